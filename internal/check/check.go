@@ -1,0 +1,37 @@
+// Package check holds what the tests of several packages share.
+package check
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+// Property checks a rapid property from a fixed seed, so that every run tries
+// the same cases. Pass -rapid.seed to try others.
+func Property(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
+		if err := seed.Set("1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rapid.Check(t, property)
+}
+
+// SharedData returns the path of a real recording under ../shared/data, beside
+// the checkout. Those files are other people's and are not part of the module,
+// so the test is skipped where they are absent.
+func SharedData(tb testing.TB, name string) string {
+	tb.Helper()
+	_, here, _, _ := runtime.Caller(0)
+	path := filepath.Join(filepath.Dir(here), "../../../shared/data", name)
+	if _, err := os.Stat(path); err != nil {
+		tb.Skipf("needs the real recording ../shared/data/%s", name)
+	}
+	return path
+}

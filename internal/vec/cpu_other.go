@@ -1,0 +1,6 @@
+//go:build noasm || !(amd64 || arm64)
+
+package vec
+
+// simd reports whether the assembly can run: this build has none.
+const simd = false

@@ -1,0 +1,29 @@
+// Package vec holds the inner loops: AVX2 with FMA on amd64, chosen at run
+// time; NEON on arm64; and a plain Go twin of each, which every other processor
+// and the build tag noasm use.
+//
+// The assembly checks nothing, so each wrapper slices its arguments to the
+// lengths it needs, and panics if one is short. The versions add in different
+// orders, and so agree to rounding, not to the bit.
+package vec
+
+import "unsafe"
+
+// Sample is a real or an I/Q sample.
+type Sample interface{ float32 | complex64 }
+
+// Width returns the number of float32 values in a T: 1, or 2 for I/Q.
+func Width[T Sample]() int {
+	var v T
+	return int(unsafe.Sizeof(v)) / 4
+}
+
+// Floats views samples as their float32 values, I before Q, without copying.
+func Floats[T Sample](x []T) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*Width[T]())
+}
+
+// Samples is the inverse of [Floats]. It ignores an I that has no Q.
+func Samples[T Sample](x []float32) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(x))), len(x)/Width[T]())
+}

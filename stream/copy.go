@@ -1,0 +1,39 @@
+package stream
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// BlockLen is the most values that [Copy] hands to a sink at once, unless a
+// single frame is longer. At 64 kB, a block stays in a core's cache.
+const BlockLen = 1 << 14
+
+// Copy moves frames from src to dst until src ends, either of them fails, or
+// ctx is done. It returns the number of frames that dst took, and a nil error
+// if src ended. It allocates one block, before the first read.
+func Copy(ctx context.Context, dst Sink, src Source) (frames int64, err error) {
+	frameLen := src.Format().FrameLen()
+	if frameLen < 1 {
+		return 0, fmt.Errorf("stream: the source has %d channels", src.Format().Channels)
+	}
+	block := make([]float32, max(BlockLen/frameLen, 1)*frameLen)
+	for ctx.Err() == nil {
+		n, readErr := src.Read(block)
+		if n > 0 {
+			if err := dst.Write(block[:n]); err != nil {
+				return frames, err
+			}
+			frames += int64(n / frameLen)
+		}
+		if errors.Is(readErr, io.EOF) {
+			return frames, nil
+		}
+		if readErr != nil {
+			return frames, readErr
+		}
+	}
+	return frames, ctx.Err()
+}
