@@ -1,0 +1,132 @@
+// Package file reads and writes recordings, from files and pipes, as a
+// [stream.Source] and a [stream.Sink].
+//
+// A recording's type is named by its usual extension, without the dot; [Types]
+// lists them. The raw types have no header and are little-endian, and those
+// that start with c hold I/Q pairs.
+//
+// Integer PCM is scaled so that full scale is 1. Memory does not grow with a
+// recording's length.
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on what a header or a config may claim.
+const (
+	MaxChannels = 4096
+	MaxRate     = 1e15 // frames a second
+)
+
+// Errors that a caller may want to add its own advice to.
+var (
+	// ErrUnknownType means that the type was not given and could not be told,
+	// or is not one of [Types].
+	ErrUnknownType = errors.New("unknown format")
+	// ErrNoRate means that the output's type needs a rate and the stream has none.
+	ErrNoRate = errors.New("the sample rate is unknown")
+)
+
+var errNoSamples = errors.New("holds no samples")
+
+// A fileType reads and writes one type of recording.
+type fileType struct {
+	magic  []string                        // how a file of this type may start
+	open   func(*input) (recording, error) // reads the header
+	create func(*output) (layout, error)   // nil if the type is only read
+	raw    bool
+}
+
+var fileTypes = map[string]fileType{
+	"wav": {magic: []string{"RIFF", "RIFX", "RF64", "BW64"}, open: openWAV, create: createWAV},
+
+	"u8": rawType(u8, false), "s8": rawType(s8, false), "s16": rawType(s16, false),
+	"s24": rawType(s24, false), "s32": rawType(s32, false),
+	"f32": rawType(f32, false), "f64": rawType(f64, false),
+	"cu8": rawType(u8, true), "cs8": rawType(s8, true), "cs16": rawType(s16, true),
+	"cs32": rawType(s32, true), "cf32": rawType(f32, true), "cf64": rawType(f64, true),
+}
+
+// aliases are the names that other programs give to the same types.
+var aliases = map[string]string{
+	"wave": "wav", "rf64": "wav", "bwf": "wav",
+	"cfile": "cf32", "fc32": "cf32", "sc16": "cs16", "sc8": "cs8",
+	"s16le": "s16", "s24le": "s24", "s32le": "s32", "f32le": "f32", "f64le": "f64",
+	"s16_le": "s16", "s24_3le": "s24", "s32_le": "s32", "float_le": "f32",
+}
+
+// Types returns the names of the types that can be read, in order.
+func Types() []string { return slices.Sorted(maps.Keys(fileTypes)) }
+
+// ParseType returns the entry of [Types] that a name or an extension stands
+// for, in any letter case.
+func ParseType(name string) (string, error) {
+	key := strings.ToLower(strings.TrimPrefix(name, "."))
+	if alias, ok := aliases[key]; ok {
+		key = alias
+	}
+	if _, ok := fileTypes[key]; !ok {
+		return "", fmt.Errorf("file: %w %q", ErrUnknownType, name)
+	}
+	return key, nil
+}
+
+// typeOf returns the type given, or else the type that the path's extension
+// names, or else "".
+func typeOf(given, path string) (string, error) {
+	if given != "" {
+		return ParseType(given)
+	}
+	name, _ := ParseType(filepath.Ext(path))
+	return name, nil
+}
+
+// fail returns err with the package's name and the path, once each, in front.
+func fail(path string, err error) error {
+	var pathErr *fs.PathError
+	var linkErr *os.LinkError
+	switch {
+	case errors.As(err, &pathErr) && err.Error() == pathErr.Error():
+		err = pathErr.Err
+	case errors.As(err, &linkErr):
+		err = linkErr.Err
+	}
+	if path == "" {
+		return fmt.Errorf("file: %w", err)
+	}
+	return fmt.Errorf("file: %s: %w", path, err)
+}
+
+// warnings collects what deserves a mention but not a failure.
+type warnings []string
+
+func (w *warnings) add(format string, args ...any) {
+	*w = append(*w, fmt.Sprintf(format, args...))
+}
+
+// ChannelIndex returns the position in names of a channel as a person would
+// give it: an index from 0 or else a name, in any letter case if that leaves no
+// doubt. It returns -1 if there is no such channel.
+func ChannelIndex(names []string, channel string) int {
+	if index, err := strconv.Atoi(channel); err == nil && index >= 0 && index < len(names) {
+		return index
+	}
+	if index := slices.Index(names, channel); index >= 0 {
+		return index
+	}
+	alike := func(name string) bool { return strings.EqualFold(name, strings.TrimSpace(channel)) }
+	index := slices.IndexFunc(names, alike)
+	if slices.ContainsFunc(names[index+1:], alike) {
+		return -1
+	}
+	return index
+}

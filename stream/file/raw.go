@@ -1,0 +1,133 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/deconv/deconv/stream"
+)
+
+// rawType returns the type of a headerless file.
+func rawType(e encoding, iq bool) fileType {
+	return fileType{
+		raw: true,
+		open: func(in *input) (recording, error) {
+			format := stream.Format{Channels: max(in.RawChannels, 1), Complex: iq}
+			if in.IQ && !iq && in.RawChannels == 0 {
+				format.Complex = true
+			}
+			return in.packed(in, format, e, unknown, in.size)
+		},
+		create: func(out *output) (layout, error) {
+			switch {
+			case out.Bits != 0 && (e.class == 'f' || out.Bits != 8*e.size):
+				return layout{}, fmt.Errorf("%s is not %d-bit integer PCM", out.Type, out.Bits)
+			case iq && !out.format.Complex:
+				return layout{}, fmt.Errorf("%s holds I/Q samples and these are real; use %s", out.Type, out.Type[1:])
+			case !iq && out.format.Complex:
+				out.warnings.add("%s does not record that the samples are I/Q pairs", out.Type)
+			}
+			if out.format.Channels > 1 {
+				out.warnings.add("%s does not record that %d channels are interleaved", out.Type, out.format.Channels)
+			}
+			return layout{encoding: e}, nil
+		},
+	}
+}
+
+// packed returns a recording whose frames lie one after another in r. declared
+// is the number of frames that a header promises and size the number of bytes
+// that r holds; either may be unknown.
+func (in *input) packed(r io.Reader, format stream.Format, e encoding, declared, size int64) (recording, error) {
+	if err := checkFormat(format); err != nil {
+		return recording{}, err
+	}
+	frameLen := format.FrameLen()
+	p := &unpacker{
+		r: r, encoding: e, frameLen: frameLen, declared: declared, warnings: in.warnings,
+		partial: make([]byte, 0, frameLen*e.size),
+	}
+	if e != native {
+		p.bytes = make([]byte, blockLen*e.size)
+	}
+	if e.wide() {
+		p.wide, p.columns = make([]float64, blockLen), newNarrowers(frameLen)
+	}
+	rec := recording{format: format, frames: declared, encoding: e.String(), ceiling: e.ceiling(), read: p.read}
+	frameSize := int64(frameLen * e.size)
+	if declared != unknown {
+		if declared > maxBytes/frameSize {
+			return rec, fmt.Errorf("the header claims %d samples, which no recording holds", declared)
+		}
+		p.r = io.LimitReader(r, declared*frameSize)
+	}
+	if size != unknown && (declared == unknown || declared > size/frameSize) {
+		rec.frames = size / frameSize
+	}
+	return rec, nil
+}
+
+// An unpacker turns bytes into whole frames, however the bytes arrive.
+type unpacker struct {
+	r        io.Reader
+	encoding encoding
+	frameLen int
+	declared int64 // frames promised, or unknown
+	frames   int64 // frames delivered
+	warnings *warnings
+
+	partial []byte     // the start of a frame whose end has not arrived
+	bytes   []byte     // nil if the bytes go straight to the caller
+	wide    []float64  // nil if float32 holds every value
+	columns []narrower // one for each value of a frame, if wide
+}
+
+func (u *unpacker) read(dst []float32) (int, error) {
+	buf := bytesOf(dst)
+	if u.bytes != nil {
+		buf = u.bytes[:min(len(dst), blockLen)*u.encoding.size]
+	}
+	frameSize := cap(u.partial)
+	have := copy(buf, u.partial)
+	got, err := io.ReadAtLeast(u.r, buf[have:], frameSize-have)
+	have += got
+	frames := have / frameSize
+	u.partial = append(u.partial[:0], buf[frames*frameSize:have]...)
+	u.frames += int64(frames)
+	dst, buf = dst[:frames*u.frameLen], buf[:frames*frameSize]
+
+	switch {
+	case u.wide != nil:
+		decode(u.wide[:len(dst)], buf, u.encoding)
+		for c := range u.columns {
+			for i := c; i < len(dst); i += u.frameLen {
+				var ok bool
+				if dst[i], ok = u.columns[c].narrow(u.wide[i]); !ok {
+					return 0, tooLarge(u.wide[i])
+				}
+			}
+		}
+	case u.bytes != nil:
+		decode(dst, buf, u.encoding)
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		u.finish()
+		err = io.EOF
+	}
+	return len(dst), err
+}
+
+func (u *unpacker) finish() {
+	switch {
+	case u.frames < u.declared:
+		u.warnings.truncated(u.frames, u.declared)
+	case len(u.partial) > 0:
+		u.warnings.add("truncated: it ends %d of %d bytes into a sample, which was left out", len(u.partial), cap(u.partial))
+	}
+	warnOfRounding(u.warnings, u.columns)
+}
+
+func (w *warnings) truncated(frames, declared int64) {
+	w.add("truncated: it holds %d of the %d samples that its header promises", frames, declared)
+}

@@ -1,0 +1,275 @@
+package file
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"github.com/deconv/deconv/stream"
+)
+
+const (
+	unknown  = -1              // a length that is not known
+	blockLen = stream.BlockLen // values converted at once; at least the longest frame
+	maxBytes = 1 << 46         // 70 TB: a header that claims more is damaged
+	magicLen = 6               // bytes that tell a type
+)
+
+// A ReaderConfig says what a recording does not say for itself.
+type ReaderConfig struct {
+	// Type is one of [Types]. By default the extension names it or, failing
+	// that, the first bytes do.
+	Type string
+	// Rate, in frames a second, replaces the recording's own.
+	Rate float64
+	// IQ takes each pair of real channels as one I/Q channel.
+	IQ bool
+	// RawChannels is the number of channels interleaved in a raw type. The
+	// default is 1.
+	RawChannels int
+	// Needed lists the channels that the caller will use, by name or by index
+	// from 0. The default is all. It chooses among MAT variables of different
+	// lengths, and a bad cell in another column of a table reads as NaN.
+	Needed []string
+}
+
+// A Reader is a recording as a [stream.Source].
+type Reader struct {
+	recording
+	path     string
+	typ      string
+	warnings warnings
+	closers  []io.Closer
+	first    []float32 // the first frame, read on opening and not yet delivered
+	err      error     // what ended the stream
+}
+
+// A recording is what a type's header says, and the way to its samples.
+type recording struct {
+	format   stream.Format
+	names    []string // nil if the channels have none
+	frames   int64    // or unknown
+	encoding string
+	ceiling  float64
+	// read is [stream.Source.Read] for a dst of one or more whole frames. It is
+	// not called again after an error.
+	read func(dst []float32) (int, error)
+}
+
+// An input is the bytes that a type opens.
+type input struct {
+	*bufio.Reader
+	ReaderConfig
+	path     string   // "" for a pipe
+	file     *os.File // nil unless it is a regular file
+	size     int64    // bytes, or unknown
+	warnings *warnings
+	closers  *[]io.Closer
+}
+
+// Open opens the recording at path, which may be a FIFO or a device. It reads
+// as far as the first frame, and fails if there is none.
+func Open(path string, cfg ReaderConfig) (*Reader, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fail(path, err)
+	}
+	r := &Reader{path: path, closers: []io.Closer{f}}
+	return r.start(f, cfg)
+}
+
+// NewReader is like [Open] for a recording that src holds. Closing the Reader
+// does not close src.
+func NewReader(src io.Reader, cfg ReaderConfig) (*Reader, error) {
+	return new(Reader).start(src, cfg)
+}
+
+func (r *Reader) start(src io.Reader, cfg ReaderConfig) (_ *Reader, err error) {
+	if cfg.Type, err = typeOf(cfg.Type, r.path); err == nil {
+		if err = r.open(src, cfg); err != nil {
+			err = fail(r.path, err)
+		}
+	}
+	if err != nil {
+		_ = r.Close() // Nothing was written.
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Reader) open(src io.Reader, cfg ReaderConfig) (err error) {
+	in := &input{
+		Reader: bufio.NewReader(src), ReaderConfig: cfg,
+		path: r.path, size: unknown, warnings: &r.warnings, closers: &r.closers,
+	}
+	if err := in.inspect(src); err != nil {
+		return err
+	}
+	r.typ = in.Type
+	if r.recording, err = fileTypes[in.Type].open(in); err != nil {
+		return err
+	}
+	if cfg.Rate != 0 {
+		r.format.Rate = cfg.Rate
+	}
+	if err := checkFormat(r.format); err != nil {
+		return err
+	}
+	if cfg.IQ && !r.format.Complex {
+		if err := r.pair(); err != nil {
+			return err
+		}
+	}
+	r.first = make([]float32, r.format.FrameLen())
+	n, err := r.read(r.first)
+	switch {
+	case n == 0 && errors.Is(err, io.EOF):
+		return errNoSamples
+	case n == 0:
+		return err
+	}
+	r.end(err)
+	return nil
+}
+
+// inspect finds the input's size and settles its type.
+func (in *input) inspect(src io.Reader) error {
+	if f, ok := src.(*os.File); ok {
+		info, err := f.Stat()
+		if err != nil {
+			return err
+		}
+		if info.IsDir() {
+			return errors.New("is a folder, not a recording")
+		}
+		if at, err := f.Seek(0, io.SeekCurrent); err == nil && at == 0 && info.Mode().IsRegular() {
+			in.file, in.size = f, info.Size()
+		}
+	}
+	head, err := in.Peek(magicLen)
+	switch {
+	case len(head) == 0 && errors.Is(err, io.EOF):
+		return errors.New("is empty")
+	case err != nil && !errors.Is(err, io.EOF):
+		return err
+	}
+	for name, t := range fileTypes {
+		if !slices.ContainsFunc(t.magic, func(m string) bool { return bytes.HasPrefix(head, []byte(m)) }) {
+			continue
+		}
+		if fileTypes[in.Type].raw {
+			in.warnings.add("it starts like a %s file, but is being read as raw %s, header and all", name, in.Type)
+		} else {
+			in.Type = name
+		}
+	}
+	switch {
+	case in.Type == "":
+		return ErrUnknownType
+	case in.RawChannels < 0:
+		return fmt.Errorf("%d channels are too few", in.RawChannels)
+	case in.RawChannels > 0 && !fileTypes[in.Type].raw:
+		return fmt.Errorf("only raw formats take a number of channels; %s states its own", in.Type)
+	}
+	return nil
+}
+
+func checkFormat(f stream.Format) error {
+	if f.Channels < 1 || f.Channels > MaxChannels {
+		return fmt.Errorf("%d channels are outside the range of 1 to %d", f.Channels, MaxChannels)
+	}
+	if !(f.Rate >= 0 && f.Rate <= MaxRate) {
+		return fmt.Errorf("a rate of %g Hz is outside the range of 0 to %g", f.Rate, MaxRate)
+	}
+	return nil
+}
+
+// pair takes the real channels two by two as I and Q.
+func (r *recording) pair() error {
+	if r.format.Channels%2 != 0 {
+		return fmt.Errorf("I/Q needs channels in pairs, and it has %d", r.format.Channels)
+	}
+	r.format.Channels /= 2
+	r.format.Complex = true
+	var names []string
+	for iq := range slices.Chunk(r.names, 2) {
+		names = append(names, iq[0]+"+"+iq[1])
+	}
+	r.names = names
+	return nil
+}
+
+// Format implements [stream.Source].
+func (r *Reader) Format() stream.Format { return r.format }
+
+// Read implements [stream.Source]. A truncated recording ends with io.EOF at
+// its last whole frame, and a warning.
+func (r *Reader) Read(dst []float32) (int, error) {
+	dst = dst[:len(dst)-len(dst)%r.format.FrameLen()]
+	switch {
+	case len(dst) == 0:
+		return 0, io.ErrShortBuffer
+	case r.first != nil:
+		n := copy(dst, r.first)
+		r.first = nil
+		return n, nil
+	case r.err != nil:
+		return 0, r.err
+	}
+	n, err := r.read(dst)
+	r.end(err)
+	return n, r.err
+}
+
+// end records err, if there is one, as the end of the stream.
+func (r *Reader) end(err error) {
+	if r.err = err; err != nil && !errors.Is(err, io.EOF) {
+		r.err = fail(r.path, err)
+	}
+}
+
+// Names returns a name for each channel: the recording's own, or else the
+// channel's index.
+func (r *Reader) Names() []string {
+	names := make([]string, r.format.Channels)
+	copy(names, r.names)
+	for i, name := range names {
+		if name == "" {
+			names[i] = strconv.Itoa(i)
+		}
+	}
+	return names
+}
+
+// Frames returns the length of the whole recording, or -1 if only reading it
+// will tell. From a pipe it is the header's claim.
+func (r *Reader) Frames() int64 { return r.frames }
+
+// Type returns the entry of [Types] that is being read.
+func (r *Reader) Type() string { return r.typ }
+
+// Encoding describes how values are stored, as in "16-bit integer".
+func (r *Reader) Encoding() string { return r.encoding }
+
+// Ceiling returns the largest value that integer PCM can hold, just under 1;
+// the least is -1. It is 0 for other encodings, which do not clip.
+func (r *Reader) Ceiling() float64 { return r.ceiling }
+
+// Warnings returns what was found amiss so far, such as truncation. The list is
+// complete once Read has returned io.EOF.
+func (r *Reader) Warnings() []string { return slices.Clone(r.warnings) }
+
+// Close releases the files that the Reader opened. It may be called during a
+// Read that is waiting on a FIFO, to end the wait.
+func (r *Reader) Close() error {
+	var errs []error
+	for _, c := range r.closers {
+		errs = append(errs, c.Close())
+	}
+	return errors.Join(errs...)
+}

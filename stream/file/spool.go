@@ -1,0 +1,93 @@
+package file
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/deconv/deconv/stream"
+)
+
+// A Spool holds a stream's values in a temporary file, so that they can be read
+// again in any order. The file is in [os.TempDir] and takes four bytes a value.
+type Spool struct {
+	file *scratch
+	len  int64
+}
+
+// NewSpool copies src, to its end, into a Spool.
+func NewSpool(ctx context.Context, src stream.Source) (*Spool, error) {
+	file, err := newScratch()
+	if err != nil {
+		return nil, fail("", err)
+	}
+	s := &Spool{file: file}
+	_, err = stream.Copy(ctx, stream.SinkFunc(func(block []float32) error {
+		if _, err := file.Write(bytesOf(block)); err != nil {
+			return fail("", err)
+		}
+		s.len += int64(len(block))
+		return nil
+	}), src)
+	if err != nil {
+		_ = s.Close() // The copy's failure is the one to report.
+		return nil, err
+	}
+	return s, nil
+}
+
+// Len returns the number of values, not frames.
+func (s *Spool) Len() int64 { return s.len }
+
+// ReadAt fills dst from the value at offset on, by the rules of [io.ReaderAt]:
+// if n < len(dst) the error says why, and is io.EOF at the end.
+func (s *Spool) ReadAt(dst []float32, offset int64) (n int, err error) {
+	if offset < 0 {
+		return 0, fmt.Errorf("file: negative offset %d", offset)
+	}
+	n, err = s.file.ReadAt(bytesOf(dst), 4*min(offset, s.len))
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = fail("", err)
+	}
+	return n / 4, err
+}
+
+// Close releases the temporary file.
+func (s *Spool) Close() error { return s.file.Close() }
+
+// A scratch is a temporary file. Where the system allows, it has no name, so
+// that not even a crash leaves it behind.
+type scratch struct {
+	*os.File
+	named bool
+}
+
+func newScratch() (*scratch, error) {
+	f, err := os.CreateTemp("", "deconv-*")
+	if err != nil {
+		return nil, scratchError(err)
+	}
+	return &scratch{File: f, named: os.Remove(f.Name()) != nil}, nil
+}
+
+func (s *scratch) Write(b []byte) (int, error) {
+	n, err := s.File.Write(b)
+	if err != nil {
+		err = scratchError(err)
+	}
+	return n, err
+}
+
+func (s *scratch) Close() error {
+	err := s.File.Close()
+	if s.named {
+		err = errors.Join(err, os.Remove(s.Name()))
+	}
+	return err
+}
+
+func scratchError(err error) error {
+	return fmt.Errorf("cannot keep a temporary copy (set TMPDIR to a folder with room): %w", err)
+}

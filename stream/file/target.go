@@ -1,0 +1,98 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+)
+
+// A target is a file being written, either at its path or beside it.
+type target struct {
+	*os.File
+	path        string // where the file ends up, with links followed
+	regular     bool   // not a device or a FIFO
+	beside      bool
+	noOverwrite bool
+}
+
+func createTarget(path string, cfg WriterConfig) (*target, error) {
+	t := &target{path: path, regular: true, noOverwrite: cfg.NoOverwrite}
+	old, err := os.Stat(path)
+	exists := err == nil
+	switch {
+	case !exists && !errors.Is(err, fs.ErrNotExist):
+		return nil, err
+	case exists && old.IsDir():
+		return nil, errors.New("is a folder; name a file")
+	case exists && !old.Mode().IsRegular():
+		t.regular = false
+		t.File, err = os.OpenFile(path, os.O_WRONLY, 0)
+	case exists && cfg.NoOverwrite:
+		return nil, fs.ErrExist
+	case cfg.InPlace && cfg.NoOverwrite:
+		t.File, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	case cfg.InPlace:
+		t.File, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	default:
+		err = t.createBeside(old)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no folder %s to write it in", filepath.Dir(path))
+	}
+	return t, err
+}
+
+// createBeside makes a file that can take the place of old, which may be nil.
+func (t *target) createBeside(old fs.FileInfo) (err error) {
+	mode := fs.FileMode(0o666)
+	if old != nil {
+		if t.path, err = filepath.EvalSymlinks(t.path); err != nil {
+			return err
+		}
+		// A rename would replace even a file that is protected from writing.
+		probe, err := os.OpenFile(t.path, os.O_WRONLY, 0)
+		if err != nil {
+			return err
+		}
+		_ = probe.Close() // Nothing was written.
+		mode = old.Mode().Perm()
+	}
+	t.beside = true
+	name := filepath.Join(filepath.Dir(t.path), fmt.Sprintf(".deconv-%016x.partial", rand.Uint64()))
+	if t.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err == nil && old != nil {
+		_ = t.Chmod(mode) // Undoes the umask, on file systems that have modes.
+	}
+	return err
+}
+
+// commit closes the file and puts it at its path.
+func (t *target) commit() error {
+	if t.regular && !t.beside {
+		_ = t.Sync() // Not every file system can, and the samples are written either way.
+	}
+	err := t.Close()
+	if !t.beside {
+		return err
+	}
+	if _, statErr := os.Stat(t.path); err == nil && statErr == nil && t.noOverwrite {
+		err = fs.ErrExist
+	}
+	if err == nil {
+		err = os.Rename(t.Name(), t.path)
+	}
+	if err != nil {
+		t.discard()
+	}
+	return err
+}
+
+// discard closes and removes the file, as far as it can.
+func (t *target) discard() {
+	_ = t.Close()
+	if t.regular {
+		_ = os.Remove(t.Name())
+	}
+}

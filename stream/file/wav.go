@@ -1,0 +1,178 @@
+package file
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strings"
+
+	wav "github.com/tphakala/go-wav"
+	"github.com/tphakala/go-wav/pcm"
+
+	"github.com/deconv/deconv/stream"
+)
+
+const (
+	maxWAVHeader = 8 << 20 // bytes before the samples; room for cover art
+
+	// Data sizes that programs write when they cannot know the length.
+	soxPlaceholder     = 0x7FFFF000 // rounded down to whole frames
+	arecordPlaceholder = 0x80000000
+	placeholder        = 0xFFFFFFFF
+)
+
+func openWAV(in *input) (recording, error) {
+	// The header is parsed twice: once to learn the length, and again to read on
+	// without it, since it may be a placeholder.
+	var head bytes.Buffer
+	decoder, err := pcm.NewDecoder(io.TeeReader(io.LimitReader(in, maxWAVHeader), &head))
+	if err != nil {
+		return recording{}, explainWAV(err, head.Bytes())
+	}
+	info := decoder.Info()
+	frameSize := int64(info.Channels * info.SourceBitDepth / 8)
+	blockAlign, dataStart, dataSize := wavLayout(head.Bytes())
+	if blockAlign != frameSize {
+		return recording{}, fmt.Errorf("the WAV header is inconsistent: %d channels of %d bits do not make frames of %d bytes",
+			info.Channels, info.SourceBitDepth, blockAlign)
+	}
+
+	declared, size := int64(info.TotalFrames), int64(unknown)
+	endless := declared == soxPlaceholder/frameSize || declared == arecordPlaceholder/frameSize
+	if !info.DataSizeKnown || endless && !info.Container.Sized64() {
+		declared = unknown
+	}
+	if dataSize == 0 && int64(binary.LittleEndian.Uint32(head.Bytes()[4:]))+8 == in.size && in.size > dataStart {
+		return recording{}, errNoSamples // A finished file: what follows is another chunk.
+	}
+	if in.size != unknown {
+		size = (in.size - dataStart) * int64(info.BitDepth/info.SourceBitDepth) // G.711 expands to 16 bits.
+	}
+	if err := decoder.Reset(io.MultiReader(&head, in), pcm.WithIgnoreLength()); err != nil {
+		return recording{}, err
+	}
+
+	e := encoding{class: 'i', size: info.BytesPerSample()}
+	switch {
+	case info.Format == wav.SampleFormatFloat:
+		e.class = 'f'
+	case e.size == 1:
+		e = u8
+	}
+	rec, err := in.packed(decoder, stream.Format{Rate: float64(info.SampleRate), Channels: info.Channels}, e, declared, size)
+	if info.SourceFormat.Companded() {
+		rec.encoding, rec.ceiling = "8-bit "+info.SourceFormat.String(), 0
+	} else if e.class == 'i' && info.ValidBits > 1 {
+		rec.ceiling = 1 - math.Ldexp(1, 1-info.ValidBits)
+	}
+	return rec, err
+}
+
+// wavLayout returns the fields of a valid header that the decoder keeps to itself.
+func wavLayout(head []byte) (blockAlign, dataStart, dataSize int64) {
+	for at := int64(12); at+8 <= int64(len(head)); {
+		id, size := string(head[at:at+4]), int64(binary.LittleEndian.Uint32(head[at+4:]))
+		at += 8
+		switch {
+		case id == "data":
+			return blockAlign, at, size
+		case id == "fmt " && at+14 <= int64(len(head)):
+			blockAlign = int64(binary.LittleEndian.Uint16(head[at+12:]))
+		}
+		// Some programs leave out the byte that pads a chunk to an even size.
+		if at += size; size%2 == 1 && at < int64(len(head)) && head[at] < ' ' {
+			at++
+		}
+	}
+	return blockAlign, int64(len(head)), unknown
+}
+
+// explainWAV rewords the decoder's error for someone who holds the file.
+func explainWAV(err error, head []byte) error {
+	cause := err.Error()
+	cause = cause[strings.LastIndex(cause, ": ")+1:]
+	switch {
+	case bytes.HasPrefix(head, []byte("RIFX")):
+		return errors.New("big-endian WAV (RIFX) is not supported; convert it with sox")
+	case errors.Is(err, wav.ErrNotRIFF):
+		return errors.New("is not a WAV file: it does not start with a RIFF header")
+	case errors.Is(err, wav.ErrUnsupported):
+		return fmt.Errorf("unsupported WAV encoding:%s; convert it to PCM or float with sox or ffmpeg", cause)
+	case errors.Is(err, wav.ErrCorruptStream):
+		return fmt.Errorf("the WAV header is damaged or cut short:%s", cause)
+	}
+	return err
+}
+
+func createWAV(out *output) (layout, error) {
+	e, ok := map[int]encoding{0: f32, 8: u8, 16: s16, 24: s24, 32: s32}[out.Bits]
+	rate := math.Round(out.format.Rate)
+	switch {
+	case !ok:
+		return layout{}, fmt.Errorf("WAV holds integers of 8, 16, 24 or 32 bits, not %d", out.Bits)
+	case out.format.Rate == 0:
+		return layout{}, fmt.Errorf("%w, and WAV must state one", ErrNoRate)
+	case rate < 1 || rate > math.MaxInt32:
+		return layout{}, fmt.Errorf("WAV cannot state a rate of %g Hz; write SigMF or a raw format", out.format.Rate)
+	case math.Abs(rate/out.format.Rate-1) > 1e-6:
+		out.warnings.add("WAV states whole rates only, so %g Hz is written as %.0f Hz", out.format.Rate, rate)
+	}
+	h := wavHeader{encoding: e, channels: out.format.FrameLen(), rate: uint32(rate)}
+	return layout{encoding: e, header: h.append, padded: true}, nil
+}
+
+type wavHeader struct {
+	encoding encoding
+	channels int
+	rate     uint32
+}
+
+// append appends the header for so many frames. Its size never changes: a JUNK
+// chunk keeps the place of the one that RF64 needs beyond 4 GB.
+func (h wavHeader) append(b []byte, frames int64) []byte {
+	const (
+		tagPCM, tagFloat = 1, 3
+		pcmOverhead      = 72 // bytes that the RIFF size counts before the samples
+		floatExtra       = 14 // the extension's size and the fact chunk
+		ds64Size         = 28
+	)
+	le := binary.LittleEndian
+	isFloat := h.encoding.class == 'f'
+	frameSize := h.channels * h.encoding.size
+	dataSize := frames * int64(frameSize)
+	riffSize := pcmOverhead + dataSize + dataSize%2
+	tag, fmtSize := uint16(tagPCM), uint32(16)
+	if isFloat {
+		tag, fmtSize, riffSize = tagFloat, 18, riffSize+floatExtra
+	}
+	container, reserved, sizes := "RIFF", "JUNK", [3]int64{}
+	if riffSize >= placeholder {
+		container, reserved, sizes = "RF64", "ds64", [3]int64{riffSize, dataSize, frames}
+	}
+	if riffSize >= placeholder || frames == unknown {
+		riffSize, dataSize, frames = placeholder, placeholder, placeholder
+	}
+
+	b = le.AppendUint32(append(b, container...), uint32(riffSize))
+	b = le.AppendUint32(append(append(b, "WAVE"...), reserved...), ds64Size)
+	for _, size := range sizes {
+		b = le.AppendUint64(b, uint64(size))
+	}
+	b = le.AppendUint32(b, 0) // no table of other large chunks
+	b = le.AppendUint32(append(b, "fmt "...), fmtSize)
+	b = le.AppendUint16(b, tag)
+	b = le.AppendUint16(b, uint16(h.channels))
+	b = le.AppendUint32(b, h.rate)
+	b = le.AppendUint32(b, uint32(min(int64(h.rate)*int64(frameSize), placeholder)))
+	b = le.AppendUint16(b, uint16(frameSize))
+	b = le.AppendUint16(b, uint16(8*h.encoding.size))
+	if isFloat {
+		b = le.AppendUint16(b, 0)
+		b = le.AppendUint32(append(b, "fact"...), 4)
+		b = le.AppendUint32(b, uint32(frames))
+	}
+	return le.AppendUint32(append(b, "data"...), uint32(dataSize))
+}

@@ -1,0 +1,238 @@
+package file
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"slices"
+
+	"github.com/deconv/deconv/stream"
+)
+
+// MaxHeadroom is the largest [WriterConfig.Headroom], either way, in dB.
+const MaxHeadroom = 200
+
+// A WriterConfig says how to write a recording.
+type WriterConfig struct {
+	// Type is one of [Types]. By default the extension names it.
+	Type string
+	// Bits asks WAV or SigMF for integer PCM of that depth, not 32-bit float.
+	Bits int
+	// Headroom puts the full scale of integer PCM so many dB above 1.
+	Headroom float64
+	// Names are the channels' names, for a type that keeps them.
+	Names []string
+	// InPlace writes at the path from the start and keeps the header up to
+	// date, so that a crash or a full disk leaves a recording that opens. By
+	// default a file is written beside the path and renamed by Close.
+	InPlace bool
+	// NoOverwrite refuses, with [fs.ErrExist], to replace a file.
+	NoOverwrite bool
+}
+
+// A Writer is a recording as a [stream.Sink]. It does no buffering, so write
+// blocks rather than single frames.
+type Writer struct {
+	output
+	layout
+	dst     io.Writer
+	target  *target // nil if the caller owns dst
+	gain    float64
+	buf     []byte
+	frames  int64
+	size    int64 // bytes in the header and the whole frames
+	clipped int64
+	err     error // the first failure
+	closed  bool
+}
+
+// An output is what a type is asked to write.
+type output struct {
+	WriterConfig
+	path     string // "" for a pipe
+	format   stream.Format
+	warnings warnings
+}
+
+// A layout is how a type writes it.
+type layout struct {
+	encoding encoding
+	// header, if not nil, appends the header for a number of frames that may be
+	// unknown. Its length does not depend on that number.
+	header func(b []byte, frames int64) []byte
+	padded bool // the file's length must be even
+}
+
+// Create starts a recording at path. A device or a FIFO is written directly.
+// End it with [Writer.Close] or [Writer.Abort].
+func Create(path string, format stream.Format, cfg WriterConfig) (*Writer, error) {
+	w, err := newWriter(path, format, cfg)
+	if err != nil {
+		return nil, err
+	}
+	if w.target, err = createTarget(w.path, cfg); err != nil {
+		return nil, fail(w.path, err)
+	}
+	return w.start(w.target)
+}
+
+// NewWriter starts a recording on dst, which it neither seeks nor closes. A WAV
+// header then states no length, as is usual on a pipe.
+func NewWriter(dst io.Writer, format stream.Format, cfg WriterConfig) (*Writer, error) {
+	w, err := newWriter("", format, cfg)
+	if err != nil {
+		return nil, err
+	}
+	return w.start(dst)
+}
+
+func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, err error) {
+	if cfg.Type, err = typeOf(cfg.Type, path); err != nil {
+		return nil, err
+	}
+	w := &Writer{output: output{WriterConfig: cfg, path: path, format: format}, gain: math.Pow(10, -cfg.Headroom/20)}
+	create := fileTypes[cfg.Type].create
+	switch err = checkFormat(format); {
+	case err != nil:
+	case cfg.Type == "":
+		err = ErrUnknownType
+	case create == nil:
+		err = fmt.Errorf("%s can be read but not written", cfg.Type)
+	case !(math.Abs(cfg.Headroom) <= MaxHeadroom):
+		err = fmt.Errorf("a headroom of %g dB is outside the range of ±%d", cfg.Headroom, MaxHeadroom)
+	case cfg.Names != nil && len(cfg.Names) != format.Channels:
+		err = fmt.Errorf("%d names do not fit %d channels", len(cfg.Names), format.Channels)
+	default:
+		w.layout, err = create(&w.output)
+	}
+	if err != nil {
+		return nil, fail(path, err)
+	}
+	w.buf = make([]byte, 0, blockLen*w.encoding.size)
+	return w, nil
+}
+
+func (w *Writer) start(dst io.Writer) (*Writer, error) {
+	w.dst = dst
+	if w.header != nil {
+		n, err := dst.Write(w.header(w.buf, unknown))
+		if err != nil {
+			w.Abort()
+			return nil, fail(w.path, err)
+		}
+		w.size = int64(n)
+	}
+	return w, nil
+}
+
+// Write implements [stream.Sink]. After one failure, every Write fails.
+func (w *Writer) Write(src []float32) error {
+	frameLen := w.format.FrameLen()
+	switch {
+	case w.closed:
+		return fail(w.path, fs.ErrClosed)
+	case w.err != nil:
+		return w.err
+	case len(src)%frameLen != 0:
+		return fail(w.path, fmt.Errorf("%d values are not whole frames of %d", len(src), frameLen))
+	}
+	var err error
+	for len(src) > 0 && err == nil {
+		n := min(len(src), blockLen/frameLen*frameLen)
+		err = w.writeBlock(src[:n])
+		src = src[n:]
+	}
+	if err == nil && w.InPlace {
+		err = w.updateHeader()
+	}
+	if err != nil {
+		w.err = fail(w.path, err)
+	}
+	return w.err
+}
+
+func (w *Writer) writeBlock(src []float32) error {
+	b := bytesOf(src)
+	if w.encoding != native {
+		var clipped int
+		b, clipped = encode(w.buf, src, w.encoding, w.gain)
+		w.clipped += int64(clipped)
+	}
+	n, err := w.dst.Write(b)
+	frameSize := w.format.FrameLen() * w.encoding.size
+	w.frames += int64(n / frameSize)
+	w.size += int64(n - n%frameSize)
+	return err
+}
+
+func (w *Writer) seekable() bool { return w.target != nil && w.target.regular }
+
+func (w *Writer) updateHeader() error {
+	if w.header == nil || !w.seekable() {
+		return nil
+	}
+	_, err := w.target.WriteAt(w.header(w.buf, w.frames), 0)
+	return err
+}
+
+// Frames returns the number of frames written.
+func (w *Writer) Frames() int64 { return w.frames }
+
+// Clipped returns the number of values that integer PCM could not hold.
+func (w *Writer) Clipped() int64 { return w.clipped }
+
+// Warnings returns what the type could not record, such as a fractional rate.
+func (w *Writer) Warnings() []string { return slices.Clone(w.warnings) }
+
+// Close finishes the recording and puts it at its path. If a Write failed, Close
+// acts as [Writer.Abort] and returns that failure.
+func (w *Writer) Close() error {
+	if w.err != nil || w.closed {
+		w.Abort()
+		return w.err
+	}
+	w.closed = true
+	if w.target == nil {
+		return nil
+	}
+	if err := w.finish(); err != nil {
+		w.err = fail(w.path, err)
+	}
+	return w.err
+}
+
+// Abort ends a recording that has failed. A file written in place is kept, up
+// to its last whole frame, unless it has none. Otherwise whatever was at the
+// path is left as it was. After Close, Abort does nothing, so it can be deferred.
+func (w *Writer) Abort() {
+	if w.closed {
+		return
+	}
+	w.closed = true
+	switch {
+	case w.target == nil:
+	case w.target.beside || w.frames == 0:
+		w.target.discard()
+	default:
+		_ = w.finish() // The caller already has the failure that matters.
+	}
+}
+
+// finish cuts off any partial frame, completes the header and commits the file.
+func (w *Writer) finish() error {
+	var err error
+	if w.seekable() {
+		size := w.size
+		if w.padded {
+			size += size % 2
+		}
+		err = errors.Join(w.target.Truncate(size), w.updateHeader())
+	}
+	if err != nil && w.target.beside {
+		w.target.discard()
+		return err
+	}
+	return errors.Join(err, w.target.commit())
+}
