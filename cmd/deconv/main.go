@@ -1,0 +1,105 @@
+// Deconv removes unknown linear distortion from a live or recorded signal, and
+// measures the signal's structure. Run "deconv help" for its commands.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// Exit statuses.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+// version is set by the linker, with -X main.version=v1.2.3.
+var version string
+
+var commands []func() *cobra.Command
+
+// register adds a command. The command must do its work in RunE.
+func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}
+
+// execute runs one command line and returns its exit status.
+func execute(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := &cobra.Command{
+		Use:           "deconv",
+		Short:         "Remove unknown linear distortion from a live or recorded signal",
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	// Whatever goes wrong before a command starts its work is wrong usage.
+	started := false
+	for _, newCommand := range commands {
+		cmd := newCommand()
+		work := cmd.RunE
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			started = true
+			return work(cmd, args)
+		}
+		root.AddCommand(cmd)
+	}
+	root.SetArgs(append([]string{}, args...)) // Given nil, cobra would read os.Args.
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return exitDone
+	case !started || errors.As(err, new(usageError)):
+		fmt.Fprintf(stderr, "deconv: %s (see %s --help)\n", oneLine(err), cmd.CommandPath())
+		return exitUsage
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(stderr, "deconv: interrupted")
+	default:
+		fmt.Fprintf(stderr, "deconv: %s\n", oneLine(err))
+	}
+	return exitFailed
+}
+
+// A usageError is a fault in the command line rather than in the data.
+type usageError struct{ error }
+
+// usagef returns an error that ends the program with exitUsage.
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// oneLine returns err's text on one line, without the name of the package that
+// it came from.
+func oneLine(err error) string {
+	text := err.Error()
+	switch prefix, rest, _ := strings.Cut(text, ": "); prefix {
+	case "file", "stream", "ringbuf", "hw", "hwtest", "equalizer", "link", "gcf", "parzen", "kernel", "report":
+		text = rest
+	}
+	return printable(strings.Join(strings.Fields(text), " "))
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	if version == "" {
+		return "(devel)"
+	}
+	return version
+}
