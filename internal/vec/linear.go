@@ -1,0 +1,63 @@
+package vec
+
+import "unsafe"
+
+// Complex widens a sample; a real one gets no imaginary part.
+func Complex[T Sample](v T) complex128 {
+	if Width[T]() == 1 {
+		return complex(float64(*(*float32)(unsafe.Pointer(&v))), 0)
+	}
+	return complex128(*(*complex64)(unsafe.Pointer(&v)))
+}
+
+// From is the inverse of [Complex]. For a real T it drops the imaginary part.
+func From[T Sample](z complex128) T {
+	v := complex64(z)
+	return *(*T)(unsafe.Pointer(&v))
+}
+
+// Conjugate sets dst to the complex conjugate of x. dst may be x.
+func Conjugate[T Sample](dst, x []T) {
+	copy(dst[:len(x)], x)
+	if Width[T]() == 2 {
+		v := Floats(dst[:len(x)])
+		for i := 1; i < len(v); i += 2 {
+			v[i] = -v[i]
+		}
+	}
+}
+
+// Scale multiplies x by gain, in place.
+func Scale[T Sample](x []T, gain float64) { Normalize(x, x, 0, float32(gain)) }
+
+// Mix sets dst to a*dst + b*x.
+func Mix[T Sample](dst []T, a float64, x []T, b float64) {
+	in := Floats(x)
+	out := Floats(dst[:len(x):len(dst)])
+	n := 0
+	if simd && len(in) >= lanes {
+		n = len(in) &^ (lanes - 1)
+		mixSIMD(out[:n], in[:n], float32(a), float32(b))
+	}
+	mix(out[n:], in[n:], float32(a), float32(b))
+}
+
+func mix(dst, x []float32, a, b float32) {
+	dst = dst[:len(x)]
+	for i, v := range x {
+		dst[i] = a*dst[i] + b*v
+	}
+}
+
+// Dot returns the real part of the inner product of a and b.
+func Dot[T Sample](a, b []T) float64 {
+	x, y := Floats(a), Floats(b[:len(a):len(b)])
+	var s0, s1 float32
+	for ; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
+		s0, s1 = s0+x[0]*y[0], s1+x[1]*y[1]
+	}
+	if len(x) == 1 {
+		s0 += x[0] * y[0]
+	}
+	return float64(s0 + s1)
+}
