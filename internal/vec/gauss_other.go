@@ -1,0 +1,7 @@
+//go:build noasm || !(amd64 || arm64)
+
+package vec
+
+func gaussSumSIMD(x [][]float32, at, lag int, weights []float32, scale float32) float32 {
+	return float32(gaussSumGo(x, at, lag, weights, scale))
+}
