@@ -1,0 +1,51 @@
+package gcf
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestBandwidthIsTheScaledInterquartileRange(t *testing.T) {
+	assert.InEpsilon(t, 3.5/1.349, estimate(t, Config{}, []float32{5, 1, 1e30, 2, 7, 3, 6, 4}).Bandwidth(), 1e-12)
+	assert.InEpsilon(t, 1, estimate(t, Config{Lags: 1}, gaussian(3*WarmUp, 1)).Bandwidth(), 0.04)
+	assert.Zero(t, estimate(t, Config{}, make([]float32, 100)).Bandwidth())
+}
+
+func TestUnitsAndOffsetDoNotMatter(t *testing.T) {
+	config, x := Config{Lags: 12, Complex: true}, gaussian(2*WarmUp+3000, 2)
+	want := values(t, estimate(t, config, x))
+	for _, gain := range []float64{1e-30, 3e-4, -7, 1e30} {
+		// I and Q get different offsets.
+		scaled := series(len(x), func(i int) float64 { return gain * (float64(x[i]) + float64(20*(i%2))) })
+		assert.InDeltaSlice(t, want, values(t, estimate(t, config, scaled)), 1e-6, "gain %g", gain)
+	}
+}
+
+func TestBandwidthWaitsOutAConstantLeadIn(t *testing.T) {
+	x := append(make([]float32, 5*WarmUp+77), gaussian(2*WarmUp, 3)...)
+	for _, config := range []Config{{Lags: 5}, {Lags: 5, Window: 3 * WarmUp}, {Lags: 5, Memory: WarmUp}} {
+		e := estimate(t, config, x)
+		assert.InEpsilon(t, 1, e.Bandwidth(), 0.04)
+		assert.InDelta(t, doubleLoop(config, x, e.Bandwidth(), 5), values(t, e)[5], 1e-6)
+	}
+}
+
+func TestSparseSignalsUseWiderQuantiles(t *testing.T) {
+	for _, period := range []int{5, 30, 150, 5000} {
+		x := series(2*WarmUp, func(i int) float64 { return 3 * math.Floor(float64(i%period)/float64(period-1)) })
+		e := estimate(t, Config{Lags: 4}, x)
+		assert.InDelta(t, 0.85, e.Bandwidth(), 0.36, "an impulse of 3 every %d samples", period)
+	}
+}
+
+func TestSpreadCoversTheWholeStream(t *testing.T) {
+	quiet := series(WarmUp, func(i int) float64 { return 1e-3 * tone(0.0371, i) })
+	// A period of 64 would alias with a fixed stride.
+	loud := slices.Repeat(series(64, func(i int) float64 { return tone(1./64, i) }), 8000)
+	e := estimate(t, Config{Lags: 1}, append(quiet, loud...))
+	assert.InEpsilon(t, 1e-3*math.Sqrt2/1.349, e.Bandwidth(), 0.01)
+	assert.InEpsilon(t, math.Sqrt2/1.349, e.Spread(), 0.1)
+}

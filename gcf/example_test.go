@@ -1,0 +1,58 @@
+package gcf_test
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/deconv/deconv/gcf"
+)
+
+// Find a 440 Hz tone in Cauchy noise, whose spikes hide it from the ordinary spectrum.
+func Example() {
+	const rate = 8000
+	rng := rand.New(rand.NewPCG(1, 2))
+	samples := make([]float32, 20_000)
+	for i := range samples {
+		noise := math.Tan(math.Pi * rng.Float64())
+		samples[i] = float32(0.5*math.Sin(2*math.Pi*440*float64(i)/rate) + noise)
+	}
+
+	estimator, err := gcf.NewEstimator(gcf.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := estimator.Write(samples); err != nil {
+		log.Fatal(err)
+	}
+	spectrum, err := estimator.Spectrum(rate)
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, peak := range spectrum.Peaks(make([]gcf.Peak, 1)) {
+		fmt.Printf("%.0f Hz\n", peak.Frequency)
+	}
+	// Output: 440 Hz
+}
+
+func ExampleToeplitz() {
+	estimator, err := gcf.NewEstimator(gcf.Config{Lags: 2, Bandwidth: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := estimator.Write([]float32{0, 1, 0, -1, 0, 1, 0, -1}); err != nil {
+		log.Fatal(err)
+	}
+	v, err := estimator.Values()
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%.3f\n", mat.Formatted(gcf.Toeplitz(v)))
+	// Output:
+	// ⎡1.000  0.607  0.568⎤
+	// ⎢0.607  1.000  0.607⎥
+	// ⎣0.568  0.607  1.000⎦
+}

@@ -1,0 +1,124 @@
+// Package gcf estimates the generalized correlation function (GCF, or
+// correntropy) of a stream, and the power spectrum that follows from it:
+//
+//	V(m) = mean over n of exp(-|x[n] - x[n-m]|² / 2h²)
+//	P(f) = sum over m of V(|m|) exp(-j 2π f m)
+//
+// The kernel is bounded, so a spike of any size spoils only its own pairs, and
+// P shows tones that impulsive noise hides from the ordinary spectrum. The
+// kernel is also nonlinear: it adds harmonics to a tone, and P is not in units
+// of the signal's power.
+//
+// An [Estimator] gives V and P, and a [Periodogram] the ordinary spectrum of the
+// same samples. Both are stream sinks that can be read at any moment. Neither
+// allocates after construction or is safe for concurrent use, and their results
+// do not depend on how the input is cut into writes or on when they are read.
+package gcf
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+)
+
+// Limits and defaults of a [Config].
+const (
+	DefaultLags = 1024
+	MaxLags     = 1 << 20
+	MaxWindow   = 1 << 24 // samples
+	MaxChannels = 128
+
+	// Bandwidths between these keep the kernel's arithmetic within float32.
+	MinBandwidth, MaxBandwidth = 1e-37, 1e37
+
+	// maxHistory bounds the values held: (window or lags) times frame length.
+	maxHistory = 2 * MaxWindow
+)
+
+// Reasons that there is no estimate yet. More input may cure each of them.
+var (
+	ErrTooShort = errors.New("gcf: too few finite samples: there must be more samples than lags")
+	ErrConstant = errors.New("gcf: the signal is constant")
+	ErrNoPairs  = errors.New("gcf: so many samples are NaN or infinite that some lag has no pair")
+)
+
+var (
+	errPartialFrame = errors.New("gcf: a write must hold whole frames")
+	errNotComplex   = errors.New("gcf: I/Q samples need Config.Complex")
+)
+
+// A Config describes an [Estimator] or a [Periodogram]. The zero value takes one
+// real channel, finds its own bandwidth and averages over the whole stream.
+type Config struct {
+	// Channels is the number of channels in a frame; 0 means 1. The channels of
+	// a frame make one sample: a vector, with Euclidean distance.
+	Channels int
+
+	// Complex says that each channel is an I/Q pair.
+	Complex bool
+
+	// Lags is the largest lag. The spectra resolve about 1/Lags cycles a sample,
+	// and the GCF's cost is in proportion to it. If it is 0, it is half the
+	// number of samples, up to DefaultLags.
+	Lags int
+
+	// Bandwidth is the kernel's h, in the signal's units. If it is 0, it is the
+	// robust spread of the first [WarmUp] samples after any constant lead-in.
+	Bandwidth float64
+
+	// Window, if not 0, confines the estimate to that many of the latest samples.
+	Window int
+
+	// Memory, if not 0, is a time constant in samples: a pair whose later sample
+	// is k samples old has the weight exp(-k/Memory).
+	Memory float64
+}
+
+// frameLen returns the number of values in a frame.
+func (c Config) frameLen() int {
+	n := max(c.Channels, 1)
+	if c.Complex {
+		return 2 * n
+	}
+	return n
+}
+
+// maxLag returns the largest lag that a long stream will have.
+func (c Config) maxLag() int {
+	return cmp.Or(c.Lags, min(DefaultLags, cmp.Or(c.Window/2, DefaultLags)))
+}
+
+// lagsFor returns the largest lag to report after so many finite samples.
+func (c Config) lagsFor(samples int64) (int, error) {
+	lags := c.maxLag()
+	if c.Lags == 0 {
+		lags = int(max(1, min(int64(lags), samples/2)))
+	}
+	if samples <= int64(lags) {
+		return 0, ErrTooShort
+	}
+	return lags, nil
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Channels < 0 || c.Channels > MaxChannels:
+		return fmt.Errorf("gcf: channels must be from 1 to %d, not %d", MaxChannels, c.Channels)
+	case c.Lags < 0 || c.Lags > MaxLags:
+		return fmt.Errorf("gcf: lags must be from 1 to %d, not %d", MaxLags, c.Lags)
+	case c.Bandwidth != 0 && !(c.Bandwidth >= MinBandwidth && c.Bandwidth <= MaxBandwidth):
+		return fmt.Errorf("gcf: the bandwidth must be from %g to %g, not %g", MinBandwidth, MaxBandwidth, c.Bandwidth)
+	case c.Window < 0 || c.Window == 1 || c.Window > MaxWindow:
+		return fmt.Errorf("gcf: the window must be from 2 to %d samples, not %d", MaxWindow, c.Window)
+	case c.Window != 0 && c.Window <= c.Lags:
+		return fmt.Errorf("gcf: a window of %d samples is too short for %d lags: it must hold more samples than lags", c.Window, c.Lags)
+	case c.Memory != 0 && !(c.Memory >= 1):
+		return fmt.Errorf("gcf: the memory must be at least 1 sample, not %g", c.Memory)
+	case c.Window != 0 && c.Memory != 0:
+		return errors.New("gcf: give a window or a memory, not both")
+	case max(c.Window, 2*c.Lags) > maxHistory/c.frameLen():
+		return fmt.Errorf("gcf: with %d values in a frame, the window and twice the lags may be at most %d",
+			c.frameLen(), maxHistory/c.frameLen())
+	}
+	return nil
+}

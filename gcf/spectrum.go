@@ -1,0 +1,164 @@
+package gcf
+
+import (
+	"cmp"
+	"math"
+	"math/bits"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/stat"
+)
+
+// A Spectrum is power on an even grid of frequencies, which ends at half the
+// sample rate. It starts at 0, or at minus half the rate if it is two-sided.
+//
+// Power is a density for each cycle a sample, whatever the rate, and is not
+// doubled when one side is shown. It belongs to whatever made the Spectrum, and
+// is valid until the next reading of that.
+type Spectrum struct {
+	Power       []float64
+	Start, Step float64 // in Hz, or in cycles a sample if the rate was 0
+}
+
+// Frequency returns the frequency of Power[i].
+func (s Spectrum) Frequency(i int) float64 { return s.Start + float64(i)*s.Step }
+
+// At returns the power at a frequency, interpolated linearly, and whether the
+// spectrum reaches that far. A one-sided spectrum is the same at -f as at f.
+func (s Spectrum) At(frequency float64) (power float64, ok bool) {
+	if s.Start == 0 {
+		frequency = math.Abs(frequency)
+	}
+	const slack = 1e-6 // of a step, for a frequency that was rounded
+	place, last := (frequency-s.Start)/s.Step, float64(len(s.Power)-1)
+	if !(place >= -slack && place <= last+slack) {
+		return 0, false
+	}
+	if nearest := math.Round(place); math.Abs(place-nearest) <= slack {
+		place = nearest
+	}
+	return interpolate(s.Power, place), true
+}
+
+// A Peak is a local maximum of a [Spectrum].
+type Peak struct {
+	Frequency, Power float64
+}
+
+// Peaks fills the start of dst with the highest peaks, highest first, and
+// returns that part of it. Each is the top of a parabola through three points of
+// the grid. A maximum at 0 in a one-sided spectrum is no cycle, and is left out.
+func (s Spectrum) Peaks(dst []Peak) []Peak {
+	peaks := dst[:0:len(dst)]
+	last := len(s.Power) - 1
+	for i := 1; i <= last; i++ {
+		left, top := s.Power[i-1], s.Power[i]
+		var right float64
+		switch {
+		case i < last:
+			right = s.Power[i+1]
+		case s.Start == 0: // mirrored about half the rate
+			right = left
+		default: // wrapped round
+			right = s.Power[1]
+		}
+		if top <= left || top < right {
+			continue
+		}
+		offset := (right - left) / (2 * (2*top - left - right))
+		peak := Peak{s.Frequency(i) + offset*s.Step, top + (right-left)*offset/4}
+		if i == last && offset > 0 {
+			peak.Frequency += 2 * s.Start
+		}
+		peaks = insertPeak(peaks, peak)
+	}
+	return peaks
+}
+
+// insertPeak puts a peak in its place, dropping the lowest if there is no room.
+func insertPeak(peaks []Peak, peak Peak) []Peak {
+	place := len(peaks)
+	for place > 0 && peaks[place-1].Power < peak.Power {
+		place--
+	}
+	if place < cap(peaks) {
+		peaks = peaks[:min(len(peaks)+1, cap(peaks))]
+		copy(peaks[place+1:], peaks[place:])
+		peaks[place] = peak
+	}
+	return peaks
+}
+
+// Spectrum returns the generalized power spectrum, one-sided even for I/Q, since
+// the kernel sees only distances. The rate is in Hz, or 0 if unknown. The errors
+// are those of [Estimator.Values].
+//
+// V tends to a constant, not to 0, so its mean over the lags from 1 is taken off.
+// It is then tapered, and any power that comes out negative is raised to 0.
+func (e *Estimator) Spectrum(rate float64) (Spectrum, error) {
+	v, err := e.Values()
+	if err != nil {
+		return Spectrum{}, err
+	}
+	mean := stat.Mean(v[1:], nil)
+	for m := range v {
+		v[m] = (v[m] - mean) * bohman(float64(m)/float64(len(v)))
+	}
+	s := e.transform.ofEven(v, rate)
+	for i, power := range s.Power {
+		s.Power[i] = max(power, 0)
+	}
+	return s, nil
+}
+
+// RawSpectrum is like [Estimator.Spectrum] but transforms V as it stands. It has
+// a large line at 0, whose side lobes reach every frequency and go negative.
+func (e *Estimator) RawSpectrum(rate float64) (Spectrum, error) {
+	v, err := e.Values()
+	if err != nil {
+		return Spectrum{}, err
+	}
+	return e.transform.ofEven(v, rate), nil
+}
+
+// bohman is the lag window, for t from 0 to 1. Of the windows whose transform
+// is nowhere negative it blurs least, and its side lobes are 0.5 % of a peak.
+func bohman(t float64) float64 {
+	sin, cos := math.Sincos(math.Pi * t)
+	return (1-t)*cos + sin/math.Pi
+}
+
+// gridLen returns the length of the transforms for so many lags: a power of two
+// that puts several points on every peak, for the parabola to fit.
+func gridLen(lags int) int { return max(256, 1<<bits.Len(uint(4*lags-1))) }
+
+// gridStep returns the spacing of the frequencies of an n-point transform.
+func gridStep(rate float64, n int) float64 { return cmp.Or(rate, 1) / float64(n) }
+
+// A transform is a real FFT with its buffers.
+type transform struct {
+	fft          *fourier.FFT
+	sequence     []float64
+	coefficients []complex128
+}
+
+func newTransform(lags int) transform {
+	n := gridLen(lags)
+	return transform{fourier.NewFFT(n), make([]float64, n), make([]complex128, n/2+1)}
+}
+
+// padded transforms the first n values of the sequence, followed by zeros.
+func (t *transform) padded(n int) []complex128 {
+	clear(t.sequence[n:])
+	return t.fft.Coefficients(t.coefficients, t.sequence)
+}
+
+// ofEven returns the sum over m of v[|m|] exp(-j 2π f m).
+func (t *transform) ofEven(v []float64, rate float64) Spectrum {
+	coefficients := t.padded(copy(t.sequence, v))
+	power := t.sequence[:len(coefficients)]
+	for i, c := range coefficients {
+		power[i] = 2*real(c) - v[0]
+	}
+	return Spectrum{Power: power, Step: gridStep(rate, len(t.sequence))}
+}
