@@ -16,7 +16,7 @@ func GaussScale(h float64) float32 {
 // Equal points give exactly 1. A pair whose difference is NaN or infinite gives
 // at most 2^-64, whatever the scale, so a scale of 0 counts the finite pairs.
 //
-// For points of d coordinates, each kernel value is within 4e-7 + 2e-8 d of the
+// For points of d coordinates, each kernel value is within 5e-7 + 2e-8 d of the
 // truth. Adding up 1,024 of them costs at most another 2e-6 of their sum.
 func GaussSum(x [][]float32, at, lag int, weights []float32, scale float32) float64 {
 	n := len(weights)
@@ -41,32 +41,36 @@ func GaussSum(x [][]float32, at, lag int, weights []float32, scale float32) floa
 const gaussStep = 32
 
 // The assembly splits t into an integer, which goes into the exponent bits, and
-// a fraction, which goes through a polynomial of degree 5. Without vectors, a
-// table of 2^-t and a quadratic between its entries take fewer instructions.
+// a fraction, which goes through a polynomial. Without vectors it is faster to
+// look up a straight line that follows 2^-t. The leading bits of the float 1+t
+// choose the line, so the pieces are shortest where the curve bends most.
 const (
-	gaussTableSteps = 64                   // entries for each unit of t
-	gaussTableLen   = 32 * gaussTableSteps // beyond the table, 2^-t counts as 0
-
-	// The minimax quadratic for 2^(-f/64) on [0, 1] that is exact at 0.
-	gaussC1, gaussC2 = -0.0108303335, 5.83549372e-05
+	gaussPieceShift = 23 - 9                        // 512 pieces for each octave of 1+t
+	gaussFirstPiece = 0x3f800000 >> gaussPieceShift // the bits of 1
+	gaussPieces     = 5 << 9                        // up to 1+t = 32
 )
 
-var gaussTable = func() (table [gaussTableLen]float32) {
-	value, ratio := 1.0, math.Exp2(-1.0/gaussTableSteps)
-	for i := range table {
-		table[i] = float32(value)
-		value *= ratio
+var gaussLines = func() (lines [gaussPieces]struct{ intercept, slope float32 }) {
+	t, value := 0.0, 1.0
+	var step, ratio float64
+	for i := range lines {
+		if next := float64(math.Float32frombits(uint32(gaussFirstPiece+i+1)<<gaussPieceShift)) - 1; next-t != step {
+			step, ratio = next-t, math.Exp2(t-next)
+		}
+		// A chord lies above the curve. Lowering it by half the gap halves the error.
+		slope, gap := value*(ratio-1)/step, value*(step*step*math.Ln2*math.Ln2/8)
+		lines[i].intercept, lines[i].slope = float32(value-slope*t-gap/2), float32(slope)
+		t, value = t+step, value*ratio
 	}
-	return table
+	lines[0].intercept = 1
+	return lines
 }()
 
-// gaussKernel returns 2^-t for t >= 0, and 0 for NaN.
+// gaussKernel returns 2^-t for t from 0 to 31, and 0 for more or for NaN.
 func gaussKernel(t float32) float32 {
-	t *= gaussTableSteps
-	if t < gaussTableLen {
-		i := int32(t)
-		f := t - float32(i)
-		return gaussTable[i&(gaussTableLen-1)] * (1 + f*(gaussC1+f*gaussC2))
+	if i := math.Float32bits(1+t)>>gaussPieceShift - gaussFirstPiece; i < gaussPieces {
+		line := &gaussLines[i]
+		return line.intercept + line.slope*t
 	}
 	return 0
 }

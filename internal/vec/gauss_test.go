@@ -21,7 +21,7 @@ func eachGauss(t *testing.T, test func(*testing.T, gaussFunc)) {
 }
 
 // gaussBound is the error that GaussSum's comment promises.
-func gaussBound(dims int) float64 { return 4e-7 + 2e-8*float64(dims) }
+func gaussBound(dims int) float64 { return 5e-7 + 2e-8*float64(dims) }
 
 func gaussExact(x [][]float32, at, lag int, weights []float32, h float64) (sum float64) {
 	for i, w := range weights {
