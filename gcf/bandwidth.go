@@ -98,7 +98,7 @@ const surveyLen = 2048
 type survey struct {
 	x      [][]float32 // a slice for each coordinate
 	stride int64
-	next   int64 // the sample to keep next
+	next   int64 // the sample to keep next, counted from the end of the lead-in
 	random rand.PCG
 }
 
@@ -121,9 +121,9 @@ func (s *survey) reset() {
 
 // update keeps those of the history's new samples that are due.
 func (s *survey) update(h *history) {
-	for s.next < h.count {
+	for h.varied() && s.next < h.count-h.variedAt {
 		for d, x := range h.x {
-			s.x[d] = append(s.x[d], x[h.index(s.next)])
+			s.x[d] = append(s.x[d], x[h.index(h.variedAt+s.next)])
 		}
 		if len(s.x[0]) == surveyLen {
 			s.thin()
@@ -145,9 +145,9 @@ func (s *survey) thin() {
 	s.stride *= 2
 }
 
-// Spread returns the robust spread of the whole stream so far, from a sample of
-// it, or 0 if that sample is constant. If it is far from [Estimator.Bandwidth],
-// the warm-up was not typical of the stream, and it is the better bandwidth.
+// Spread returns the robust spread of the whole stream after any constant
+// lead-in, from a sample of it, or 0 if that sample is constant. If it is far
+// from [Estimator.Bandwidth], the warm-up was not typical of the stream.
 func (e *Estimator) Spread() float64 {
 	e.pool.reset()
 	for _, x := range e.survey.x {

@@ -103,6 +103,13 @@ func (e *Estimator) Samples() int64 { return e.history.count }
 // keep their place in time, but are in no pair.
 func (e *Estimator) Skipped() int64 { return e.history.skipped }
 
+// Lags returns the largest lag that a reading would have now, or 0 if there are
+// too few samples for one.
+func (e *Estimator) Lags() int {
+	lags, _ := e.config.lagsFor(e.history.finite())
+	return lags
+}
+
 // Bandwidth returns the h that a reading would use now. It is 0 if none was
 // given and the signal has been constant.
 func (e *Estimator) Bandwidth() float64 {
