@@ -40,8 +40,9 @@ type Estimator struct {
 	decay   []float64 // decay[n] is what n more samples do to a weight
 	mass    []float64 // mass[n] is the sum of the last n weights
 
-	values    []float64
-	transform transform
+	values []float64
+	grid   []complex128 // for the FFT
+	power  []float64
 }
 
 // NewEstimator returns an estimator that has seen no samples. Its memory is in
@@ -66,7 +67,8 @@ func NewEstimator(config Config) (*Estimator, error) {
 		decay:     make([]float64, blockLen+1),
 		mass:      make([]float64, blockLen+1),
 		values:    make([]float64, lags+1),
-		transform: newTransform(lags),
+		grid:      make([]complex128, gridLen(lags)),
+		power:     make([]float64, gridLen(lags)/2+1),
 	}
 	for age := range e.decay {
 		e.decay[age] = config.decay(age)

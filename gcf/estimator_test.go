@@ -323,7 +323,7 @@ func TestMemoryIsInProportionToLagsPlusWindow(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		used := after.TotalAlloc - before.TotalAlloc
 		t.Logf("%d lags, window %d: %d bytes", config.Lags, config.Window, used)
-		assert.Less(t, used, uint64(256<<10+200*config.Lags+8*config.Window))
+		assert.Less(t, used, uint64(256<<10+128*config.Lags+8*config.Window))
 	}
 }
 

@@ -8,8 +8,15 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// minSegment is the shortest segment, in samples, that a long stream is cut into.
-const minSegment = 16
+const (
+	// minHop keeps a segment long enough to taper when there are very few lags.
+	minHop = 8
+
+	// windowParts is the number of sums in which a window's segments are kept. A
+	// reading transforms only what is left of the oldest. Taking old segments off
+	// one sum would be cheaper, but the rounding error of a spike would stay in it.
+	windowParts = 32
+)
 
 // A Periodogram keeps the ordinary power spectrum of a stream, to set beside the
 // generalized one of an [Estimator] with the same [Config].
@@ -21,14 +28,15 @@ const minSegment = 16
 type Periodogram struct {
 	config  Config
 	history history
-	hop     int // half a segment
+	hop     int64 // half a segment: segment j starts at sample j*hop
 
-	total   average // of the whole segments so far; unused with a window
+	parts   []average // a ring of sums of segments; just one without a window
+	perPart int64     // segments in each
 	reading average
 
-	taper     []float64
-	transform transform
-	inPhase   []complex128 // the transform of I, while Q has its turn
+	taper []float64
+	grid  []complex128
+	power []float64
 }
 
 // An average is a sum of squared transforms, with the sum of the squared tapers
@@ -36,6 +44,11 @@ type Periodogram struct {
 type average struct {
 	power  []float64
 	energy float64
+}
+
+func (a *average) add(b *average) {
+	floats.Add(a.power, b.power)
+	a.energy += b.energy
 }
 
 func (a *average) scale(by float64) {
@@ -49,25 +62,39 @@ func NewPeriodogram(config Config) (*Periodogram, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	p := &Periodogram{config: config, hop: max(config.maxLag(), minSegment/2), transform: newTransform(config.maxLag())}
-	var err error
-	if p.history, err = newHistory(config.frameLen(), max(2*p.hop, config.Window)); err != nil {
+	hop, n := max(config.maxLag(), minHop), gridLen(config.maxLag())
+	history, err := newHistory(config.frameLen(), max(2*hop, config.Window))
+	if err != nil {
 		return nil, err
 	}
-	points := len(p.transform.coefficients)
-	if config.Complex {
-		p.inPhase = make([]complex128, points)
-		points = 2*points - 1
+	parts, perPart := 1, int64(math.MaxInt64/2)
+	if segments := config.Window / hop; config.Window != 0 {
+		each := segments/windowParts + 1
+		parts, perPart = segments/each+1, int64(each)
 	}
-	p.total.power, p.reading.power = make([]float64, points), make([]float64, points)
-	p.taper = make([]float64, 0, 2*p.hop)
+	p := &Periodogram{
+		config:  config,
+		history: history,
+		hop:     int64(hop),
+		parts:   make([]average, parts),
+		perPart: perPart,
+		reading: average{power: make([]float64, n)},
+		taper:   make([]float64, 0, 2*hop),
+		grid:    make([]complex128, n),
+		power:   make([]float64, n+1),
+	}
+	for i := range p.parts {
+		p.parts[i].power = make([]float64, n)
+	}
 	return p, nil
 }
 
 // Reset forgets every sample.
-func (p *Periodogram) Reset() {
-	p.history.reset()
-	p.total.scale(0)
+func (p *Periodogram) Reset() { p.history.reset() }
+
+// part returns the sum that a segment belongs to.
+func (p *Periodogram) part(segment int64) *average {
+	return &p.parts[segment/p.perPart%int64(len(p.parts))]
 }
 
 // Write takes interleaved frames. It fails only if the last one is incomplete,
@@ -76,15 +103,20 @@ func (p *Periodogram) Write(src []float32) error {
 	if len(src)%p.config.frameLen() != 0 {
 		return errPartialFrame
 	}
-	h, hop := &p.history, int64(p.hop)
+	h := &p.history
 	for len(src) > 0 {
-		src = h.take(src, int(hop-h.count%hop))
-		if p.config.Window == 0 && h.count%hop == 0 && h.count > hop {
-			if p.config.Memory != 0 {
-				p.total.scale(p.config.decay(p.hop))
-			}
-			p.addSegment(&p.total, h.count, 2*p.hop)
+		src = h.take(src, int(p.hop-h.count%p.hop))
+		segment := h.count/p.hop - 2
+		if h.count%p.hop != 0 || segment < 0 {
+			continue
 		}
+		part := p.part(segment)
+		if segment%p.perPart == 0 {
+			part.scale(0)
+		} else if p.config.Memory != 0 {
+			part.scale(p.config.decay(int(p.hop)))
+		}
+		p.addSegment(part, segment*p.hop, h.count)
 	}
 	return nil
 }
@@ -98,83 +130,82 @@ func (p *Periodogram) WriteIQ(src []complex64) error {
 }
 
 // Spectrum returns the ordinary power spectrum, two-sided for I/Q. The rate is in
-// Hz, or 0 if unknown. With a window, a reading transforms all of it. The errors
-// are those of [Estimator.Values].
+// Hz, or 0 if unknown. The errors are those of [Estimator.Values].
 func (p *Periodogram) Spectrum(rate float64) (Spectrum, error) {
-	h, sum := &p.history, &p.reading
-	if _, err := p.config.lagsFor(h.finite()); err != nil {
+	if _, err := p.config.lagsFor(p.history.finite()); err != nil {
 		return Spectrum{}, err
 	}
-	if !h.varied() {
+	if !p.history.varied() {
 		return Spectrum{}, ErrConstant
 	}
-
-	// Add the segments that the total lacks.
-	copy(sum.power, p.total.power)
-	sum.energy = p.total.energy
-	held, hop := int(min(h.count, int64(len(h.x[0])))), p.hop
-	if p.config.Window != 0 {
-		held = min(held, p.config.Window)
-		for rest := held - 2*hop; rest > 0; rest -= hop {
-			p.addSegment(sum, h.count-int64(rest), 2*hop)
-		}
-	}
-	if late := int(h.count % int64(hop)); late > 0 || held < 2*hop || p.config.Window != 0 {
-		sum.scale(p.config.decay(late))
-		p.addSegment(sum, h.count, min(held, 2*hop))
-	}
+	sum := p.sum()
 	if sum.energy < minPairs {
 		return Spectrum{}, ErrNoPairs
 	}
 	sum.scale(1 / (sum.energy * historyGain * historyGain))
 
-	s := Spectrum{Power: sum.power, Step: gridStep(rate, len(p.transform.sequence))}
+	n := len(sum.power)
+	s := Spectrum{Power: p.power, Step: gridStep(rate, n)}
 	if p.config.Complex {
-		s.Start = -s.Step * float64(len(s.Power)/2)
+		s.Start = -s.Step * float64(n/2)
+		copy(s.Power, sum.power[n/2:])
+		copy(s.Power[n/2:], sum.power[:n/2+1])
+		return s, nil
+	}
+	// Real channels went in as I and Q. Folding cancels their cross terms.
+	s.Power = s.Power[:n/2+1]
+	for k := range s.Power {
+		s.Power[k] = (sum.power[k] + sum.power[(n-k)%n]) / 2
 	}
 	return s, nil
 }
 
-// addSegment adds to sum the n samples before sample number end.
-func (p *Periodogram) addSegment(sum *average, end int64, n int) {
-	p.setTaper(n)
-	from := p.history.index(end) - n
-	for d, x := range p.history.x {
-		energy := p.load(x[from : from+n])
-		coefficients := p.transform.padded(n)
-		switch {
-		case !p.config.Complex:
-			for k, c := range coefficients {
-				sum.power[k] += squared(c)
-			}
-		case d%2 == 0:
-			copy(p.inPhase, coefficients)
-		default:
-			addTwoSided(sum.power, p.inPhase, coefficients)
-		}
-		if d == 0 {
-			sum.energy += energy
-		}
+// sum adds up the segments that count now.
+func (p *Periodogram) sum() *average {
+	sum, now, oldest := &p.reading, p.history.count, int64(0)
+	if p.config.Window != 0 {
+		oldest = max(0, now-int64(p.config.Window))
 	}
+	sum.scale(0)
+	for segment := (oldest + p.hop - 1) / p.hop; (segment+2)*p.hop <= now; segment++ {
+		if segment%p.perPart != 0 {
+			p.addSegment(sum, segment*p.hop, (segment+2)*p.hop)
+			continue
+		}
+		sum.add(p.part(segment))
+		segment += min(p.perPart, now/p.hop) - 1
+	}
+	if late := now % p.hop; late > 0 || now-oldest < 2*p.hop {
+		sum.scale(p.config.decay(int(late)))
+		p.addSegment(sum, max(oldest, now-2*p.hop), now)
+	}
+	return sum
 }
 
-// addTwoSided adds the power of I + jQ, given the transforms of I and of Q.
-func addTwoSided(power []float64, inPhase, quadrature []complex128) {
-	zero := len(power) / 2
-	for k, q := range quadrature {
-		jq := complex(-imag(q), real(q))
-		power[zero+k] += squared(inPhase[k] + jq)
-		if k > 0 {
-			power[zero-k] += squared(inPhase[k] - jq)
+// addSegment adds the samples in [from, to) to sum, two coordinates to a transform.
+func (p *Periodogram) addSegment(sum *average, from, to int64) {
+	h := &p.history
+	p.setTaper(int(to - from))
+	var energy float64 // the same for every coordinate
+	for d := 0; d < len(h.x); d += 2 {
+		clear(p.grid)
+		energy = p.load(h.x[d][h.index(from):h.index(to)], 1)
+		if d+1 < len(h.x) {
+			p.load(h.x[d+1][h.index(from):h.index(to)], 1i)
+		}
+		fft(p.grid)
+		for k, c := range p.grid {
+			sum.power[k] += squared(c)
 		}
 	}
+	sum.energy += energy
 }
 
 func squared(c complex128) float64 { return real(c)*real(c) + imag(c)*imag(c) }
 
-// load puts x, centred and tapered, into the transform. It returns the energy of
-// the taper over the finite samples.
-func (p *Periodogram) load(x []float32) (energy float64) {
+// load adds x, centred and tapered, to the grid along an axis, 1 or 1i. It
+// returns the energy of the taper over the finite samples.
+func (p *Periodogram) load(x []float32, axis complex128) (energy float64) {
 	var sum float64
 	var count int
 	for _, v := range x {
@@ -184,11 +215,11 @@ func (p *Periodogram) load(x []float32) (energy float64) {
 		}
 	}
 	mean := sum / float64(max(count, 1))
-	sequence, taper := p.transform.sequence[:len(x)], p.taper[:len(x)]
+	grid, taper := p.grid[:len(x)], p.taper[:len(x)]
 	for i, v := range x {
-		sequence[i] = 0
 		if isFinite(v) {
-			sequence[i] = (float64(v) - mean) * taper[i]
+			tapered := (float64(v) - mean) * taper[i]
+			grid[i] += complex(tapered*real(axis), tapered*imag(axis))
 			energy += taper[i] * taper[i]
 		}
 	}

@@ -104,7 +104,7 @@ func (e *Estimator) Spectrum(rate float64) (Spectrum, error) {
 	for m := range v {
 		v[m] = (v[m] - mean) * bohman(float64(m)/float64(len(v)))
 	}
-	s := e.transform.ofEven(v, rate)
+	s := e.transform(v, rate)
 	for i, power := range s.Power {
 		s.Power[i] = max(power, 0)
 	}
@@ -118,7 +118,7 @@ func (e *Estimator) RawSpectrum(rate float64) (Spectrum, error) {
 	if err != nil {
 		return Spectrum{}, err
 	}
-	return e.transform.ofEven(v, rate), nil
+	return e.transform(v, rate), nil
 }
 
 // bohman is the lag window, for t from 0 to 1. Of the windows whose transform
@@ -135,30 +135,25 @@ func gridLen(lags int) int { return max(256, 1<<bits.Len(uint(4*lags-1))) }
 // gridStep returns the spacing of the frequencies of an n-point transform.
 func gridStep(rate float64, n int) float64 { return cmp.Or(rate, 1) / float64(n) }
 
-// A transform is a real FFT with its buffers.
-type transform struct {
-	fft          *fourier.FFT
-	sequence     []float64
-	coefficients []complex128
-}
-
-func newTransform(lags int) transform {
-	n := gridLen(lags)
-	return transform{fourier.NewFFT(n), make([]float64, n), make([]complex128, n/2+1)}
-}
-
-// padded transforms the first n values of the sequence, followed by zeros.
-func (t *transform) padded(n int) []complex128 {
-	clear(t.sequence[n:])
-	return t.fft.Coefficients(t.coefficients, t.sequence)
-}
-
-// ofEven returns the sum over m of v[|m|] exp(-j 2π f m).
-func (t *transform) ofEven(v []float64, rate float64) Spectrum {
-	coefficients := t.padded(copy(t.sequence, v))
-	power := t.sequence[:len(coefficients)]
-	for i, c := range coefficients {
-		power[i] = 2*real(c) - v[0]
+// fft transforms x in place. Its length is a power of two. These routines are
+// faster than fourier.FFT, even for real input, and need no other memory.
+func fft(x []complex128) {
+	if bits.TrailingZeros(uint(len(x)))%2 == 0 {
+		fourier.CoefficientsRadix4(x)
+	} else {
+		fourier.CoefficientsRadix2(x)
 	}
-	return Spectrum{Power: power, Step: gridStep(rate, len(t.sequence))}
+}
+
+// transform returns the sum over m of v[|m|] exp(-j 2π f m).
+func (e *Estimator) transform(v []float64, rate float64) Spectrum {
+	clear(e.grid)
+	for m, value := range v {
+		e.grid[m] = complex(value, 0)
+	}
+	fft(e.grid)
+	for i := range e.power {
+		e.power[i] = 2*real(e.grid[i]) - v[0]
+	}
+	return Spectrum{Power: e.power, Step: gridStep(rate, len(e.grid))}
 }

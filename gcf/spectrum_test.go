@@ -189,3 +189,15 @@ func TestPeriodogramDoesNotDependOnCuts(t *testing.T) {
 		require.Equal(t, spectrum(t, periodogram(t, config, x), 0), spectrum(t, p, 0))
 	})
 }
+
+func TestPeriodogramWindowHoldsOnlyItsOwnSamples(t *testing.T) {
+	check.Property(t, func(t *rapid.T) {
+		const lags = 8
+		window := lags * rapid.IntRange(2, 5*windowParts).Draw(t, "hops in the window")
+		x := gaussian(window+lags*rapid.IntRange(1, 100).Draw(t, "hops before it"), 4)
+		x[len(x)-window-1] = 1e30
+		want := spectrum(t, periodogram(t, Config{Lags: lags}, x[len(x)-window:]), 0)
+		got := spectrum(t, periodogram(t, Config{Lags: lags, Window: window}, x), 0)
+		require.InDeltaSlice(t, want.Power, got.Power, 1e-9)
+	})
+}
