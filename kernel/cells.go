@@ -1,0 +1,177 @@
+package kernel
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/deconv/deconv/parzen"
+)
+
+const (
+	// Points are gathered into baseCells cells, and cellsPerCluster more for each
+	// cluster.
+	baseCells       = 768
+	cellsPerCluster = 8
+
+	// wideCell is the side, in kernel widths, beyond which a cell is no more urgent
+	// to split. Without it a few outliers would use up all the cells.
+	wideCell = 4
+
+	// A stray has a kernel sum, which counts its neighbours, under strayShare of the
+	// median, and also under strayMass of all points or strayCount, if that is more.
+	strayShare = 0.05
+	strayMass  = 0.002
+	strayCount = 3
+)
+
+// A metric measures distances in kernel widths. It holds 1/(h√2) by coordinate.
+type metric []float64
+
+func newMetric(bandwidth []float64) metric {
+	m := make(metric, len(bandwidth))
+	for k, h := range bandwidth {
+		m[k] = 1 / (math.Sqrt2 * h)
+	}
+	return m
+}
+
+func (m metric) squared(x, z []float64) (sum float64) {
+	for k, inverse := range m {
+		d := (x[k] - z[k]) * inverse
+		sum += d * d
+	}
+	return sum
+}
+
+// A cell is some neighbouring points, which the graph takes as one node.
+type cell struct {
+	members []int32
+	center  []float64
+	axis    int     // of the longest side
+	middle  float64 // of that side
+	urgency float64 // of splitting it; 0 if its points are all the same
+}
+
+func (c cell) weight() float64 { return float64(len(c.members)) }
+
+func (m metric) newCell(p parzen.Points, members []int32) cell {
+	c := cell{members: members, center: make([]float64, p.Dim)}
+	longest := 0.0
+	for k, first := range p.At(int(members[0])) {
+		lo, hi, sum := first, first, 0.0
+		for _, i := range members {
+			v := p.Values[int(i)*p.Dim+k]
+			lo, hi, sum = min(lo, v), max(hi, v), sum+(v-first)
+		}
+		c.center[k] = first + sum/c.weight()
+		if side := (hi - lo) * m[k]; side > longest {
+			longest, c.axis, c.middle = side, k, min((lo+hi)/2, math.Nextafter(hi, lo))
+		}
+	}
+	side := min(longest, wideCell)
+	c.urgency = c.weight() * side * side
+	return c
+}
+
+// gather divides the points into cells, by halving the most urgent one until
+// there are enough. A small set ends with a cell for each distinct point.
+func (m metric) gather(p parzen.Points, clusters int) []cell {
+	all := make([]int32, p.Len())
+	for i := range all {
+		all[i] = int32(i)
+	}
+	cells := []cell{m.newCell(p, all)}
+	for len(cells) < baseCells+cellsPerCluster*clusters {
+		next := 0
+		for i := range cells {
+			if cells[i].urgency > cells[next].urgency {
+				next = i
+			}
+		}
+		c, n := cells[next], 0
+		if c.urgency == 0 {
+			break
+		}
+		for j, i := range c.members {
+			if p.Values[int(i)*p.Dim+c.axis] <= c.middle {
+				c.members[n], c.members[j] = i, c.members[n]
+				n++
+			}
+		}
+		cells[next] = m.newCell(p, c.members[:n])
+		cells = append(cells, m.newCell(p, c.members[n:]))
+	}
+	return cells
+}
+
+// withoutStrays returns the cells that have company, or all of them if that
+// leaves too few. A lone spike has no cut with anything, so it would otherwise
+// win a cluster for itself.
+func withoutStrays(m metric, cells []cell, clusters int) []cell {
+	g, total := newGraph(m, cells), 0.0
+	order := make([]int, len(cells))
+	for i, c := range cells {
+		order[i], total = i, total+c.weight()
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(g.degree[a], g.degree[b]) })
+	median, below := 0.0, 0.0
+	for _, i := range order {
+		if median, below = g.degree[i], below+g.weight[i]; below >= total/2 {
+			break
+		}
+	}
+	least := min(strayShare*median, max(strayMass*total, strayCount))
+	var kept []cell
+	for i, c := range cells {
+		if g.degree[i] >= least {
+			kept = append(kept, c)
+		}
+	}
+	if len(kept) < clusters {
+		return cells
+	}
+	return kept
+}
+
+// label gives each point the label of its nearest node. Should that leave a cluster
+// empty, one of its nodes keeps a member.
+func (m metric) label(p parzen.Points, cells, nodes []cell, nodeLabels []int) []int {
+	labels, distance := make([]int, p.Len()), make([]float64, len(nodes))
+	var near []int
+	for _, c := range cells {
+		radius := 0.0
+		for _, i := range c.members {
+			radius = max(radius, m.squared(p.At(int(i)), c.center))
+		}
+		for j, node := range nodes {
+			distance[j] = math.Sqrt(m.squared(node.center, c.center))
+		}
+		// By the triangle inequality, only these can be the nearest to a member.
+		near = near[:0]
+		limit, mixed := slices.Min(distance)+2*math.Sqrt(radius), false
+		for j := range nodes {
+			if distance[j] <= limit {
+				near = append(near, j)
+				mixed = mixed || nodeLabels[j] != nodeLabels[near[0]]
+			}
+		}
+		if !mixed {
+			near = near[:1]
+		}
+		for _, i := range c.members {
+			x, least := p.At(int(i)), math.Inf(1)
+			for _, j := range near {
+				if d := m.squared(x, nodes[j].center); d < least {
+					least, labels[i] = d, nodeLabels[j]
+				}
+			}
+		}
+	}
+	for j, node := range nodes {
+		if !slices.ContainsFunc(node.members, func(i int32) bool { return labels[i] == nodeLabels[j] }) && !slices.Contains(labels, nodeLabels[j]) {
+			labels[node.members[0]] = nodeLabels[j]
+		}
+	}
+	return labels
+}

@@ -1,0 +1,156 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/deconv/deconv/parzen"
+)
+
+const (
+	// MaxClusters is the most clusters that [Cluster] finds: enough for 256-QAM.
+	MaxClusters = 256
+
+	// The default bandwidth comes from bulkSample points, whose deviation has settled
+	// once dropping the strays leaves more than this share of it.
+	bulkSample = 4096
+	settled    = 0.9
+)
+
+// ClusterConfig configures [Cluster]. The zero value finds two clusters.
+type ClusterConfig struct {
+	// Clusters is how many to find, from 2 to [MaxClusters].
+	Clusters int
+
+	// Bandwidth and Rule are as in [parzen.Config]; the kernel is √2 times as wide.
+	// Here [parzen.Auto] is [parzen.Jenssen] on the points that are not strays, held
+	// to a third of the spacing that so many clusters would have if spread evenly.
+	Bandwidth []float64
+	Rule      parzen.Rule
+}
+
+// A Clustering divides points into clusters, none of them empty. The clusters
+// are numbered in ascending order of their centres' first coordinate.
+type Clustering struct {
+	Labels    []int         // the cluster of each point, from 0
+	Sizes     []int         // the points in each cluster
+	Centers   parzen.Points // the mean of each cluster, without its stray points
+	Bandwidth []float64     // of each coordinate
+
+	// Divergence is the [parzen.Divergence] of the clusters: minus the logarithm
+	// of their mean information cut. The higher, the better they are separated.
+	Divergence float64
+}
+
+// Cluster divides the points into clusters, of any shape, with a low information
+// cut between them. Time and memory are linear in the number of points, and the
+// result is the same on every run.
+//
+// It gathers the points into weighted nodes, and groups those by their angles in
+// the kernel PCA space, once plain and once with the Gram matrix normalised by
+// its row sums. From each start it moves nodes while that lowers the information
+// cut, and it keeps the better end. Each point then follows its nearest node.
+func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
+	k := cmp.Or(c.Clusters, 2)
+	if k < 2 || k > MaxClusters {
+		return nil, fmt.Errorf("kernel: the number of clusters must be from 2 to %d, not %d", MaxClusters, k)
+	}
+	if err := p.Validate(); err != nil {
+		return nil, err
+	}
+	if p.Len() < k {
+		return nil, fmt.Errorf("kernel: %d clusters are more than the %d points; ask for fewer, or give more points", k, p.Len())
+	}
+	h, err := c.bandwidth(p, k)
+	if err != nil {
+		return nil, err
+	}
+	space := newMetric(h)
+	cells := space.gather(p, k)
+	if len(cells) < k {
+		return nil, fmt.Errorf("kernel: %d clusters are more than the number of distinct points, %d; ask for fewer", k, len(cells))
+	}
+	nodes := withoutStrays(space, cells, k)
+
+	g := newGraph(space, nodes)
+	var best *partition
+	for _, normalised := range []bool{true, false} {
+		candidate := newPartition(g, groupByAngle(g.embed(k, normalised), g.weight), k)
+		candidate.descend()
+		if best == nil || candidate.cost() < best.cost()-negligibleCut {
+			best = candidate
+		}
+	}
+	result := &Clustering{Bandwidth: h, Sizes: make([]int, k)}
+	result.Centers = centers(nodes, best.labels, k)
+	result.Labels = space.label(p, cells, nodes, best.labels)
+
+	sets := slices.Repeat([]parzen.Points{{Dim: p.Dim}}, k)
+	for i, label := range result.Labels {
+		result.Sizes[label]++
+		sets[label].Values = append(sets[label].Values, p.At(i)...)
+	}
+	if result.Divergence, err = parzen.Divergence(parzen.Config{Bandwidth: h}, sets...); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (c ClusterConfig) bandwidth(p parzen.Points, k int) ([]float64, error) {
+	if len(c.Bandwidth) > 0 || c.Rule != parzen.Auto {
+		return parzen.Bandwidth(parzen.Config{Bandwidth: c.Bandwidth, Rule: c.Rule}, p)
+	}
+	// Outliers inflate the deviation, but the quartiles that parzen.Auto falls back
+	// on can both lie in one tight cluster. So strays are peeled off a sample, at
+	// ever narrower bandwidths, until the deviation settles.
+	d := float64(p.Dim)
+	jenssen := func(n int) float64 { return math.Pow(4/((2*d+1)*float64(n)), 1/(d+4)) }
+	h, err := parzen.Bandwidth(parzen.Config{Rule: parzen.Jenssen}, p)
+	if err != nil {
+		return nil, err
+	}
+	deviation, bulk := h[0]/jenssen(p.Len()), p.Sample(bulkSample)
+	for {
+		space, kept := newMetric(slices.Repeat([]float64{deviation * jenssen(bulk.Len())}, p.Dim)), parzen.Points{Dim: p.Dim}
+		for _, node := range withoutStrays(space, space.gather(bulk, 0), k) {
+			for _, i := range node.members {
+				kept.Values = append(kept.Values, bulk.At(int(i))...)
+			}
+		}
+		h, err = parzen.Bandwidth(parzen.Config{Rule: parzen.Jenssen}, kept)
+		if err != nil || h[0]/jenssen(kept.Len()) > settled*deviation { // an error: only the strays vary
+			break
+		}
+		deviation, bulk = h[0]/jenssen(kept.Len()), kept
+	}
+	spacing := math.Sqrt(12) * deviation / math.Pow(float64(k), 1/d)
+	return slices.Repeat([]float64{min(deviation*jenssen(p.Len()), spacing/3)}, p.Dim), nil
+}
+
+// centers returns each cluster's mean, in ascending order, and renumbers the
+// nodes' labels to match.
+func centers(nodes []cell, labels []int, k int) parzen.Points {
+	means, mass, order := make([][]float64, k), make([]float64, k), make([]int, k)
+	for c := range k {
+		means[c], order[c] = make([]float64, len(nodes[0].center)), c
+	}
+	for i, c := range labels {
+		mass[c] += nodes[i].weight()
+	}
+	for i, c := range labels {
+		floats.AddScaled(means[c], nodes[i].weight()/mass[c], nodes[i].center)
+	}
+	slices.SortFunc(order, func(a, b int) int { return slices.Compare(means[a], means[b]) })
+	for i, c := range labels {
+		labels[i] = slices.Index(order, c)
+	}
+	out := parzen.Points{Dim: len(means[0])}
+	for _, c := range order {
+		out.Values = append(out.Values, means[c]...)
+	}
+	return out
+}
