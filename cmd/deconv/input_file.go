@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +52,7 @@ func (f *inputFlags) openFile(cmd *cobra.Command, path string) (*input, error) {
 		return nil, err
 	}
 	in.Source, in.names, in.frames = in.file, in.file.Names(), in.file.Frames()
+	f.expandMatrices(in.names)
 	release := in.release
 	in.release = func() {
 		release()
@@ -59,6 +62,23 @@ func (f *inputFlags) openFile(cmd *cobra.Command, path string) (*input, error) {
 		}
 	}
 	return in, nil
+}
+
+// expandMatrices lets --channel x stand for the columns x:0, x:1, ... of a MAT
+// variable, or for the first of them if the command takes one channel.
+func (f *inputFlags) expandMatrices(names []string) {
+	var channels []string
+	for _, channel := range f.channels {
+		columns := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.HasPrefix(name, channel+":") })
+		switch {
+		case len(columns) == 0 || file.ChannelIndex(names, channel) >= 0:
+			columns = []string{channel}
+		case f.mode == oneChannel:
+			columns = columns[:1]
+		}
+		channels = append(channels, columns...)
+	}
+	f.channels = channels
 }
 
 func (in *input) openPath(path string, cfg file.ReaderConfig) (err error) {
@@ -78,10 +98,15 @@ func (in *input) openPath(path string, cfg file.ReaderConfig) (err error) {
 		})
 	}
 	in.release = func() {}
-	if in.file, err = file.Open(path, cfg); err == nil && statErr == nil {
-		in.files = []fs.FileInfo{info}
+	if in.file, err = file.Open(path, cfg); err != nil {
+		return err
 	}
-	return err
+	for _, path := range in.file.Paths() {
+		if info, err := os.Stat(path); err == nil {
+			in.files = append(in.files, info)
+		}
+	}
+	return nil
 }
 
 func (in *input) openStdin(cfg file.ReaderConfig) (err error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -32,6 +33,7 @@ var commands []func() *cobra.Command
 func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
 
 func main() {
+	log.SetOutput(io.Discard) // The FLAC decoder logs a remark for every block at 24 and 176.4 kHz.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

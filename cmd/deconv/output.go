@@ -56,8 +56,11 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 	case f.bits%8 != 0:
 		return nil, usagef("--bits must be 8, 16, 24 or 32")
 	}
-	if err := in.protect(f.path); err != nil {
-		return nil, err
+	paths := file.Paths(f.path, string(f.format))
+	for _, path := range paths {
+		if err := in.protect(path); err != nil {
+			return nil, err
+		}
 	}
 	_, live := in.live()
 	cfg := file.WriterConfig{Type: string(f.format), Bits: f.bits, Headroom: f.headroom, InPlace: live, NoOverwrite: f.noOverwrite}
@@ -71,12 +74,12 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 		}
 	}
 
-	out := &output{name: f.path, cmd: cmd}
+	out := &output{name: paths[0], cmd: cmd}
 	var err error
 	switch {
 	case !isStdout(cmd, f.path):
 		out.Writer, err = file.Create(f.path, format, cfg)
-	case cfg.Type != "csv" && isTerminal(cmd.OutOrStdout()):
+	case cfg.Type != "csv" && cfg.Type != "tsv" && isTerminal(cmd.OutOrStdout()):
 		return nil, usagef("standard output is a terminal; redirect it, or name a file with -o")
 	default:
 		out.name = "standard output"

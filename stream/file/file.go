@@ -6,7 +6,7 @@
 // that start with c hold I/Q pairs.
 //
 // Integer PCM is scaled so that full scale is 1. Memory does not grow with a
-// recording's length.
+// recording's length, and only FLAC allocates once a recording is open.
 package file
 
 import (
@@ -47,7 +47,12 @@ type fileType struct {
 }
 
 var fileTypes = map[string]fileType{
-	"wav": {magic: []string{"RIFF", "RIFX", "RF64", "BW64"}, open: openWAV, create: createWAV},
+	"wav":   {magic: []string{"RIFF", "RIFX", "RF64", "BW64"}, open: openWAV, create: createWAV},
+	"flac":  {magic: []string{flacMagic}, open: openFLAC},
+	"npy":   {magic: []string{npyMagic}, open: openNPY, create: createNPY},
+	"mat":   {magic: []string{"MATLAB 5", "MATLAB 7"}, open: openMAT},
+	"sigmf": {open: openSigMF, create: createSigMF},
+	"csv":   tableType(','), "tsv": tableType('\t'),
 
 	"u8": rawType(u8, false), "s8": rawType(s8, false), "s16": rawType(s16, false),
 	"s24": rawType(s24, false), "s32": rawType(s32, false),
@@ -59,9 +64,19 @@ var fileTypes = map[string]fileType{
 // aliases are the names that other programs give to the same types.
 var aliases = map[string]string{
 	"wave": "wav", "rf64": "wav", "bwf": "wav",
+	"sigmf-data": "sigmf", "sigmf-meta": "sigmf", "txt": "csv", "text": "csv",
 	"cfile": "cf32", "fc32": "cf32", "sc16": "cs16", "sc8": "cs8",
 	"s16le": "s16", "s24le": "s24", "s32le": "s32", "f32le": "f32", "f64le": "f64",
 	"s16_le": "s16", "s24_3le": "s24", "s32_le": "s32", "float_le": "f32",
+}
+
+// foreign is what to say of files that are mistaken for recordings, by how they start.
+var foreign = map[string]string{
+	"PK\x03\x04":       "is a zip archive, as .xlsx and .npz files are; save the table as CSV, or unzip the array",
+	"\xd0\xcf\x11\xe0": "is an Excel workbook or the like; save the table as CSV",
+	"\x1f\x8b\x08":     "is compressed; pipe it in through zcat",
+	"\x89HDF":          "is HDF5, which is not supported; save the array as NPY",
+	"OggS":             "is Ogg, which is not supported; convert it to WAV with sox or ffmpeg",
 }
 
 // Types returns the names of the types that can be read, in order.
@@ -78,6 +93,16 @@ func ParseType(name string) (string, error) {
 		return "", fmt.Errorf("file: %w %q", ErrUnknownType, name)
 	}
 	return key, nil
+}
+
+// Paths returns the files that [Create] would write for a path and a type that
+// may be empty: two for SigMF, and otherwise the path itself.
+func Paths(path, typ string) []string {
+	if name, _ := typeOf(typ, path); name == "sigmf" {
+		data, meta := sigmfPaths(path)
+		return []string{data, meta}
+	}
+	return []string{path}
 }
 
 // typeOf returns the type given, or else the type that the path's extension

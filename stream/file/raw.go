@@ -1,7 +1,6 @@
 package file
 
 import (
-	"errors"
 	"fmt"
 	"io"
 
@@ -111,7 +110,7 @@ func (u *unpacker) read(dst []float32) (int, error) {
 	case u.bytes != nil:
 		decode(dst, buf, u.encoding)
 	}
-	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+	if isEnd(err) {
 		u.finish()
 		err = io.EOF
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
+	"unicode"
 
 	"github.com/deconv/deconv/stream"
 )
@@ -17,7 +19,7 @@ const (
 	unknown  = -1              // a length that is not known
 	blockLen = stream.BlockLen // values converted at once; at least the longest frame
 	maxBytes = 1 << 46         // 70 TB: a header that claims more is damaged
-	magicLen = 6               // bytes that tell a type
+	magicLen = 8               // bytes that tell a type
 )
 
 // A ReaderConfig says what a recording does not say for itself.
@@ -45,6 +47,7 @@ type Reader struct {
 	typ      string
 	warnings warnings
 	closers  []io.Closer
+	paths    []string
 	first    []float32 // the first frame, read on opening and not yet delivered
 	err      error     // what ended the stream
 }
@@ -69,17 +72,29 @@ type input struct {
 	file     *os.File // nil unless it is a regular file
 	size     int64    // bytes, or unknown
 	warnings *warnings
-	closers  *[]io.Closer
+	owner    *Reader
+	guessed  bool // the type is text only because the first bytes are
 }
 
 // Open opens the recording at path, which may be a FIFO or a device. It reads
 // as far as the first frame, and fails if there is none.
 func Open(path string, cfg ReaderConfig) (*Reader, error) {
+	typ, err := typeOf(cfg.Type, path)
+	if err != nil {
+		return nil, err
+	}
+	if typ == "sigmf" {
+		meta, err := sigmfMetaPath(path)
+		if err != nil {
+			return nil, fail(path, err)
+		}
+		path = meta
+	}
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fail(path, err)
 	}
-	r := &Reader{path: path, closers: []io.Closer{f}}
+	r := &Reader{path: path, closers: []io.Closer{f}, paths: []string{path}}
 	return r.start(f, cfg)
 }
 
@@ -105,13 +120,16 @@ func (r *Reader) start(src io.Reader, cfg ReaderConfig) (_ *Reader, err error) {
 func (r *Reader) open(src io.Reader, cfg ReaderConfig) (err error) {
 	in := &input{
 		Reader: bufio.NewReader(src), ReaderConfig: cfg,
-		path: r.path, size: unknown, warnings: &r.warnings, closers: &r.closers,
+		path: r.path, size: unknown, warnings: &r.warnings, owner: r,
 	}
 	if err := in.inspect(src); err != nil {
 		return err
 	}
 	r.typ = in.Type
 	if r.recording, err = fileTypes[in.Type].open(in); err != nil {
+		if in.guessed && errors.Is(err, errNoTable) {
+			return ErrUnknownType
+		}
 		return err
 	}
 	if cfg.Rate != 0 {
@@ -168,6 +186,14 @@ func (in *input) inspect(src io.Reader) error {
 			in.Type = name
 		}
 	}
+	for magic, advice := range foreign {
+		if bytes.HasPrefix(head, []byte(magic)) && !fileTypes[in.Type].raw {
+			return errors.New(advice)
+		}
+	}
+	if in.Type == "" && startsLikeText(head) {
+		in.Type, in.guessed = "csv", true
+	}
 	switch {
 	case in.Type == "":
 		return ErrUnknownType
@@ -177,6 +203,28 @@ func (in *input) inspect(src io.Reader) error {
 		return fmt.Errorf("only raw formats take a number of channels; %s states its own", in.Type)
 	}
 	return nil
+}
+
+func startsLikeText(head []byte) bool {
+	text, _ := io.ReadAll(decodeText(bytes.NewReader(head)))
+	return !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
+}
+
+// openCompanion opens a second file of the recording and returns its size.
+func (in *input) openCompanion(path string) (*os.File, int64, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, 0, fmt.Errorf("%s is not a regular file", path)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	in.owner.closers, in.owner.paths = append(in.owner.closers, f), append(in.owner.paths, path)
+	return f, info.Size(), nil
 }
 
 func checkFormat(f stream.Format) error {
@@ -198,7 +246,12 @@ func (r *recording) pair() error {
 	r.format.Complex = true
 	var names []string
 	for iq := range slices.Chunk(r.names, 2) {
-		names = append(names, iq[0]+"+"+iq[1])
+		switch stem, ok := strings.CutSuffix(iq[0], ".i"); {
+		case ok && iq[1] == stem+".q", iq[0]+iq[1] == "":
+			names = append(names, stem)
+		default:
+			names = append(names, iq[0]+"+"+iq[1])
+		}
 	}
 	r.names = names
 	return nil
@@ -250,6 +303,10 @@ func (r *Reader) Names() []string {
 // will tell. From a pipe it is the header's claim.
 func (r *Reader) Frames() int64 { return r.frames }
 
+// Paths returns the files that are being read: two for SigMF, and none after
+// [NewReader].
+func (r *Reader) Paths() []string { return slices.Clone(r.paths) }
+
 // Type returns the entry of [Types] that is being read.
 func (r *Reader) Type() string { return r.typ }
 
@@ -264,8 +321,7 @@ func (r *Reader) Ceiling() float64 { return r.ceiling }
 // complete once Read has returned io.EOF.
 func (r *Reader) Warnings() []string { return slices.Clone(r.warnings) }
 
-// Close releases the files that the Reader opened. It may be called during a
-// Read that is waiting on a FIFO, to end the wait.
+// Close releases the files that the Reader opened.
 func (r *Reader) Close() error {
 	var errs []error
 	for _, c := range r.closers {

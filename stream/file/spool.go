@@ -12,10 +12,7 @@ import (
 
 // A Spool holds a stream's values in a temporary file, so that they can be read
 // again in any order. The file is in [os.TempDir] and takes four bytes a value.
-type Spool struct {
-	file *scratch
-	len  int64
-}
+type Spool struct{ file *scratch }
 
 // NewSpool copies src, to its end, into a Spool.
 func NewSpool(ctx context.Context, src stream.Source) (*Spool, error) {
@@ -28,7 +25,6 @@ func NewSpool(ctx context.Context, src stream.Source) (*Spool, error) {
 		if _, err := file.Write(bytesOf(block)); err != nil {
 			return fail("", err)
 		}
-		s.len += int64(len(block))
 		return nil
 	}), src)
 	if err != nil {
@@ -39,7 +35,7 @@ func NewSpool(ctx context.Context, src stream.Source) (*Spool, error) {
 }
 
 // Len returns the number of values, not frames.
-func (s *Spool) Len() int64 { return s.len }
+func (s *Spool) Len() int64 { return s.file.size / 4 }
 
 // ReadAt fills dst from the value at offset on, by the rules of [io.ReaderAt]:
 // if n < len(dst) the error says why, and is io.EOF at the end.
@@ -47,7 +43,7 @@ func (s *Spool) ReadAt(dst []float32, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, fmt.Errorf("file: negative offset %d", offset)
 	}
-	n, err = s.file.ReadAt(bytesOf(dst), 4*min(offset, s.len))
+	n, err = s.file.ReadAt(bytesOf(dst), 4*min(offset, s.Len()))
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = fail("", err)
 	}
@@ -60,7 +56,8 @@ func (s *Spool) Close() error { return s.file.Close() }
 // A scratch is a temporary file. Where the system allows, it has no name, so
 // that not even a crash leaves it behind.
 type scratch struct {
-	*os.File
+	file  *os.File
+	size  int64
 	named bool
 }
 
@@ -69,21 +66,24 @@ func newScratch() (*scratch, error) {
 	if err != nil {
 		return nil, scratchError(err)
 	}
-	return &scratch{File: f, named: os.Remove(f.Name()) != nil}, nil
+	return &scratch{file: f, named: os.Remove(f.Name()) != nil}, nil
 }
 
 func (s *scratch) Write(b []byte) (int, error) {
-	n, err := s.File.Write(b)
+	n, err := s.file.Write(b)
+	s.size += int64(n)
 	if err != nil {
 		err = scratchError(err)
 	}
 	return n, err
 }
 
+func (s *scratch) ReadAt(b []byte, offset int64) (int, error) { return s.file.ReadAt(b, offset) }
+
 func (s *scratch) Close() error {
-	err := s.File.Close()
+	err := s.file.Close()
 	if s.named {
-		err = errors.Join(err, os.Remove(s.Name()))
+		err = errors.Join(err, os.Remove(s.file.Name()))
 	}
 	return err
 }

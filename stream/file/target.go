@@ -53,11 +53,9 @@ func (t *target) createBeside(old fs.FileInfo) (err error) {
 			return err
 		}
 		// A rename would replace even a file that is protected from writing.
-		probe, err := os.OpenFile(t.path, os.O_WRONLY, 0)
-		if err != nil {
+		if err := checkWritable(t.path); err != nil {
 			return err
 		}
-		_ = probe.Close() // Nothing was written.
 		mode = old.Mode().Perm()
 	}
 	t.beside = true
@@ -66,6 +64,14 @@ func (t *target) createBeside(old fs.FileInfo) (err error) {
 		_ = t.Chmod(mode) // Undoes the umask, on file systems that have modes.
 	}
 	return err
+}
+
+func checkWritable(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return f.Close()
 }
 
 // commit closes the file and puts it at its path.

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -61,8 +62,13 @@ type layout struct {
 	encoding encoding
 	// header, if not nil, appends the header for a number of frames that may be
 	// unknown. Its length does not depend on that number.
-	header func(b []byte, frames int64) []byte
-	padded bool // the file's length must be even
+	header      func(b []byte, frames int64) []byte
+	needsLength bool // the header cannot do without the number of frames
+	padded      bool // the file's length must be even
+
+	title     []byte     // a header that never changes
+	separator byte       // between the cells of a table; 0 for other types
+	meta      *sigmfMeta // nil for other types
 }
 
 // Create starts a recording at path. A device or a FIFO is written directly.
@@ -72,8 +78,20 @@ func Create(path string, format stream.Format, cfg WriterConfig) (*Writer, error
 	if err != nil {
 		return nil, err
 	}
+	if w.meta != nil && cfg.InPlace && !cfg.NoOverwrite {
+		// Fail, if at all, before old samples are overwritten.
+		if err := checkWritable(w.meta.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fail(w.meta.path, err)
+		}
+	}
 	if w.target, err = createTarget(w.path, cfg); err != nil {
 		return nil, fail(w.path, err)
+	}
+	if w.meta != nil {
+		if err := w.meta.create(cfg); err != nil {
+			w.target.discard()
+			return nil, fail(w.meta.path, err)
+		}
 	}
 	return w.start(w.target)
 }
@@ -110,14 +128,26 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	if err != nil {
 		return nil, fail(path, err)
 	}
-	w.buf = make([]byte, 0, blockLen*w.encoding.size)
+	valueSize := w.encoding.size
+	if w.separator != 0 {
+		valueSize = maxCellLen
+	}
+	w.buf = make([]byte, 0, blockLen*valueSize)
 	return w, nil
 }
 
 func (w *Writer) start(dst io.Writer) (*Writer, error) {
 	w.dst = dst
+	if w.needsLength && !w.seekable() {
+		w.Abort()
+		return nil, fail(w.path, fmt.Errorf("%s starts with its length, so it cannot be written to a pipe; name a file", w.Type))
+	}
+	header := w.title
 	if w.header != nil {
-		n, err := dst.Write(w.header(w.buf, unknown))
+		header = w.header(w.buf, unknown)
+	}
+	if header != nil {
+		n, err := dst.Write(header)
 		if err != nil {
 			w.Abort()
 			return nil, fail(w.path, err)
@@ -139,6 +169,9 @@ func (w *Writer) Write(src []float32) error {
 		return fail(w.path, fmt.Errorf("%d values are not whole frames of %d", len(src), frameLen))
 	}
 	var err error
+	if w.meta != nil && len(src) > 0 {
+		err = w.meta.markGaps(w.frames, &w.warnings)
+	}
 	for len(src) > 0 && err == nil {
 		n := min(len(src), blockLen/frameLen*frameLen)
 		err = w.writeBlock(src[:n])
@@ -154,6 +187,13 @@ func (w *Writer) Write(src []float32) error {
 }
 
 func (w *Writer) writeBlock(src []float32) error {
+	if w.separator != 0 {
+		b := w.appendRows(w.buf, src, w.frames)
+		n, err := w.dst.Write(b)
+		w.frames += int64(bytes.Count(b[:n], []byte("\n")))
+		w.size += int64(bytes.LastIndexByte(b[:n], '\n') + 1)
+		return err
+	}
 	b := bytesOf(src)
 	if w.encoding != native {
 		var clipped int
@@ -175,6 +215,16 @@ func (w *Writer) updateHeader() error {
 	}
 	_, err := w.target.WriteAt(w.header(w.buf, w.frames), 0)
 	return err
+}
+
+// MarkGap records that so many frames were lost before the next one written.
+// Only SigMF can hold that; the result says whether this recording does. Frames
+// lost before the first or after the last are not a gap.
+func (w *Writer) MarkGap(lost int64) bool {
+	if w.meta != nil && w.frames > 0 {
+		w.meta.lost += max(lost, 0)
+	}
+	return w.meta != nil
 }
 
 // Frames returns the number of frames written.
@@ -214,7 +264,7 @@ func (w *Writer) Abort() {
 	switch {
 	case w.target == nil:
 	case w.target.beside || w.frames == 0:
-		w.target.discard()
+		w.discard()
 	default:
 		_ = w.finish() // The caller already has the failure that matters.
 	}
@@ -230,9 +280,21 @@ func (w *Writer) finish() error {
 		}
 		err = errors.Join(w.target.Truncate(size), w.updateHeader())
 	}
-	if err != nil && w.target.beside {
-		w.target.discard()
-		return err
+	if err == nil || !w.target.beside {
+		err = errors.Join(err, w.target.commit())
 	}
-	return errors.Join(err, w.target.commit())
+	switch {
+	case err != nil && w.target.beside:
+		w.discard()
+	case w.meta != nil:
+		err = errors.Join(err, w.meta.target.commit())
+	}
+	return err
+}
+
+func (w *Writer) discard() {
+	w.target.discard()
+	if w.meta != nil {
+		w.meta.target.discard()
+	}
 }
