@@ -14,13 +14,20 @@ const BlockLen = 1 << 14
 // Copy moves frames from src to dst until src ends, either of them fails, or
 // ctx is done. It returns the number of frames that dst took, and a nil error
 // if src ended. It allocates one block, before the first read.
+//
+// When ctx is done, a [Live] source is stopped and drained first, so that dst
+// gets every frame that was taken. The error is ctx's all the same.
 func Copy(ctx context.Context, dst Sink, src Source) (frames int64, err error) {
 	frameLen := src.Format().FrameLen()
 	if frameLen < 1 {
 		return 0, fmt.Errorf("stream: the source has %d channels", src.Format().Channels)
 	}
 	block := make([]float32, max(BlockLen/frameLen, 1)*frameLen)
-	for ctx.Err() == nil {
+	live, isLive := src.(Live)
+	if isLive {
+		defer context.AfterFunc(ctx, live.Stop)()
+	}
+	for isLive || ctx.Err() == nil {
 		n, readErr := src.Read(block)
 		if n > 0 {
 			if err := dst.Write(block[:n]); err != nil {
@@ -29,6 +36,9 @@ func Copy(ctx context.Context, dst Sink, src Source) (frames int64, err error) {
 			frames += int64(n / frameLen)
 		}
 		if errors.Is(readErr, io.EOF) {
+			if isLive {
+				break
+			}
 			return frames, nil
 		}
 		if readErr != nil {

@@ -3,6 +3,10 @@
 // A recording and an ADC are both a [Source], so nothing downstream knows which
 // it has. Samples travel as interleaved float32 frames: a frame holds one value
 // for each real channel, or I then Q for each complex one.
+//
+// [Copy] moves frames from a source to a [Sink]. A [Capture] is the real-time
+// half of that loop: it samples a [Device] on a thread of its own, so that a
+// slow sink loses counted frames and never disturbs the sampling.
 package stream
 
 import "time"
@@ -41,14 +45,21 @@ type Live interface {
 
 	// Stats describes the capture so far. Any goroutine may call it.
 	Stats() Stats
+
+	// Stop ends the sampling. Read goes on to deliver the frames already
+	// taken, then io.EOF. Any goroutine may call it, any number of times.
+	Stop()
 }
 
-// Stats describes how well a [Live] source has kept time.
+// Stats describes how well a [Live] source has kept time. Once Read has
+// returned io.EOF, Frames plus Lost is exactly the number that were due.
 type Stats struct {
 	Frames       int64         // frames delivered
 	Lost         int64         // frames that were due but never delivered
-	Late         int64         // frames delivered, but sampled late
-	MeasuredRate float64       // frames a second by the host's clock; 0 until known
+	Late         int64         // frames kept, but taken after the next was due
+	Clipped      int64         // samples at either end of the converter's range
+	Faults       int64         // bus errors survived; their frames are among the lost
+	MeasuredRate float64       // frames a second by the host's clock, lost ones included; 0 until known
 	Jitter       time.Duration // RMS error of the sampling instants
 }
 
