@@ -1,0 +1,210 @@
+package hw
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/bits"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/deconv/deconv/stream"
+)
+
+const (
+	// The kernel's buffer holds half a second of scans, within these bounds.
+	minScans, maxScans = 1 << 12, 1 << 16
+	// wakeEvery is how much the kernel gathers before it wakes the reader.
+	wakeEvery = 10 * time.Millisecond
+
+	timestamp = "timestamp" // the name of that channel
+)
+
+// OpenIIO starts a buffered capture from an Industrial I/O device. It needs Linux.
+//
+// Voltages are in volts, other quantities in IIO's units, and channels with no
+// scale in the converter's counts. The kernel drops scans silently: they are
+// counted exactly if the device stamps its scans, and otherwise estimated from
+// the time that the kernel's buffer stood full.
+func OpenIIO(cfg IIOConfig) (*stream.Capture, error) {
+	if !(cfg.Rate >= 0) || math.IsInf(cfg.Rate, 0) {
+		return nil, badSetting("a rate must be positive and finite, not %g", cfg.Rate)
+	}
+	cfg.Root = cmp.Or(cfg.Root, "/")
+	sysfs, err := findFolder(cfg.Root, "iio:device", cfg.Device)
+	if err != nil {
+		return nil, err
+	}
+	// The node admits one reader, so opening it first leaves alone the settings
+	// of a capture that is under way.
+	node := filepath.Join(cfg.Root, "dev", filepath.Base(string(sysfs)))
+	fd, err := unix.Open(node, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, explain(node, err, "check that the device's driver has buffered capture", "iio")
+	}
+	d := &iio{sysfs: sysfs, node: descriptor(fd), clock: cmp.Or[stream.Clock](cfg.Capture.Clock, stream.SystemClock{})}
+	if err := d.setUp(cfg); err != nil {
+		return nil, errors.Join(err, d.node.Close())
+	}
+	return stream.NewCapture(d, cfg.Capture)
+}
+
+// iio is a [stream.Device] that decodes the scans of an IIO buffer.
+type iio struct {
+	sysfs    folder
+	node     descriptor
+	clock    stream.Clock
+	rate     float64 // 0 if unknown
+	channels []*element
+	stamp    *element // nil if the device has no timestamps
+	scanLen  int
+
+	buf    []byte        // as long as the kernel's buffer
+	unread []byte        // the part of buf not yet decoded
+	readAt time.Duration // when it was read
+	quiet  time.Duration // spent waiting since then
+	spilt  int64         // scans that the kernel dropped after those in buf
+	grid   grid
+}
+
+func (d *iio) setUp(cfg IIOConfig) error {
+	if d.sysfs.has("buffer/enable") {
+		if err := d.sysfs.set("buffer/enable", "0"); err != nil {
+			return err
+		}
+	}
+	names, err := d.sysfs.selectChannels(cfg.Channels)
+	if err != nil {
+		return err
+	}
+	trigger, err := d.sysfs.attachTrigger(cfg.Root, cfg.Trigger)
+	if err != nil {
+		return err
+	}
+	if d.rate, err = d.sysfs.setRate(trigger, names[0], cfg.Rate); err != nil {
+		return err
+	}
+	if err := d.describeScan(names); err != nil {
+		return err
+	}
+	// A power of two, so that the kernel does not round it up.
+	scans := 1 << bits.Len(uint(min(max(d.rate/2, minScans), maxScans))-1)
+	d.buf = make([]byte, scans*d.scanLen)
+	watermark := int(min(max(d.rate*wakeEvery.Seconds(), 1), float64(scans/4)))
+
+	if err := d.sysfs.set("buffer/length", strconv.Itoa(scans)); err != nil {
+		return err
+	}
+	for _, optional := range [][2]string{{"buffer/watermark", strconv.Itoa(watermark)}, {"current_timestamp_clock", "monotonic"}} {
+		if d.sysfs.has(optional[0]) {
+			if err := d.sysfs.set(optional[0], optional[1]); err != nil {
+				return err
+			}
+		}
+	}
+	if err := d.sysfs.set("buffer/enable", "1"); err != nil {
+		return fmt.Errorf("%w; the device may need a trigger, or fewer channels", err)
+	}
+	d.readAt = d.clock.Now()
+	return nil
+}
+
+func (d *iio) describeScan(names []string) error {
+	stamped := slices.Contains(d.sysfs.channels(), timestamp)
+	enabled := slices.Clone(names)
+	if stamped {
+		enabled = append(enabled, timestamp)
+	}
+	elements := make([]*element, len(enabled))
+	for i, name := range enabled {
+		var err error
+		if elements[i], err = d.sysfs.element(name); err != nil {
+			return err
+		}
+	}
+	d.channels, d.scanLen = elements[:len(names)], layOut(elements)
+	if stamped {
+		d.stamp = elements[len(names)]
+	}
+	return nil
+}
+
+func (d *iio) Format() stream.Format { return stream.Format{Rate: d.rate, Channels: len(d.channels)} }
+
+func (d *iio) Close() error { return errors.Join(d.sysfs.set("buffer/enable", "0"), d.node.Close()) }
+
+// Acquire returns a run of consecutive scans.
+func (d *iio) Acquire(dst []float32) (r stream.Reading, err error) {
+	if len(d.unread) < d.scanLen {
+		r.Lost, d.spilt = d.spilt, 0
+		if err := d.fill(); err != nil {
+			return r, err
+		}
+	}
+	for ; len(d.unread) >= d.scanLen && len(dst) >= len(d.channels); r.Frames++ {
+		if d.stamp != nil {
+			at := time.Duration(d.stamp.value(d.unread))
+			missed := d.missedBefore(at)
+			if missed > 0 && r.Frames > 0 {
+				break
+			}
+			r.Lost += missed
+			r.At, r.Offset = at, d.grid.advance(missed+1, at)
+		}
+		for i, e := range d.channels {
+			value := e.value(d.unread)
+			dst[i] = float32((float64(value) + e.offset) * e.scale)
+			if e.clipped(value) {
+				r.Clipped++
+			}
+		}
+		d.unread, dst = d.unread[d.scanLen:], dst[len(d.channels):]
+	}
+	if d.stamp == nil && len(d.unread) < d.scanLen && d.spilt == 0 {
+		r.At = d.readAt // the newest scan was taken just before it was read
+	}
+	return r, nil
+}
+
+// missedBefore returns the number of scans missing before one stamped at.
+func (d *iio) missedBefore(at time.Duration) int64 {
+	period := d.grid.period(d.rate)
+	if !d.grid.started || period <= 0 {
+		return 0
+	}
+	return max(int64((at-d.grid.last+period/2)/period)-1, 0)
+}
+
+// fill reads all that the kernel holds.
+func (d *iio) fill() error {
+	kept := copy(d.buf, d.unread)
+	n, err := d.node.readWithin(d.buf[kept:], longestWait)
+	d.unread = d.buf[:kept+n]
+	switch {
+	case ended(err):
+		return io.EOF
+	case err != nil:
+		return fmt.Errorf("hw: reading %s: %w", d.sysfs.get("name"), err)
+	case n == 0:
+		if d.quiet += longestWait; d.quiet > readyTimeout+2*d.grid.period(d.rate) {
+			return fmt.Errorf("hw: %s gave no scan for %v; check that its trigger is attached and running", d.sysfs.get("name"), d.quiet)
+		}
+		return nil
+	}
+	now := d.clock.Now()
+	scans := int64(len(d.unread) / d.scanLen)
+	if period := d.grid.period(d.rate); d.stamp == nil && scans > 0 {
+		if len(d.unread) == len(d.buf) && period > 0 {
+			d.spilt = max(int64((now-d.readAt)/period)-scans, 0)
+		}
+		d.grid.advance(scans+d.spilt, now)
+	}
+	d.readAt, d.quiet = now, 0
+	return nil
+}
