@@ -73,3 +73,24 @@ func (p *paced) Acquire(dst []float32) (Reading, error) {
 }
 
 func (p *paced) Close() error { return nil }
+
+// Follow captures a source that keeps its own time, such as a pipe from a sound
+// card or a radio. A slow reader then loses counted frames, where otherwise it
+// would stall the program that feeds the pipe. As with [Pace], src is read on
+// the capture's thread and is not closed.
+func Follow(src Source, cfg CaptureConfig) (*Capture, error) {
+	return NewCapture(followed{src, cmp.Or[Clock](cfg.Clock, SystemClock{})}, cfg)
+}
+
+// followed is a [Device] that stamps a source's frames as they arrive.
+type followed struct {
+	Source
+	clock Clock
+}
+
+func (f followed) Acquire(dst []float32) (Reading, error) {
+	n, err := f.Read(dst)
+	return Reading{Frames: n / f.Format().FrameLen(), At: f.clock.Now()}, err
+}
+
+func (followed) Close() error { return nil }

@@ -25,6 +25,8 @@ const (
 // inputFlags are the flags by which every command takes its input.
 type inputFlags struct {
 	fileFlags
+	liveFlags
+	adcFlags
 	mode     channelMode
 	rate     float64
 	channels []string
@@ -34,8 +36,10 @@ type inputFlags struct {
 func addInputFlags(cmd *cobra.Command, mode channelMode) *inputFlags {
 	f := &inputFlags{mode: mode}
 	f.addFileFlags(cmd)
+	f.addLiveFlags(cmd)
+	f.addADCFlags(cmd)
 	flags := cmd.Flags()
-	flags.Var(number(&f.rate, 1e-12, file.MaxRate), "rate", "samples a second, such as 48k or 2.4M (default: the recording's own)")
+	flags.Var(number(&f.rate, 1e-12, file.MaxRate), "rate", "samples a second, such as 48k or 2.4M (default: the recording's or the chip's own)")
 	flags.Var(&f.duration, "duration", "stop after this much input, such as 5s or 200ms")
 	usage := "`channel` to use, by name or by index from 0 (default 0)"
 	if mode == severalChannels {
@@ -47,7 +51,7 @@ func addInputFlags(cmd *cobra.Command, mode channelMode) *inputFlags {
 
 // An input is the stream that a command works on.
 type input struct {
-	stream.Source // the chosen channels, up to --duration; a stream.Live if what was opened is
+	stream.Source // the chosen channels, up to --duration
 
 	name    string        // for messages
 	names   []string      // of each channel
@@ -57,33 +61,53 @@ type input struct {
 	file    *file.Reader  // nil unless it is a recording
 	release func()        // closes what was opened and prints its warnings
 
+	capture    *stream.Capture // nil unless it is live
+	sampled    bool            // by a converter, so the measured rate is the true one
+	statusJSON bool
+	exhausted  bool // it was read to its end
+
+	// A command may set these before it reads. Both are called between blocks,
+	// on the goroutine that reads.
+	locked func() bool            // for the status line
+	onGap  func(lost int64) error // called before the frames that follow a gap
+
 	cmd *cobra.Command
 }
 
-// open opens the one input that args name. The caller must close it.
+// open opens the one input that args or --adc name. The caller must close it.
 func (f *inputFlags) open(cmd *cobra.Command, args []string) (*input, error) {
 	switch {
-	case len(args) == 0:
-		return nil, usagef("name an input: a file, or - for standard input")
+	case len(args) == 0 && f.chip == "" && f.simulate == "":
+		return nil, usagef("name an input: a file, - for standard input, or --adc CHIP")
 	case len(args) > 1:
 		return nil, usagef("%s takes one input, not %d", cmd.Name(), len(args))
+	case len(args) == 1 && f.chip != "":
+		return nil, usagef("give --adc or a file, not both; to play a file through the chip's driver, use --simulate %s", args[0])
 	case f.mode == oneChannel && len(f.channels) > 1:
 		return nil, usagef("%s takes one --channel", cmd.Name())
+	}
+	if err := f.checkSourceFlags(cmd); err != nil {
+		return nil, err
+	}
+	if f.chip != "" {
+		return f.openADC(cmd)
 	}
 	in, err := f.openFile(cmd, args[0])
 	if err != nil {
 		return nil, err
 	}
-	if err := f.narrow(in); err != nil {
+	if err = f.narrow(in); err == nil && f.isLive() {
+		err = f.captureFile(in)
+	}
+	if err != nil {
 		in.close()
 		return nil, err
 	}
 	return in, nil
 }
 
-// narrow applies --channel and --duration.
+// narrow applies --channel and --duration to a recording.
 func (f *inputFlags) narrow(in *input) error {
-	live, isLive := in.live()
 	var picks []int
 	for _, channel := range f.channels {
 		index, err := in.channelIndex(channel)
@@ -116,9 +140,6 @@ func (f *inputFlags) narrow(in *input) error {
 			in.frames = limit
 		}
 	}
-	if isLive {
-		in.Source = stillLive{Source: in.Source, live: live}
-	}
 	return nil
 }
 
@@ -142,8 +163,10 @@ func (in *input) channelIndex(channel string) (int, error) {
 }
 
 func (in *input) live() (stream.Live, bool) {
-	live, ok := in.Source.(stream.Live)
-	return live, ok
+	if in.capture == nil {
+		return nil, false
+	}
+	return in.capture, true
 }
 
 // close releases the input and prints its warnings. It may be called again.
@@ -154,8 +177,9 @@ func (in *input) close() {
 	}
 }
 
-// copyTo feeds the whole input to dst, with progress on a terminal, and returns
-// the number of frames. A signal ends an endless input as if it had run out.
+// copyTo feeds the whole input to dst, with progress or a live status, and
+// returns the number of frames. A signal ends an endless input as if it had
+// run out, after the frames already taken.
 func (in *input) copyTo(dst stream.Sink) (int64, error) {
 	src, done := in.watched()
 	defer done()
@@ -171,6 +195,10 @@ func (in *input) spool() (*file.Spool, error) {
 
 // watched returns the input as a source that shows progress and heeds signals.
 func (in *input) watched() (src stream.Source, done func()) {
+	if in.capture != nil {
+		s := newStatus(in)
+		return s, s.finish
+	}
 	w := &watcher{input: in, ctx: in.cmd.Context(), progress: newProgress(in.cmd, in.name, in.frames)}
 	return w, w.progress.clear
 }
@@ -243,11 +271,3 @@ func (l *limiter) Read(dst []float32) (int, error) {
 	l.left -= int64(n / frameLen)
 	return n, err
 }
-
-// stillLive is a source made from a live one, whose statistics it passes on.
-type stillLive struct {
-	stream.Source
-	live stream.Live
-}
-
-func (s stillLive) Stats() stream.Stats { return s.live.Stats() }
