@@ -33,9 +33,11 @@ const (
 	// commandDelay covers the longest pause that a command needs after it:
 	// 50 cycles of the crystal before its reply.
 	commandDelay = 7 * time.Microsecond
-	ads1256ID    = 3
-	commonInput  = 8 // AINCOM
-	maxCode      = 1<<23 - 1
+	// resetDelay outlasts the calibration that follows a reset.
+	resetDelay  = 2 * time.Millisecond
+	ads1256ID   = 3
+	commonInput = 8 // AINCOM
+	maxCode     = 1<<23 - 1
 
 	ads1256Advice = "check its power, the SPI wires, DRDY, that RESET and PDWN are high, and the chip select (GPIO22 on a Waveshare board)"
 )
@@ -160,11 +162,17 @@ func (d *ads1256) read() (volts float32, clipped bool, err error) {
 	}
 	err = d.receive(3)
 	code := int32(int8(d.reply[0]))<<16 | int32(d.reply[1])<<8 | int32(d.reply[2])
-	return float32(float64(code) * d.step), code == maxCode || code == -maxCode-1, err
+	return float32(float64(code) * d.step), code >= maxCode || code <= -maxCode, err
 }
 
 func (d *ads1256) stop() error {
-	if err := cmp.Or(d.leaveContinuous(), d.standBy()); err != nil {
+	err := d.leaveContinuous()
+	if err != nil {
+		// With no DRDY to time SDATAC by, only a reset ends the mode.
+		_ = d.command(cmdRESET)
+		d.clock.SleepUntil(d.clock.Now() + resetDelay)
+	}
+	if err = cmp.Or(err, d.standBy()); err != nil {
 		return fmt.Errorf("hw: stopping the ADS1256: %w", err)
 	}
 	return nil

@@ -64,8 +64,8 @@ func checkPace(chip string, rate float64, cost time.Duration, advice string) err
 	if rate*cost.Seconds() <= 1 {
 		return nil
 	}
-	return badSetting("a frame from the %s takes %v here, so the limit is %.4g a second, not %g; %s",
-		chip, cost.Round(100*time.Nanosecond), 1/cost.Seconds(), rate, advice)
+	return badSetting("a frame from the %s takes %v here, so the limit is %.0f a second, not %g; %s",
+		chip, cost.Round(100*time.Nanosecond), math.Floor(1e9/float64(cost)), rate, advice)
 }
 
 func period(rate float64) time.Duration { return time.Duration(1e9 / rate) }

@@ -1,0 +1,210 @@
+package hw_test
+
+import (
+	"encoding/binary"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
+
+	"github.com/deconv/deconv/hw"
+	"github.com/deconv/deconv/stream"
+)
+
+// A fakeIIO is a sysfs tree with one device, whose node is a FIFO.
+type fakeIIO struct {
+	t    *testing.T
+	root string
+	node *os.File
+}
+
+const fakeDevice = "iio:device3/"
+
+// newFakeIIO takes each channel as "name index type".
+func newFakeIIO(t *testing.T, channels ...string) *fakeIIO {
+	f := &fakeIIO{t: t, root: t.TempDir()}
+	f.put(fakeDevice+"name", "fake-adc", fakeDevice+"buffer/enable", "0", fakeDevice+"buffer/length", "2", fakeDevice+"buffer/watermark", "1")
+	for _, channel := range channels {
+		words := strings.Fields(channel)
+		stem := fakeDevice + "scan_elements/in_" + words[0]
+		f.put(stem+"_en", "1", stem+"_index", words[1], stem+"_type", words[2]) // as another program left it
+	}
+	node := filepath.Join(f.root, "dev/iio:device3")
+	require.NoError(t, os.MkdirAll(filepath.Dir(node), 0o755))
+	require.NoError(t, unix.Mkfifo(node, 0o600))
+	var err error
+	f.node, err = os.OpenFile(node, os.O_RDWR, 0)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = f.node.Close() })
+	return f
+}
+
+func (f *fakeIIO) path(name string) string { return filepath.Join(f.root, "sys/bus/iio/devices", name) }
+
+func (f *fakeIIO) put(namesAndValues ...string) {
+	for i := 0; i < len(namesAndValues); i += 2 {
+		path := f.path(namesAndValues[i])
+		require.NoError(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(f.t, os.WriteFile(path, []byte(namesAndValues[i+1]+"\n"), 0o644))
+	}
+}
+
+func (f *fakeIIO) get(name string) string {
+	text, err := os.ReadFile(f.path(name))
+	require.NoError(f.t, err)
+	return strings.TrimSpace(string(text))
+}
+
+// play captures the scans. They wait in the FIFO before the capture opens it.
+func (f *fakeIIO) play(cfg hw.IIOConfig, scans []byte) result {
+	_, err := f.node.Write(scans)
+	require.NoError(f.t, err)
+	cfg.Root = f.root
+	capture, err := hw.OpenIIO(cfg)
+	require.NoError(f.t, err)
+	assert.Equal(f.t, "1", f.get(fakeDevice+"buffer/enable"))
+	require.NoError(f.t, f.node.Close())
+	res := drain(capture)
+	require.NoError(f.t, res.err)
+	require.NoError(f.t, capture.Close())
+	assert.Equal(f.t, "0", f.get(fakeDevice+"buffer/enable"))
+	return res
+}
+
+func TestIIODecodesPaddedScansInBothByteOrders(t *testing.T) {
+	for prefix, order := range map[string]binary.AppendByteOrder{"le": binary.LittleEndian, "be": binary.BigEndian} {
+		f := newFakeIIO(t, "voltage0 0 "+prefix+":s12/16>>4", "voltage1 1 "+prefix+":s16/16>>0",
+			"voltage10 10 "+prefix+":u18/32>>3", "voltage2 2 "+prefix+":u8/8>>0", "timestamp 12 "+prefix+":s64/64>>0")
+		f.put(fakeDevice+"in_voltage_scale", "2", fakeDevice+"in_voltage10_scale", "0.015625", fakeDevice+"in_voltage10_offset", "-131072",
+			fakeDevice+"sampling_frequency", "128", fakeDevice+"current_timestamp_clock", "realtime")
+
+		// 300 scans from one end of each range to the other, with 3 dropped.
+		var scans []byte
+		var want []float32
+		for i := range 300 {
+			narrow, wide := -2048+4095*i/299, (1<<18-1)*i/299
+			if i >= 100 && i < 103 {
+				want = append(want, 0, 0)
+				continue
+			}
+			want = append(want, float32(wide-131072)*0.015625e-3, float32(narrow)*2e-3)
+			scans = append(order.AppendUint16(scans, uint16(narrow<<4|0xB)), 0xEE, 0xEE)
+			scans = order.AppendUint32(scans, uint32(wide)<<3|0xFFE00005)
+			scans = order.AppendUint64(scans, uint64(5e9+int64(i)*950_000+int64(i%2)*20_000))
+		}
+		res := f.play(hw.IIOConfig{Device: "fake-adc", Channels: []string{"10", "voltage0"}, Rate: 1000}, scans)
+
+		assert.EqualValues(t, 6, requireInPlace(t, want, res.values, 1e-6))
+		assert.EqualValues(t, 3, res.stats.Lost)
+		assert.EqualValues(t, 4, res.stats.Clipped)
+		assert.InEpsilon(t, 1e9/950_000, res.stats.MeasuredRate, 1e-3)
+		for name, value := range map[string]string{
+			"scan_elements/in_voltage0_en": "1", "scan_elements/in_voltage1_en": "0", "scan_elements/in_timestamp_en": "1",
+			"sampling_frequency": "1000", "current_timestamp_clock": "monotonic", "buffer/length": "4096", "buffer/watermark": "10",
+		} {
+			assert.Equal(t, value, f.get(fakeDevice+name), name)
+		}
+	}
+}
+
+func TestIIOReadsABeagleBoneWithNoRateScaleOrTimestamps(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 le:u12/16>>0", "voltage1 1 le:u12/16>>0")
+	f.put(fakeDevice+"name", "TI-am335x-adc.0.auto")
+	res := f.play(hw.IIOConfig{}, []byte{0x00, 0xF0, 0x00, 0x08, 0xFF, 0x0F})
+	assert.Zero(t, requireInPlace(t, []float32{0, 0.9, 1.8 * 4095 / 4096}, res.values, 1e-6))
+}
+
+func TestIIOJoinsAScanThatIsSplitBetweenReads(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 be:s24/32>>0")
+	capture, err := hw.OpenIIO(hw.IIOConfig{Root: f.root, Rate: 1})
+	require.NoError(t, err)
+	value := make([]float32, 1)
+	for _, c := range []struct {
+		bytes []byte
+		want  float32
+	}{{[]byte{9, 0, 0, 1, 9, 0xFF}, 1}, {[]byte{0xFF, 0xFE}, -2}} {
+		_, err = f.node.Write(c.bytes)
+		require.NoError(t, err)
+		_, err = capture.Read(value)
+		require.NoError(t, err)
+		assert.InDelta(t, c.want, value[0], 0)
+	}
+	require.NoError(t, capture.Close())
+}
+
+// striding is a clock that moves on 5 s at every look.
+type striding struct{ now time.Duration }
+
+func (s *striding) SleepUntil(time.Duration) {}
+func (s *striding) Now() time.Duration {
+	s.now += 5 * time.Second
+	return s.now
+}
+
+func TestIIOEstimatesWhatAFullBufferDropped(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 le:u8/8>>0")
+	// The first read comes 10 s after the start, and finds all 4096 places full.
+	res := f.play(hw.IIOConfig{Rate: 1000, Capture: stream.CaptureConfig{Clock: new(striding), Buffer: time.Minute}}, make([]byte, 4100))
+	assert.EqualValues(t, 10000-4096, res.stats.Lost)
+	assert.EqualValues(t, 4100, res.stats.Frames)
+	assert.True(t, math.IsNaN(float64(res.values[4096])), "the gap follows what the buffer held")
+}
+
+func TestIIOAttachesATriggerAndSetsItsRate(t *testing.T) {
+	f := newFakeIIO(t, "voltage0-voltage1 0 le:s16/16>>0", "voltage0 4 le:s16/16>>0")
+	f.put(fakeDevice+"trigger/current_trigger", "", fakeDevice+"in_voltage0_sampling_frequency", "860",
+		"trigger0/name", "tick", "trigger0/sampling_frequency", "100")
+	_, err := hw.OpenIIO(hw.IIOConfig{Root: f.root, Trigger: "tick", Rate: 2000})
+	require.ErrorContains(t, err, "converts 860 times a second")
+
+	assert.Equal(t, []float32{7}, f.play(hw.IIOConfig{Device: "device3", Trigger: "tick", Rate: 500}, []byte{7, 0}).values)
+	assert.Equal(t, "tick", f.get(fakeDevice+"trigger/current_trigger"))
+	assert.Equal(t, "500", f.get("trigger0/sampling_frequency"))
+	assert.Equal(t, "1", f.get(fakeDevice+"scan_elements/in_voltage0_en"))
+}
+
+func TestIIOSaysWhatToCheck(t *testing.T) {
+	refused := func(cfg hw.IIOConfig, words string) {
+		t.Helper()
+		_, err := hw.OpenIIO(cfg)
+		require.ErrorContains(t, err, words)
+	}
+	refused(hw.IIOConfig{Root: t.TempDir()}, "load its driver")
+	refused(hw.IIOConfig{Root: newFakeIIO(t).root}, "no buffered capture")
+	refused(hw.IIOConfig{Root: newFakeIIO(t, "voltage0 0 le:s20/16>>0").root}, "does not fit")
+
+	f := newFakeIIO(t, "voltage0 0 le:s16/16>>0", "voltage1 1 le:s16/16>>0", "timestamp 2 le:s64/64>>0")
+	refused(hw.IIOConfig{Root: f.root, Device: "other"}, "there are fake-adc (iio:device3)")
+	refused(hw.IIOConfig{Root: f.root, Channels: []string{"5"}}, "voltage0, voltage1 at most once")
+	refused(hw.IIOConfig{Root: f.root, Trigger: "tick"}, "no IIO trigger")
+	f.put(fakeDevice+"in_voltage_scale", "junk")
+	refused(hw.IIOConfig{Root: f.root}, "not a number")
+	require.NoError(t, os.Remove(f.node.Name()))
+	refused(hw.IIOConfig{Root: f.root}, "no such file")
+}
+
+func TestIIOEndsWhenNoScanComes(t *testing.T) {
+	t.Parallel()
+	capture, err := hw.OpenIIO(hw.IIOConfig{Root: newFakeIIO(t, "voltage0 0 le:s16/16>>0").root})
+	require.NoError(t, err)
+	require.ErrorContains(t, drain(capture).err, "check that its trigger")
+}
+
+func TestIIODoesNotAllocate(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 le:s16/16>>0")
+	capture, err := hw.OpenIIO(hw.IIOConfig{Root: f.root, Rate: 1})
+	require.NoError(t, err)
+	scans, block := make([]byte, 200), make([]float32, 100)
+	assert.Zero(t, testing.AllocsPerRun(10, func() {
+		_, _ = f.node.Write(scans)
+		_, err = capture.Read(block)
+	}))
+	require.NoError(t, err)
+	require.NoError(t, capture.Close())
+}
