@@ -52,8 +52,8 @@ func TestALateReaderOfASelfTimedChipLosesFramesAndRepeatsNone(t *testing.T) {
 	for name, rate := range map[string]float64{"ads1115": 250, "ads1256": 500} {
 		signal := sweep(300, -4, 4)
 		res := rig{cfg: hw.Config{Chip: name, Rate: rate}, sim: hwtest.Config{Clock: &oversleeper{after: 100 * time.Millisecond, by: 41 * time.Millisecond}}, signal: signal}.run(t)
-		assert.EqualValues(t, 0.04*rate, requireInPlace(t, signal, res.values, chips[name].step))
-		assert.EqualValues(t, 0.04*rate, res.stats.Lost)
+		assert.Equal(t, int64(rate)/25, requireInPlace(t, signal, res.values, chips[name].step))
+		assert.Equal(t, int64(rate)/25, res.stats.Lost)
 		assert.InEpsilon(t, rate, res.stats.MeasuredRate, 1e-6)
 	}
 }

@@ -64,12 +64,14 @@ type input struct {
 	capture    *stream.Capture // nil unless it is live
 	sampled    bool            // by a converter, so the measured rate is the true one
 	statusJSON bool
-	exhausted  bool // it was read to its end
+	gaps       int64 // crossed so far
+	unmarked   bool  // markGap could not mark one
+	exhausted  bool  // it was read to its end
 
 	// A command may set these before it reads. Both are called between blocks,
 	// on the goroutine that reads.
-	locked func() bool            // for the status line
-	onGap  func(lost int64) error // called before the frames that follow a gap
+	locked  func() bool           // for the status line
+	markGap func(lost int64) bool // an output's MarkGap; copyTo finds its own sink's
 
 	cmd *cobra.Command
 }
@@ -181,6 +183,9 @@ func (in *input) close() {
 // returns the number of frames. A signal ends an endless input as if it had
 // run out, after the frames already taken.
 func (in *input) copyTo(dst stream.Sink) (int64, error) {
+	if out, ok := dst.(*output); ok {
+		in.markGap = out.MarkGap
+	}
 	src, done := in.watched()
 	defer done()
 	return stream.Copy(context.WithoutCancel(in.cmd.Context()), dst, src)

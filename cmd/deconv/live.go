@@ -72,6 +72,9 @@ func (f *inputFlags) attach(in *input, capture *stream.Capture) {
 		if err := capture.Close(); err != nil && in.exhausted { // otherwise a failure has been reported
 			warnf(in.cmd, "%s", oneLine(err))
 		}
+		if in.unmarked {
+			warnf(in.cmd, "the output is joined across %s of lost samples; SigMF (.sigmf-meta) would mark them", count(in.gaps, "gap"))
+		}
 		if release != nil {
 			release()
 		}

@@ -50,10 +50,9 @@ func (s *status) Read(dst []float32) (int, error) {
 	n, err := s.input.Read(dst)
 	s.waited += time.Since(before)
 
-	if lost := s.capture.Gap(); lost > 0 && n > 0 && s.onGap != nil {
-		if err := s.onGap(lost); err != nil {
-			return 0, err
-		}
+	if lost := s.capture.Gap(); lost > 0 && n > 0 {
+		s.gaps++
+		s.unmarked = s.markGap != nil && !s.markGap(lost)
 	}
 	if errors.Is(err, context.Canceled) { // a signal broke off the wait for a pipe
 		err = io.EOF

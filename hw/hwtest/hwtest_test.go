@@ -21,13 +21,12 @@ func mono(values ...float32) stream.Source {
 	return stream.FromSlice(stream.Format{Channels: 1}, values)
 }
 
-func newChip(t *testing.T, cfg hwtest.Config) (*hwtest.Chip, *hwtest.Clock) {
+func newChip(t *testing.T, cfg hwtest.Config) *hwtest.Chip {
 	t.Helper()
-	clock := new(hwtest.Clock)
-	cfg.Clock = clock
+	cfg.Clock = new(hwtest.Clock)
 	chip, err := hwtest.New(cfg)
 	require.NoError(t, err)
-	return chip, clock
+	return chip
 }
 
 // talker returns a function that exchanges one packet, leaving CS low if asked.
@@ -56,7 +55,7 @@ func TestMCPBitPositions(t *testing.T) {
 		{"mcp3204", 0, 0xA53 / 1000.0, []byte{0x06, 0, 0, 0x06, 0, 0}, []byte{0, 0x1F, 0xFF, 0xFF, 0xFF, 0xFF}, []byte{0, 0x0A, 0x53, 0x94, 0xA0, 0}},
 		{"mcp3201", 0, 0xA53 / 1000.0, []byte{0xFF, 0xFF}, []byte{0x3F, 0xFF}, []byte{0x14, 0xA7}},
 	} {
-		chip, _ := newChip(t, hwtest.Config{Chip: c.chip, Signal: mono(c.volts), Volts: true, Vref: 4.096, Inputs: []int{c.input}})
+		chip := newChip(t, hwtest.Config{Chip: c.chip, Signal: mono(c.volts), Volts: true, Vref: 4.096, Inputs: []int{c.input}})
 		talk := talker(t, chip, spi.Mode3, false)
 		got, err := talk(c.send...)
 		require.NoError(t, err)
@@ -70,7 +69,7 @@ func TestMCPBitPositions(t *testing.T) {
 }
 
 func TestMCPFloatsBeforeTheNullBit(t *testing.T) {
-	chip, _ := newChip(t, hwtest.Config{Chip: "mcp3208", Signal: mono(0)})
+	chip := newChip(t, hwtest.Config{Chip: "mcp3208", Signal: mono(0)})
 	talk, seen := talker(t, chip, spi.Mode0, false), map[byte]bool{}
 	for range 100 {
 		got, err := talk(0x06, 0)
@@ -96,7 +95,7 @@ func TestWrongModesAndClocksAreRefused(t *testing.T) {
 		{"ads1256", physic.MegaHertz, spi.Mode0, 8},
 		{"ads1256", 2 * physic.MegaHertz, spi.Mode1, 8},
 	} {
-		chip, _ := newChip(t, hwtest.Config{Chip: c.chip, Signal: mono(0)})
+		chip := newChip(t, hwtest.Config{Chip: c.chip, Signal: mono(0)})
 		_, err := chip.SPI.Connect(c.clock, c.mode, c.bits)
 		require.Error(t, err, c)
 		assert.Equal(t, err, chip.Err())
@@ -104,7 +103,7 @@ func TestWrongModesAndClocksAreRefused(t *testing.T) {
 }
 
 func TestADS1115Registers(t *testing.T) {
-	chip, _ := newChip(t, hwtest.Config{Chip: "ads1115", Signal: mono(-1), Volts: true, Address: 0x4A})
+	chip := newChip(t, hwtest.Config{Chip: "ads1115", Signal: mono(-1), Volts: true, Address: 0x4A})
 	tx := func(w ...byte) []byte {
 		r := make([]byte, 2)
 		require.NoError(t, chip.I2C.Tx(0x4A, w, r))
@@ -148,7 +147,7 @@ func TestADS1256RefusesAWrongOrder(t *testing.T) {
 		"past the last":        {{0x1A, 1}},
 		"unknown command":      {{0x77}},
 	} {
-		chip, _ := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(0, 1)})
+		chip := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(0, 1)})
 		talk := talker(t, chip, spi.Mode1, true)
 		var err error
 		for _, step := range steps {
@@ -162,13 +161,13 @@ func TestADS1256RefusesAWrongOrder(t *testing.T) {
 		require.ErrorContains(t, err, words)
 	}
 
-	chip, _ := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(0)})
+	chip := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(0)})
 	_, err := talker(t, chip, spi.Mode1, false)(0x10, 0x00)
 	require.ErrorContains(t, err, "CS rose")
 }
 
 func TestADS1256Replies(t *testing.T) {
-	chip, _ := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(-5.1), Volts: true})
+	chip := newChip(t, hwtest.Config{Chip: "ads1256", Signal: mono(-5.1), Volts: true})
 	talk := talker(t, chip, spi.Mode1, true)
 	ask := func(n int, command ...byte) []byte {
 		_, _, err := chip.Ready.Wait(time.Second)
@@ -195,7 +194,7 @@ func TestASignalIsCentredAndScaled(t *testing.T) {
 		{[]float32{-math.MaxFloat32, math.MaxFloat32}, []int32{205, 3891}},
 		{[]float32{3, 3}, []int32{2048, 2048}},
 	} {
-		chip, _ := newChip(t, hwtest.Config{Chip: "pin", Signal: mono(c.signal...)})
+		chip := newChip(t, hwtest.Config{Chip: "pin", Signal: mono(c.signal...)})
 		for _, want := range c.codes {
 			sample, err := chip.Pin.Read()
 			require.NoError(t, err)
@@ -209,7 +208,7 @@ func TestASignalGoesOnBeyondWhatSetItsScale(t *testing.T) {
 	for i := range signal {
 		signal[i] = float32(i % 4000)
 	}
-	chip, _ := newChip(t, hwtest.Config{Chip: "pin", Signal: mono(signal...), Volts: true, Vref: 4096})
+	chip := newChip(t, hwtest.Config{Chip: "pin", Signal: mono(signal...), Volts: true, Vref: 4096})
 	for i, want := range signal {
 		if sample, err := chip.Pin.Read(); err != nil || sample.Raw != int32(want) {
 			require.Failf(t, "wrong sample", "sample %d is %d, %v", i, sample.Raw, err)
