@@ -201,8 +201,11 @@ func (in *input) spool() (*file.Spool, error) {
 // watched returns the input as a source that shows progress and heeds signals.
 func (in *input) watched() (src stream.Source, done func()) {
 	if in.capture != nil {
-		s := newStatus(in)
-		return s, s.finish
+		s, resume := newStatus(in), holdCollector()
+		return s, func() {
+			s.finish()
+			resume()
+		}
 	}
 	w := &watcher{input: in, ctx: in.cmd.Context(), progress: newProgress(in.cmd, in.name, in.frames)}
 	return w, w.progress.clear

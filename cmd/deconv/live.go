@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"runtime"
+	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -79,6 +81,28 @@ func (f *inputFlags) attach(in *input, capture *stream.Capture) {
 			release()
 		}
 	}
+}
+
+// collectorSlack is how far memory may grow before holdCollector gives way.
+const collectorSlack = 8 << 20
+
+// holdCollector switches garbage collection off until resume is called. Go would
+// otherwise collect every two minutes, pausing the sampling thread, even though
+// nothing is allocated. If memory does grow, collection resumes by itself.
+func holdCollector() (resume func()) {
+	percent := debug.SetGCPercent(-1)
+	if percent < 0 {
+		return func() {}
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	limit := debug.SetMemoryLimit(int64(memory.Sys-memory.HeapReleased) + collectorSlack)
+	resume = sync.OnceFunc(func() {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	})
+	runtime.AddCleanup(new([64]byte), func(resume func()) { resume() }, resume) // after the first collection
+	return resume
 }
 
 // rate returns the rate to work out frequencies with, or 0 if there is none. For
