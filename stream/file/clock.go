@@ -9,7 +9,7 @@ import (
 const (
 	// evenStep is how far a time step may stray, as a fraction of the usual one.
 	// It lets pass months, and 96 kHz printed to the microsecond.
-	evenStep = 0.1
+	evenStep = 0.125
 	// mostSteps is the fraction of steps that must be even for the others to be
 	// taken as gaps, which do not count towards the rate.
 	mostSteps = 0.9
@@ -61,15 +61,19 @@ type clock struct {
 }
 
 // newClock fits a clock to the first instants of an axis, whose numbers are in
-// units of so many seconds.
+// units of so many seconds, or of no known length if that is 0.
 func newClock(instants []instant, unit float64) *clock {
+	var noise float64 // of float64 itself, in the largest time
+	for _, t := range instants {
+		noise = max(noise, math.Abs(t.seconds)*0x1p-50)
+	}
 	var fits [2]stepFit
 	for reading := range fits {
 		var steps []float64
 		for i := 1; i < len(instants); i++ {
 			steps = append(steps, instants[i].since(instants[i-1], reading))
 		}
-		fits[reading] = fitSteps(steps)
+		fits[reading] = fitSteps(steps, noise)
 	}
 	best := fits[0]
 	if fits[1].evenShare > best.evenShare || best.step == 0 {
@@ -77,7 +81,7 @@ func newClock(instants []instant, unit float64) *clock {
 	}
 	c := &clock{step: best.step, evenShare: best.evenShare, even: best.evenShare == 1}
 	c.ambiguous = fits[0].evenShare == fits[1].evenShare && fits[0].step*fits[1].step > 0 && fits[0].step != fits[1].step
-	if best.step > 0 && !c.ambiguous {
+	if best.step > 0 && unit > 0 && !c.ambiguous {
 		if rate := roundRate(best.step*unit, best.doubt); rate <= MaxRate {
 			c.rate = rate
 		}
@@ -91,7 +95,7 @@ type stepFit struct {
 	evenShare float64
 }
 
-func fitSteps(steps []float64) stepFit {
+func fitSteps(steps []float64, noise float64) stepFit {
 	if len(steps) == 0 || slices.ContainsFunc(steps, math.IsNaN) {
 		return stepFit{}
 	}
@@ -108,9 +112,9 @@ func fitSteps(steps []float64) stepFit {
 	if !(span > 0) || math.IsInf(span, 0) {
 		return stepFit{}
 	}
-	const floatNoise, mostDoubt = 1e-11, 1e-3
+	const leastDoubt, mostDoubt = 1e-11, 2e-3
 	fit.step = span / float64(len(steps))
-	fit.doubt = min((slices.Max(steps)-slices.Min(steps))/span+floatNoise, mostDoubt)
+	fit.doubt = min((slices.Max(steps)-slices.Min(steps)+noise)/span+leastDoubt, mostDoubt)
 	return fit
 }
 

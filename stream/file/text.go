@@ -39,6 +39,7 @@ type textReader struct {
 type textChannel struct {
 	column int
 	name   string
+	unit   string // what the next cell must hold, as in "1.5 mV"; or ""
 	needed bool
 }
 
@@ -89,7 +90,12 @@ func openText(in *input) (recording, error) {
 		rec.format.Rate /= math.Max(math.Round(t.axis.step), 1)
 	}
 	for i, c := range columns {
-		t.channels = append(t.channels, textChannel{column: c, name: rec.names[i], needed: len(in.Needed) == 0 || in.IQ})
+		channel := textChannel{column: c, name: rec.names[i], needed: len(in.Needed) == 0 || in.IQ}
+		if next, heading := label(s.usual, c+1), strings.ToLower(label(s.names, c+1)); len(next) > 0 && s.usual.kind(c+1) == kindText && isUnit(next) &&
+			(heading == "" || strings.HasPrefix(heading, "unit")) {
+			channel.unit = next
+		}
+		t.channels = append(t.channels, channel)
 	}
 	for _, needed := range in.Needed {
 		if i := ChannelIndex(rec.names, needed); i >= 0 {
@@ -146,7 +152,7 @@ func (t *textReader) read(dst []float32) (n int, err error) {
 
 // parse reads a line into the start of dst, unless it is blank or a comment.
 func (t *textReader) parse(dst []float32, l line) (isSample bool, err error) {
-	text, comment := cutComment(l.text)
+	text, comment := cutComment(l.text, t.separator)
 	if comment {
 		return false, nil
 	}
@@ -176,6 +182,8 @@ func (t *textReader) parse(dst []float32, l line) (isSample bool, err error) {
 		case !channel.needed:
 			dst[i] = float32(x)
 			continue
+		case channel.unit != "" && channel.unit != view(r.cell(channel.column+1)):
+			return false, fmt.Errorf("line %d: the unit is %.20q, and elsewhere %q; write all values in one unit", l.number, r.cell(channel.column+1), channel.unit)
 		case math.IsNaN(x) || math.IsInf(x, 0):
 			t.notFinite.note(l.number)
 		}

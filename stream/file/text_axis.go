@@ -47,6 +47,7 @@ type axis struct {
 	*clock
 	column int
 	stamps bool // dates or times of day rather than numbers
+	rising bool // it never falls, in the rows surveyed
 	index  bool // row numbers rather than times
 }
 
@@ -65,11 +66,14 @@ func (s *survey) axisAt(column int, first bool) (axis, bool) {
 		a.clock = newClock(instants, 1)
 		return a, true
 	}
-	a.clock = newClock(instants, cmp.Or(unit, epochUnit(instants[0].seconds)))
-	rising := a.step > 0 && slices.IsSortedFunc(instants, func(x, y instant) int { return cmp.Compare(x.seconds, y.seconds) })
-	counts := rising && a.step == 1 && instants[0].seconds == math.Trunc(instants[0].seconds)
+	a.clock = newClock(instants, cmp.Or(unit, epochUnit(name, instants[0].seconds)))
+	a.rising = a.step > 0 && slices.IsSortedFunc(instants, func(x, y instant) int { return cmp.Compare(x.seconds, y.seconds) })
+	counts := a.rising && a.step == 1 && instants[0].seconds == math.Trunc(instants[0].seconds)
 	switch {
 	case kind == timeAxis:
+		if unit == 0 && isSerialDate(instants[0].seconds) && epochUnit(name, instants[0].seconds) == 1 && a.step < 1 {
+			s.warnings.add("column %q is read as seconds; if it holds a spreadsheet's dates, name it date", name)
+		}
 		return a, true
 	case kind == indexAxis, kind == indexIfCounted && counts && first:
 		a.index = true
@@ -77,13 +81,13 @@ func (s *survey) axisAt(column int, first bool) (axis, bool) {
 	case !first && kind != timeIfRising:
 		return a, false
 	case kind == timeIfRising || unit > 0:
-		return a, rising && (first || a.even && len(instants) >= fewRows)
+		return a, a.rising && (first || a.even && len(instants) >= fewRows)
 	case kind == timeIfEven, name == "" && s.names.cells != nil:
 		a.index = counts
-		return a, rising && (a.even || s.isLongRise(a))
+		return a, a.rising && (a.even || s.isLongRise(a))
 	case name == "":
 		a.index = counts
-		return a, rising && column == s.columns[0] && (s.isLongRise(a) || a.even && len(instants) > 2 && !s.allRamps())
+		return a, a.rising && column == s.columns[0] && (s.isLongRise(a) || a.even && len(instants) > 2 && !s.allRamps())
 	}
 	return a, false
 }
@@ -91,10 +95,19 @@ func (s *survey) axisAt(column int, first bool) (axis, bool) {
 // fewRows is too few for a column to rise evenly by chance.
 const fewRows = 16
 
-// isLongRise reports whether a rising column is even, but for gaps, for longer
-// than chance allows.
+// isLongRise reports whether a column rises in a straight line, but for gaps or
+// coarse printing, for longer than chance allows.
 func (s *survey) isLongRise(a axis) bool {
-	return a.evenShare >= mostSteps && len(s.data) >= fewRows
+	const bend = 0.005 // of the whole rise; sorted random numbers bend more
+	instants := s.instants(a)
+	if len(instants) < fewRows || a.step == 0 {
+		return false
+	}
+	var stray float64
+	for i, t := range instants {
+		stray = max(stray, math.Abs(t.since(instants[0], 0)/a.step-float64(i)))
+	}
+	return a.evenShare >= mostSteps || stray <= 0.5+bend*float64(len(instants))
 }
 
 // allRamps reports whether every column rises evenly, so that none stands out.
@@ -120,16 +133,27 @@ func (a axis) parse(cell []byte, style numberStyle) (instant, bool) {
 	return instant{seconds: x}, ok && !math.IsNaN(x) && !math.IsInf(x, 0)
 }
 
-// epochUnit returns the unit, in seconds, that puts a time since 1970 between
-// 2001 and 2286. For any other number it is 1.
-func epochUnit(t float64) float64 {
-	for _, unit := range []float64{1e-3, 1e-6, 1e-9} {
+// epochUnit returns the unit, in seconds, of a time that states none: days for a
+// spreadsheet's date, the unit that puts a Unix time between 2001 and 2286, or
+// else seconds. It is 0 for any other date, such as 20240131.
+func epochUnit(name string, t float64) float64 {
+	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {
 		if t*unit >= 1e9 && t*unit < 1e10 {
 			return unit
 		}
 	}
+	isDate := slices.ContainsFunc(words(name), func(w string) bool { return w == "date" || w == "datetime" || w == "datum" })
+	switch {
+	case isDate && isSerialDate(t):
+		return secondsInDay
+	case isDate:
+		return 0
+	}
 	return 1
 }
+
+// isSerialDate reports whether a spreadsheet would show t as a date from 1982 to 2064.
+func isSerialDate(t float64) bool { return t >= 30000 && t < 60000 }
 
 // roles sorts the columns into channels and axes, and returns the best axis, if any.
 func (s *survey) roles() (channels []int, best *axis) {
@@ -141,8 +165,8 @@ func (s *survey) roles() (channels []int, best *axis) {
 		a, isAxis := s.axisAt(c, len(channels) == 0)
 		switch lastHope := len(channels) == 0 && i == len(columns)-1; {
 		case !isAxis || lastHope && !a.stamps:
-			if len(channels) == 0 && !lastHope && a.clock != nil && a.even && s.isLongRise(a) {
-				s.warnings.add("column %q rises evenly but is read as channel 0; name it time or index if it is an axis", label(s.names, c))
+			if len(channels) == 0 && !lastHope && (s.isLongRise(a) || a.rising && len(s.data) >= fewRows && s.names.cells == nil) {
+				s.warnings.add("column %d rises like an axis but is read as channel 0; if it is one, name it time or index", c+1)
 			}
 			channels = append(channels, c)
 		case best == nil || rank(&a) < rank(best):
@@ -155,16 +179,20 @@ func (s *survey) roles() (channels []int, best *axis) {
 // numericColumns returns the usual columns of values, and the named ones that
 // have numbers in only some rows.
 func (s *survey) numericColumns() (columns []int) {
+	beside := false // past a column with no name and no values, where notes are kept
 	for c := range max(len(s.usual.cells), len(s.names.cells)) {
 		var counts [kindStamp + 1]int
 		for _, r := range s.data {
 			counts[r.kind(c)]++
 		}
 		name := label(s.names, c)
-		isMetadata := rateFrom(name, 1) > 0 || strings.EqualFold(name, "start")
+		beside = beside || len(columns) > 0 && name == "" && counts[kindEmpty] == len(s.data)
+		isMetadata := beside || rateFrom(name, 1) > 0 || strings.EqualFold(name, "start")
 		switch {
 		case s.usual.kind(c).isValue(), name != "" && !isMetadata && counts[kindNumber] > counts[kindText]:
 			columns = append(columns, c)
+		case name != "" && !isMetadata && counts[kindEmpty] == len(s.data):
+			s.warnings.add("column %d (%.40s) is left out: it has no values", c+1, name)
 		case startsLikeNumber(s.usual.cell(c)):
 			s.warnings.add("column %d is left out: line %d has %.40q, which is not a plain number or date", c+1, s.usual.number, s.usual.cell(c))
 		}

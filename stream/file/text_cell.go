@@ -173,14 +173,14 @@ func quotedLen(b []byte) int {
 
 // cutComment returns a line without its comment, and whether it was nothing
 // else. For such a line it returns the comment's text.
-func cutComment(text []byte) (_ []byte, whole bool) {
+func cutComment(text []byte, separator byte) (_ []byte, whole bool) {
 	trimmed := bytes.TrimLeft(text, " \t")
 	switch {
 	case len(trimmed) == 0:
 		return text, false
-	case trimmed[0] == '%' || trimmed[0] == '!' || bytes.HasPrefix(trimmed, []byte("//")),
+	case trimmed[0] == '%' || trimmed[0] == '!' || trimmed[0] == ';' && separator == ' ' || bytes.HasPrefix(trimmed, []byte("//")),
 		trimmed[0] == '#' && !startsWithMissing(trimmed):
-		return bytes.TrimLeft(trimmed, "#%!/ "), true
+		return bytes.TrimLeft(trimmed, "#%!/; "), true
 	}
 	if at := bytes.IndexByte(text, '#'); at > 0 && (text[at-1] == ' ' || text[at-1] == '\t') &&
 		bytes.HasPrefix(text[at+1:], []byte(" ")) && bytes.Count(text[:at], []byte(`"`))%2 == 0 {

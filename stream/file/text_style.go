@@ -3,7 +3,6 @@ package file
 import (
 	"bytes"
 	"fmt"
-	"slices"
 )
 
 // commaIsDecimal reports whether what was taken for two columns of integers is
@@ -36,59 +35,68 @@ func (s *survey) commaIsDecimal() bool {
 // findStyle finds the decimal mark from the cells that can be read only one
 // way. 1,234 and 1.234 can be read two ways.
 func (s *survey) findStyle() error {
-	const point, comma = 0, 1
-	styles := [2]numberStyle{{mark: '.', grouped: true}, {mark: ',', grouped: true}}
-	var only, grouped [2]int
-	var doubt struct {
-		cell   []byte
-		line   int64
-		column int
-	}
-	for _, r := range s.data {
-		for _, c := range s.columns {
+	var points, commas markEvidence
+	var doubtful []byte // a cell that can be read both ways
+	var doubtfulLine int64
+	amongIntegers := false // whether its column also has numbers with no mark
+	for _, c := range s.columns {
+		var doubt row
+		integers := false
+		for _, r := range s.data {
 			cell := r.cell(c)
-			var ok [2]bool
-			for i, style := range styles {
-				_, ok[i] = style.parse(cell)
-				if ok[i] && bytes.IndexByte(cell, styles[1-i].mark) >= 0 {
-					grouped[i]++
-				}
+			_, asPoint := numberStyle{mark: '.', grouped: true}.parse(cell)
+			_, asComma := numberStyle{mark: ',', grouped: true}.parse(cell)
+			points.add(asPoint, asComma, bytes.ContainsRune(cell, ','))
+			commas.add(asComma, asPoint, bytes.ContainsRune(cell, '.'))
+			switch marked := bytes.ContainsAny(cell, ".,"); {
+			case asPoint && asComma && marked:
+				doubt = r
+			case asPoint && asComma && startsLikeNumber(cell):
+				integers = true
 			}
-			switch {
-			case ok[point] != ok[comma] && ok[point]:
-				only[point]++
-				grouped[point] += bytes.Count(cell, []byte(","))
-			case ok[point] != ok[comma]:
-				only[comma]++
-				grouped[comma] += bytes.Count(cell, []byte("."))
-			case ok[point] && bytes.ContainsAny(cell, ".,") && doubt.cell == nil:
-				doubt.cell, doubt.line, doubt.column = cell, r.number, c
-			}
+		}
+		if doubt.cells != nil && !amongIntegers {
+			doubtful, doubtfulLine, amongIntegers = doubt.cell(c), doubt.number, integers
 		}
 	}
 
-	choice := point
-	switch hasComma := bytes.ContainsRune(doubt.cell, ','); {
-	case only[comma] > only[point]:
-		choice = comma
-	case only[point] > 0 || doubt.cell == nil || !hasComma && s.separator != ';':
-	case s.hasPlainInteger(doubt.column) && s.separator == ',':
-	case s.hasPlainInteger(doubt.column):
+	s.style = points.style('.')
+	switch hasComma := bytes.ContainsRune(doubtful, ','); {
+	case commas.proofs > points.proofs:
+		s.style = commas.style(',')
+	case points.proofs > 0 || doubtful == nil || !hasComma && s.separator != ';':
+	case amongIntegers && s.separator == ',':
+		s.style.grouped = true // Where commas divide cells, the decimal mark is a point.
+	case amongIntegers:
 		return fmt.Errorf("line %d: %q could have a decimal mark or a separator of thousands; save the numbers without such separators, or all with the same decimals",
-			doubt.line, doubt.cell)
+			doubtfulLine, doubtful)
 	case hasComma:
-		if choice = comma; s.separator != ';' {
-			s.warnings.add("line %d: %q is read with a decimal comma, not a separator of thousands", doubt.line, doubt.cell)
+		if s.style = commas.style(','); s.separator != ';' {
+			s.warnings.add("line %d: %q is read with a decimal comma, not a separator of thousands", doubtfulLine, doubtful)
 		}
 	}
-	// A lone cell with the other mark is more likely a slip than a thousand.
-	s.style = numberStyle{mark: styles[choice].mark, grouped: grouped[choice] > 1}
 	return nil
 }
 
-// hasPlainInteger reports whether a column has a number with no mark in it.
-func (s *survey) hasPlainInteger(column int) bool {
-	return slices.ContainsFunc(s.data, func(r row) bool {
-		return r.kind(column) == kindNumber && startsLikeNumber(r.cell(column)) && !bytes.ContainsAny(r.cell(column), ".,")
-	})
+// A markEvidence is the case for one decimal mark.
+type markEvidence struct {
+	proofs  int // cells that only this mark explains
+	grouped int // signs that the other mark stands between thousands
+}
+
+func (e *markEvidence) add(fits, otherFits, hasOtherMark bool) {
+	if fits && !otherFits {
+		e.proofs++
+	}
+	if fits && hasOtherMark {
+		e.grouped++
+	}
+	if fits && !otherFits && hasOtherMark {
+		e.grouped++
+	}
+}
+
+// style takes a lone 1,234 among decimal points for a slip, not a thousand.
+func (e *markEvidence) style(mark byte) numberStyle {
+	return numberStyle{mark: mark, grouped: e.grouped > 1}
 }

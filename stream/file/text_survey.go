@@ -72,7 +72,7 @@ func surveyTable(lines []line, w *warnings) (*survey, error) {
 
 func splitRows(lines []line, separator byte) (rows []row) {
 	for _, l := range lines {
-		text, comment := cutComment(l.text)
+		text, comment := cutComment(l.text, separator)
 		r := row{line: l, comment: comment, cells: trimCells(splitCells(nil, text, separator))}
 		for _, cell := range r.cells {
 			r.kinds = append(r.kinds, kindOf(cell))
@@ -186,6 +186,11 @@ func (s *survey) findStart(rows []row) int {
 		case r.comment:
 			continue
 		case s.isHeader(r):
+			// In one column, a name under a name may be a bad cell; a title has spaces.
+			if len(s.usual.cells) == 1 && s.hasHeaderAt(rows, i-1) && !rows[i-1].comment && rows[i-1].number == r.number-1 &&
+				!bytes.ContainsRune(rows[i-1].cell(first), ' ') && !s.isUnits(r) {
+				s.warnings.add("line %d, %.40q, is taken as the header and not as a sample", r.number, r.text)
+			}
 			return start
 		case r.kind(first) == s.usual.kind(first) && (len(r.cells) > 1 || s.hasHeaderAt(rows, i-1)),
 			r.kind(first) == kindEmpty && (s.valuesIn(r) > 0 || !slices.Contains(r.kinds, kindText)),

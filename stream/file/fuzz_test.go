@@ -1,0 +1,161 @@
+package file
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// checkBounded reads whatever it is given. That may fail, but not by a panic,
+// with much memory, or with nonsense for a format.
+func checkBounded(t *testing.T, size int, read func() contents) contents {
+	t.Helper()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got := read()
+	runtime.ReadMemStats(&after)
+	require.Less(t, after.TotalAlloc-before.TotalAlloc, 16<<20+20000*uint64(size), "bytes allocated")
+	if got.err == nil {
+		require.NoError(t, checkFormat(got.format))
+		require.NotEmpty(t, got.values)
+		require.Zero(t, len(got.values)%got.format.FrameLen())
+		require.Len(t, got.names, got.format.Channels)
+	}
+	return got
+}
+
+func fuzzType(f *testing.F, typ string, seeds ...[]byte) {
+	for _, seed := range seeds {
+		require.NoError(f, readBytes(typ, seed).err)
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		checkBounded(t, len(b), func() contents { return readBytes(typ, b) })
+	})
+}
+
+func FuzzWAV(f *testing.F) {
+	fuzzType(f, "wav",
+		load(f, save(f, "x.wav", stereo, WriterConfig{}, counts(8, 8))),
+		load(f, save(f, "x.wav", mono, WriterConfig{Bits: 24}, counts(5, 8))),
+		append(wavHeader{s16, 1, 8000}.append(nil, 3e9), 1, 2, 3, 4))
+}
+
+func npyFile(descr, fortran, shape string) []byte {
+	dict := fmt.Sprintf("{'descr': %s, 'fortran_order': %s, 'shape': (%s), }\n", descr, fortran, shape)
+	return slices.Concat([]byte(npyMagic), []byte{1, 0, byte(len(dict)), 0}, []byte(dict), make([]byte, 48))
+}
+
+func FuzzNPY(f *testing.F) {
+	fuzzType(f, "npy", npyFile("'<f4'", "False", "12,"), npyFile("'>c8'", "True", "3, 2"), npyFile("'|u1'", "False", "2, 24"))
+}
+
+func matElement(typ uint32, parts ...[]byte) []byte {
+	data := slices.Concat(parts...)
+	b := append(uint32s(typ, uint32(len(data))), data...)
+	if typ == matCompressed {
+		return b
+	}
+	return append(b, make([]byte, -len(b)&7)...)
+}
+
+func uint32s(values ...uint32) (b []byte) {
+	for _, x := range values {
+		b = binary.LittleEndian.AppendUint32(b, x)
+	}
+	return b
+}
+
+func matArray(name string, flags, rows, columns uint32, body ...[]byte) []byte {
+	return matElement(matMatrix, matElement(6, uint32s(flags, 0)), matElement(5, uint32s(rows, columns)),
+		matElement(1, []byte(name)), slices.Concat(body...))
+}
+
+func deflated(element []byte) []byte {
+	var b bytes.Buffer
+	z := zlib.NewWriter(&b)
+	_, _ = z.Write(element) // A bytes.Buffer cannot fail.
+	_ = z.Close()
+	return matElement(matCompressed, b.Bytes())
+}
+
+func matFile(elements ...[]byte) []byte {
+	return append(fmt.Appendf(nil, "%-124s\x00\x01IM", "MATLAB 5.0 MAT-file"), slices.Concat(elements...)...)
+}
+
+func FuzzMAT(f *testing.F) {
+	four := matElement(2, []byte{1, 2, 3, 4})
+	fuzzType(f, "mat",
+		matFile(matArray("x", 6|matComplex, 2, 2, four, four), matArray("fs", 6, 1, 1, matElement(2, []byte{9}))),
+		matFile(deflated(matArray("x", 6, 4, 1, four)), matArray("t", 6, 1, 4, four)),
+		matFile(matArray("s", matStruct, 1, 1, matElement(5, uint32s(2)), matElement(1, []byte("a\x00")), matArray("", 6, 4, 1, four))))
+}
+
+func FuzzFLAC(f *testing.F) {
+	fuzzType(f, "flac", load(f, "testdata/tone.flac"))
+}
+
+func FuzzSigMF(f *testing.F) {
+	f.Add([]byte(`{"global": {"core:datatype": "ci16_le", "core:num_channels": 2, "core:sample_rate": 1e6, "core:trailing_bytes": 1},
+		"captures": [{"core:sample_start": 0, "core:header_bytes": 4, "core:global_index": 0}, {"core:sample_start": 2, "core:global_index": 9}]}`))
+	dir := f.TempDir()
+	store(f, filepath.Join(dir, "x.sigmf-data"), make([]byte, 64))
+	f.Fuzz(func(t *testing.T, b []byte) {
+		path := store(t, filepath.Join(dir, "x.sigmf-meta"), b)
+		checkBounded(t, len(b), func() contents { return readPath(path) })
+	})
+}
+
+func FuzzText(f *testing.F) {
+	var seeds [][]byte
+	for _, text := range sameTables {
+		seeds = append(seeds, []byte(text))
+	}
+	fuzzType(f, "csv", seeds...)
+}
+
+func FuzzCell(f *testing.F) {
+	for _, seed := range []string{"-1.5e3", "1.234,5", "1 000", "2024-01-31T10:00:00.5+01:00", "1/2/24 3:04 PM", "Jan 5, 2024", "fs = 48 kHz"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, cell []byte) {
+		kindOf(cell)
+		if when, ok := parseStamp(cell); ok {
+			require.False(t, math.IsNaN(when.days[0]) && math.IsNaN(when.days[1]))
+		}
+		rate := rateInText(cell)
+		require.True(t, rate >= 0 && rate <= 2*MaxRate, rate)
+	})
+}
+
+func TestAbsurdHeadersAreRefusedInLittleMemory(t *testing.T) {
+	few := matElement(2, []byte{1, 2, 3, 4})
+	for want, b := range map[string][]byte{
+		"claims 1000000000000000 by 1": npyFile("'<f4'", "False", "1000000000000000,"),
+		"claims a size of":             npyFile("'<f4'", "False", "99999999999999999999999,"),
+		"claims -4 by 1":               npyFile("'<f4'", "False", "-4,"),
+		"100000 channels":              npyFile("'<f4'", "True", "100000, 100000"),
+		"before its last channel":      npyFile("'<f4'", "True", "1000000000, 2"),
+		"3 dimensions":                 npyFile("'<f4'", "False", "2, 2, 3"),
+		"named fields":                 npyFile("[('a', '<f4')]", "False", "2,"),
+		"astype":                       npyFile("'|O'", "False", "2,"),
+		"4294967295 bytes long":        []byte(npyMagic + "\x02\x00\xff\xff\xff\xff"),
+		"2000000000 by 2000000000":     matFile(matArray("x", 6, 2e9, 2e9, few)),
+		"but holds 4":                  matFile(matArray("x", 6, 2e9, 1, few)),
+		"compressed bytes cannot hold": matFile(deflated(uint32s(matMatrix, 4e9))),
+		"FLAC header is damaged":       []byte("fLaC\x06\xff\xff\xff\x00\x00\x00\x00\xff\xff\xff\xff"),
+		"longer than 1 MB":             []byte(strings.Repeat("1,", maxLineLen)),
+	} {
+		assert.ErrorContains(t, checkBounded(t, 0, func() contents { return readBytes("", b) }).err, want)
+	}
+}

@@ -1,0 +1,249 @@
+package file
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/deconv/deconv/internal/check"
+	"github.com/deconv/deconv/stream"
+)
+
+func TestRawTypesHaveKnownBytes(t *testing.T) {
+	want := []float32{-1, 0.5}
+	for typ, b := range map[string]string{
+		"u8":  "\x00\xc0",
+		"s8":  "\x80\x40",
+		"s16": "\x00\x80\x00\x40",
+		"s24": "\x00\x00\x80\x00\x00\x40",
+		"s32": "\x00\x00\x00\x80\x00\x00\x00\x40",
+		"f32": "\x00\x00\x80\xbf\x00\x00\x00\x3f",
+		"f64": "\x00\x00\x00\x00\x00\x00\xf0\xbf\x00\x00\x00\x00\x00\x00\xe0\x3f",
+	} {
+		for _, iq := range []bool{false, typ != "s24"} {
+			name, format := typ, stream.Format{Channels: 1, Complex: iq}
+			if iq {
+				name = "c" + typ
+			}
+			assert.Equal(t, contents{format: format, names: []string{"0"}, values: want}, readBytes(name, []byte(b)), name)
+			assert.Equal(t, b, string(load(t, save(t, "x."+name, format, WriterConfig{}, want))), name)
+		}
+	}
+}
+
+// chopper delivers bytes in pieces of the given sizes, over and over.
+type chopper struct {
+	r     io.Reader
+	sizes []int
+	turn  int
+}
+
+func (c *chopper) Read(b []byte) (int, error) {
+	c.turn++
+	return c.r.Read(b[:min(len(b), c.sizes[c.turn%len(c.sizes)])])
+}
+
+func TestRoundTripHoweverBytesArrive(t *testing.T) {
+	check.Property(t, func(rt *rapid.T) {
+		cfg := rapid.SampledFrom([]WriterConfig{
+			{Type: "wav"}, {Type: "wav", Bits: 8}, {Type: "wav", Bits: 16}, {Type: "wav", Bits: 24}, {Type: "wav", Bits: 32},
+			{Type: "npy"}, {Type: "csv"}, {Type: "tsv"}, {Type: "f32"}, {Type: "f64"}, {Type: "s24"}, {Type: "u8"},
+		}).Draw(rt, "config")
+		format := stream.Format{Rate: 44100, Channels: rapid.IntRange(1, 3).Draw(rt, "channels"), Complex: rapid.Bool().Draw(rt, "iq")}
+		values := counts(format.FrameLen()*rapid.IntRange(2, 400).Draw(rt, "frames"), 8)
+		b := load(t, save(t, "x", format, cfg, values))
+
+		read := ReaderConfig{IQ: format.Complex}
+		if fileTypes[cfg.Type].raw {
+			read.Type, read.RawChannels = cfg.Type, format.FrameLen()
+		}
+		if read.Type != "" || cfg.Type == "npy" {
+			read.Rate = format.Rate
+		}
+		sizes := rapid.SliceOfN(rapid.IntRange(1, 5000), 1, 5).Draw(rt, "sizes")
+		got := drain(NewReader(iotest.DataErrReader(&chopper{r: bytes.NewReader(b), sizes: sizes}), read))
+		require.NoError(rt, got.err)
+		assert.Equal(rt, format, got.format)
+		assert.Equal(rt, values, got.values)
+		assert.Empty(rt, got.warnings)
+	})
+}
+
+func TestTruncationIsAWarning(t *testing.T) {
+	values := counts(2000, 8)
+	for _, name := range []string{"x.wav", "x.npy", "x.cf32", "x.cs16"} {
+		path := save(t, name, stream.Format{Rate: 10, Channels: 1, Complex: true}, WriterConfig{}, values)
+		b := load(t, path)
+		r, err := Open(store(t, path, b[:len(b)-1]), ReaderConfig{})
+		require.NoError(t, err)
+		assert.EqualValues(t, 999, r.Frames(), name)
+		got := drain(r, nil)
+		require.NoError(t, got.err)
+		assert.Equal(t, values[:1998], got.values, name)
+		assert.Contains(t, got.warnings, "truncated", name)
+	}
+}
+
+func TestOpenNamesTheFault(t *testing.T) {
+	dir := t.TempDir()
+	for name, c := range map[string]struct{ content, want string }{
+		"empty.f32":  {"", "is empty"},
+		"short.f32":  {"abc", "holds no samples"},
+		"noise.bin":  {"\x00\x01\x02\x03", "unknown format"},
+		"prose.md":   {"Dear reader", "unknown format"},
+		"prose.wav":  {"Dear reader, hello", "not a WAV file"},
+		"prose.flac": {"Dear reader", "not a FLAC file"},
+		"prose.npy":  {"Dear reader", "not an NPY file"},
+		"prose.mat":  {"Dear reader", "-v7"},
+		"new.mat":    {"MATLAB 7.3 MAT-file", "version 7.3 is HDF5"},
+		"book.xlsx":  {"PK\x03\x04....", "save the table as CSV"},
+		"a.csv.gz":   {"\x1f\x8b\x08....", "zcat"},
+		"tar.sigmf":  {"x", "tar xf"},
+	} {
+		err := readPath(store(t, filepath.Join(dir, name), []byte(c.content))).err
+		require.ErrorContains(t, err, c.want)
+		require.ErrorContains(t, err, name)
+	}
+	require.ErrorIs(t, readPath(filepath.Join(dir, "missing.wav")).err, fs.ErrNotExist)
+	require.ErrorContains(t, readPath(dir).err, "is a folder")
+
+	for want, cfg := range map[string]ReaderConfig{
+		"unknown format":    {Type: "mp3"},
+		"rate of NaN":       {Type: "u8", Rate: math.NaN()},
+		"rate of -1":        {Type: "u8", Rate: -1},
+		"-1 channels":       {Type: "u8", RawChannels: -1},
+		"5000 channels":     {Type: "u8", RawChannels: 5000},
+		"only raw formats":  {Type: "csv", RawChannels: 2},
+		"channels in pairs": {Type: "u8", RawChannels: 3, IQ: true},
+	} {
+		require.ErrorContains(t, drain(NewReader(bytes.NewReader([]byte("123456")), cfg)).err, want)
+	}
+}
+
+func TestContentOutranksAWrongExtension(t *testing.T) {
+	want := counts(10, 8)
+	assert.Equal(t, want, readPath(save(t, "x.csv", mono, WriterConfig{Type: "wav"}, want)).values)
+	assert.Equal(t, want, readPath(save(t, "X.WAV", mono, WriterConfig{}, want)).values)
+	assert.Contains(t, readPath(save(t, "x.s16", mono, WriterConfig{Type: "wav"}, want)).warnings, "starts like a wav file")
+}
+
+func TestReadFailureIsNotTheEnd(t *testing.T) {
+	broken := errors.New("cable pulled")
+	for _, typ := range []string{"f32", "wav", "npy", "csv"} {
+		b := load(t, save(t, "x."+typ, mono, WriterConfig{}, counts(5000, 8)))
+		got := drain(NewReader(io.MultiReader(bytes.NewReader(b[:len(b)/2]), iotest.ErrReader(broken)), ReaderConfig{Type: typ}))
+		require.ErrorIs(t, got.err, broken, typ)
+		assert.Greater(t, len(got.values), 2000, typ)
+	}
+}
+
+func TestShortBuffer(t *testing.T) {
+	r, err := NewReader(bytes.NewReader(make([]byte, 8)), ReaderConfig{Type: "cu8"})
+	require.NoError(t, err)
+	_, err = r.Read(make([]float32, 1))
+	require.ErrorIs(t, err, io.ErrShortBuffer)
+	assert.Len(t, drain(r, nil).values, 8)
+}
+
+func TestValuesThatFloat32CannotHold(t *testing.T) {
+	read := func(values ...float64) contents {
+		b, err := binary.Append(nil, binary.LittleEndian, values)
+		require.NoError(t, err)
+		return readBytes("f64", b)
+	}
+	require.ErrorContains(t, read(1, 1e300).err, "1e+300 is too large")
+	assert.Contains(t, read(1e7+0.1, 1e7+0.2).warnings, "remove the offset")
+	assert.Contains(t, read(1e-60, -1e-60).warnings, "rescale")
+	for _, fine := range [][]float64{{0.1, 0.2}, {0.1, 0.1}, {1e7, 1e7 + 1}, {1, math.Inf(1), math.NaN()}} {
+		got := read(fine...)
+		require.NoError(t, got.err)
+		assert.Empty(t, got.warnings, fine)
+	}
+	b, err := binary.Append(nil, binary.LittleEndian, []int32{1<<30 + 1, 1<<30 + 9})
+	require.NoError(t, err)
+	assert.Contains(t, readBytes("s32", b).warnings, "remove the offset")
+}
+
+func TestStreamingAllocatesNothing(t *testing.T) {
+	const runs = 20
+	format := stream.Format{Rate: 1000, Channels: 2}
+	block := counts(500, 8)
+	for _, cfg := range []WriterConfig{
+		{Type: "f32"}, {Type: "f64"}, {Type: "s24"}, {Type: "wav", Bits: 16}, {Type: "wav", InPlace: true},
+		{Type: "npy", InPlace: true}, {Type: "sigmf", InPlace: true}, {Type: "csv"},
+	} {
+		path := filepath.Join(t.TempDir(), "x."+cfg.Type)
+		w, err := Create(path, format, cfg)
+		require.NoError(t, err)
+		assert.Zero(t, testing.AllocsPerRun(runs, func() {
+			w.MarkGap(3)
+			err = errors.Join(err, w.Write(block))
+		}), "writing %+v", cfg)
+		require.NoError(t, errors.Join(err, w.Close()))
+
+		r, err := Open(path, ReaderConfig{})
+		require.NoError(t, err)
+		dst := slices.Clone(block)
+		assert.Zero(t, testing.AllocsPerRun(runs, func() { _, err = r.Read(dst) }), "reading %+v", cfg)
+		require.NoError(t, errors.Join(err, r.Close()))
+	}
+}
+
+func TestChannelIndex(t *testing.T) {
+	names := []string{"CH1", "x", "X", "0", "7"}
+	for channel, want := range map[string]int{"0": 0, "2": 2, "7": 4, "ch1": 0, "X": 2, " x": -1, "5": -1, "-1": -1, "y": -1} {
+		assert.Equal(t, want, ChannelIndex(names, channel), channel)
+	}
+}
+
+func TestSpool(t *testing.T) {
+	values := counts(3*stream.BlockLen+7, 16)
+	r, err := Open(save(t, "x.s16", mono, WriterConfig{}, values), ReaderConfig{})
+	require.NoError(t, err)
+	temp := t.TempDir()
+	t.Setenv("TMPDIR", temp)
+	s, err := NewSpool(t.Context(), r)
+	require.NoError(t, errors.Join(err, r.Close()))
+	require.EqualValues(t, len(values), s.Len())
+
+	dst := make([]float32, 10)
+	for _, offset := range []int{20000, 0, len(values) - 10, len(values) - 4, len(values), len(values) + 9} {
+		want := values[min(offset, len(values)):min(offset+10, len(values))]
+		n, err := s.ReadAt(dst, int64(offset))
+		assert.Equal(t, want, dst[:n])
+		assert.Equal(t, n < len(dst), errors.Is(err, io.EOF))
+	}
+	_, err = s.ReadAt(dst, -1)
+	require.ErrorContains(t, err, "negative")
+	assert.Zero(t, testing.AllocsPerRun(5, func() { _, _ = s.ReadAt(dst, 5) }))
+	require.NoError(t, s.Close())
+	assert.Empty(t, folderList(t, temp))
+}
+
+func BenchmarkRead(b *testing.B) {
+	values := counts(1<<18, 16)
+	for _, typ := range []string{"f32", "s16", "s24", "f64", "csv"} {
+		b.Run(typ, func(b *testing.B) {
+			data := load(b, save(b, "x."+typ, mono, WriterConfig{}, values))
+			b.SetBytes(int64(len(data)))
+			for b.Loop() {
+				r, err := NewReader(bytes.NewReader(data), ReaderConfig{Type: typ})
+				require.NoError(b, err)
+				_, err = stream.Copy(b.Context(), stream.SinkFunc(func([]float32) error { return nil }), r)
+				require.NoError(b, err)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(len(values)), "ns/sample")
+		})
+	}
+}

@@ -1,0 +1,102 @@
+package file
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/deconv/deconv/internal/check"
+	"github.com/deconv/deconv/stream"
+)
+
+func TestSigMFMarksGaps(t *testing.T) {
+	base := filepath.Join(t.TempDir(), "take.1")
+	format := stream.Format{Rate: 2.4e6, Channels: 1, Complex: true}
+	w, err := Create(base, format, WriterConfig{Type: "sigmf", Bits: 16, InPlace: true})
+	require.NoError(t, err)
+	values := counts(12, 16)
+	for i, lost := range []int64{9, 5, 0} {
+		assert.True(t, w.MarkGap(lost))
+		w.MarkGap(lost)
+		require.NoError(t, w.Write(values[4*i:][:4]))
+	}
+	w.MarkGap(7)
+	const want = `{
+		"global": {"core:datatype": "ci16_le", "core:version": "1.2.5", "core:sample_rate": 2400000,
+			"core:num_channels": 1, "core:recorder": "deconv"},
+		"captures": [{"core:sample_start": 0, "core:global_index": 0}, {"core:sample_start": 2, "core:global_index": 12}],
+		"annotations": []}`
+	assert.JSONEq(t, want, string(load(t, base+".sigmf-meta")))
+	require.NoError(t, w.Close())
+
+	for _, extension := range []string{".sigmf-meta", ".sigmf-data", ".sigmf"} {
+		got := readPath(base + extension)
+		assert.Equal(t, format, got.format)
+		assert.Equal(t, values, got.values)
+		assert.Contains(t, got.warnings, "lost: 10, gaps: 1")
+	}
+}
+
+func TestSigMFStaysReadableWithEndlessGaps(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.sigmf")
+	w, err := Create(path, mono, WriterConfig{})
+	require.NoError(t, err)
+	w.meta.end = maxSigMFMeta - 1
+	for range 3 {
+		w.MarkGap(1)
+		require.NoError(t, w.Write([]float32{1}))
+	}
+	require.NoError(t, w.Close())
+	assert.Len(t, w.Warnings(), 1)
+	assert.Len(t, readPath(path).values, 3)
+}
+
+func readSigMF(t *testing.T, global, captures, data string) contents {
+	dir := t.TempDir()
+	store(t, filepath.Join(dir, "x.sigmf-data"), []byte(data))
+	store(t, filepath.Join(dir, "other.bin"), []byte("\x40"))
+	return readPath(store(t, filepath.Join(dir, "x.sigmf-meta"), []byte(`{"global": {`+global+`}, "captures": [`+captures+`]}`)))
+}
+
+func TestSigMFLayouts(t *testing.T) {
+	for _, c := range [][3]string{
+		{`"core:datatype": "ri16_be"`, ``, "\x40\x00"},
+		{`"core:datatype": "ru16_le"`, ``, "\x00\xc0"},
+		{`"core:datatype": "ru32_be"`, ``, "\xc0\x00\x00\x00"},
+		{`"core:datatype": "rf32_be"`, ``, "\x3f\x00\x00\x00"},
+		{`"core:datatype": "ri8", "core:dataset": "other.bin"`, ``, ""},
+		{`"core:datatype": "ri8", "core:trailing_bytes": 1`, `{"core:sample_start": 0, "core:header_bytes": 2}`, "ab\x40c"},
+	} {
+		got := readSigMF(t, c[0], c[1], c[2])
+		require.NoError(t, got.err)
+		assert.Equal(t, []float32{0.5}, got.values, c[0])
+	}
+	for want, c := range map[string][2]string{
+		"not a SigMF type":    {`"core:datatype": "ri24_le"`},
+		`"ri16" is not`:       {`"core:datatype": "ri16"`},
+		`"" is not`:           {``},
+		"not valid SigMF":     {`oops`},
+		"bare file name":      {`"core:datatype": "ri8", "core:dataset": "../other.bin"`},
+		"samples are missing": {`"core:datatype": "ri8", "core:dataset": "gone"`},
+		"without samples":     {`"core:datatype": "ri8", "core:metadata_only": true`},
+		"do not fit":          {`"core:datatype": "ri8", "core:trailing_bytes": 9000000000000000000`},
+		"2000000000 channels": {`"core:datatype": "ri8", "core:num_channels": 2000000000`},
+		"rate of -5":          {`"core:datatype": "ri8", "core:sample_rate": -5`},
+		"later capture":       {`"core:datatype": "ri8"`, `{}, {"core:sample_start": 1, "core:header_bytes": 1}`},
+	} {
+		require.ErrorContains(t, readSigMF(t, c[0], c[1], "abcd").err, want)
+	}
+}
+
+func TestSigMFLogo(t *testing.T) {
+	path := check.SharedData(t, "formats/sigmf/sigmf_logo.sigmf-meta")
+	got, raw := readPath(path), readBytes("s16", load(t, strings.TrimSuffix(path, "meta")+"data"))
+	require.NoError(t, errors.Join(got.err, raw.err))
+	assert.Equal(t, stream.Format{Rate: 48000, Channels: 2}, got.format)
+	assert.Len(t, got.values, 2*288000)
+	assert.Equal(t, raw.values, got.values)
+}

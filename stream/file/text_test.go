@@ -1,0 +1,287 @@
+package file
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/deconv/deconv/internal/check"
+	"github.com/deconv/deconv/stream"
+)
+
+func readText(text string) contents { return readBytes("csv", []byte(text)) }
+
+// lines joins n lines.
+func lines(n int, line func(i int) string) string {
+	var b strings.Builder
+	for i := range n {
+		b.WriteString(line(i) + "\n")
+	}
+	return b.String()
+}
+
+const cleanTable = "time,a,b\n0,1.5,-2\n0.001,-0.25,1200.5\n0.002,3,0.125\n"
+
+func respelt(oldNew ...string) string { return strings.NewReplacer(oldNew...).Replace(cleanTable) }
+
+func utf16(text string, order unicode.Endianness) string {
+	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	return encoded
+}
+
+// withAxis returns the clean table with another first column.
+func withAxis(name, first, second, third string) string {
+	return respelt("time", name, "\n0,", "\n"+first+",", "0.001", second, "0.002", third)
+}
+
+var sameTables = map[string]string{
+	"clean":               cleanTable,
+	"CR LF":               respelt("\n", "\r\n"),
+	"CR":                  respelt("\n", "\r"),
+	"no last line end":    strings.TrimSpace(cleanTable),
+	"UTF-8 mark":          "\ufeff" + cleanTable,
+	"UTF-16 LE":           utf16(respelt(",", "\t"), unicode.LittleEndian),
+	"UTF-16 BE":           utf16(cleanTable, unicode.BigEndian),
+	"Latin-1 title":       "Me\xdfwerte\n" + cleanTable,
+	"tabs":                respelt(",", "\t"),
+	"spaces":              respelt(",", "   ", "\n", " \n  "),
+	"bars":                respelt(",", " | "),
+	"comma and space":     respelt(",", ", "),
+	"comma and tab":       respelt(",", ",\t"),
+	"semicolons":          respelt(",", ";"),
+	"decimal commas":      "sep=;\n" + respelt(",", ";", ".", ","),
+	"tabs and commas":     respelt(",", "\t", ".", ","),
+	"spaces and commas":   respelt(",", " ", ".", ","),
+	"quoted commas":       `"` + strings.TrimSuffix(respelt(",", `","`, "\n", "\"\n\"", ".", ","), `"`),
+	"trailing separators": respelt("\n", ",,\n"),
+	"empty first column":  "," + respelt("\n", "\n,"),
+	"empty rows":          respelt("\n", "\n\n,,\n \n"),
+	"titles":              "Run 7, bench \"B\", 5\" probe\nDate,2024-01-31\nGain,10\n\n" + cleanTable,
+	"long metadata":       lines(40, func(i int) string { return fmt.Sprintf("key %d,%d", i, i) }) + cleanTable,
+	"comments":            "# one, two\n" + respelt("\n0.001", "\n% three\n0.001", "-2", "-2 # four") + "// five",
+	"commented header":    "# made today\n# " + cleanTable,
+	"units row":           respelt("b\n", "b\ns,V,furlong\n"),
+	"milliseconds":        withAxis("Time (ms)", "0", "1", "2"),
+	"units row of µs":     strings.Replace(withAxis("t", "0", "1000", "2000"), "b\n", "b\n[µs],[V],[V]\n", 1),
+	"Latin-1 µs":          withAxis("Zeit [\xb5s]", "0", "1000", "2000"),
+	"spaced units":        strings.ReplaceAll(withAxis("Time (ms)", "0", "1", "2"), ",", " "),
+	"camel case":          withAxis("timeMs", "0", "1", "2"),
+	"upper case":          withAxis("TIME_MS", "0", "1", "2"),
+	"Unix seconds":        withAxis("timestamp", "1700000000.000", "1700000000.001", "1700000000.002"),
+	"Unix milliseconds":   withAxis("timestamp", "1700000000000", "1700000000001", "1700000000002"),
+	"over midnight":       withAxis("when", "23:59:59.999", "00:00:00.000", "00:00:00.001"),
+	"over noon":           withAxis("when", "1/31/2024 11:59:59.999 AM", "1/31/2024 12:00:00 PM", "1/31/2024 12:00:00.001 PM"),
+	"over a new year":     withAxis("when", "2023-12-31T23:59:59.999Z", "2024-01-01T01:00:00+01:00", "2023-12-31 18:30:00.001-0530"),
+	"month names":         withAxis("when", "29-Feb-2024 23:59:59.999", "1 March 2024 00:00:00", `"Mar 1, 2024 0:00:00.001"`),
+	"date beside time":    withAxis("date,time", "31.01.2024,10:00:00.000", "31.01.2024,10:00:00.001", "31.01.2024,10:00:00.002"),
+	"index beside time":   withAxis(",time", "0,0", "1,0.001", "2,0.002"),
+	"stated rate":         "# fs = 1 kHz\n" + withAxis("sample", "1", "2", "3"),
+	"stated interval":     "Sample Interval (ms),1\n" + withAxis("index", "0", "1", "2"),
+	"labels":              withAxis("time,site", "0,north", "0.001,\"two\nlines\"", `0.002,"a, ""b"""`),
+	"metadata beside":     respelt("b\n", "b,,Model,X1\n", "-2\n", "-2,,Gain,10\n"),
+	"number spellings":    respelt("1.5", "+15E-1", "-0.25", "−.25", "1200.5", "1.2005D+03", ",3,", ",3.,"),
+	"thousands":           respelt("1200.5", `"1,200.5"`),
+	"thousands by point":  respelt("1200.5", "1.200,5", ",", ";", ".", ","),
+	"thousands by space":  respelt("1200.5", "1\u00a0200,5", ",", ";", ".", ","),
+}
+
+func TestSameTableSavedManyWays(t *testing.T) {
+	want := contents{
+		format: stream.Format{Rate: 1000, Channels: 2}, names: []string{"a", "b"},
+		values: []float32{1.5, -2, -0.25, 1200.5, 3, 0.125},
+	}
+	for name, text := range sameTables {
+		t.Run(name, func(t *testing.T) {
+			assert.Equal(t, want, readText(text))
+			assert.Equal(t, want, drain(NewReader(iotest.OneByteReader(strings.NewReader(text)), ReaderConfig{})))
+		})
+	}
+}
+
+func TestWhichColumnsAreChannels(t *testing.T) {
+	for _, c := range []struct {
+		text, names string
+		rate        float64
+		values      []float32
+		warning     string
+	}{
+		{"1\n2\n3\n", "0", 0, []float32{1, 2, 3}, ""},
+		{"time\n1\n2\n", "time", 0, []float32{1, 2}, ""},
+		{"0,5.5\n0.5,7\n1,2\n", "0", 2, []float32{5.5, 7, 2}, ""},
+		{"1,5.5\n2,7\n3,2\n", "0", 0, []float32{5.5, 7, 2}, ""},
+		{"1 2\n3 4\n5 6\n", "0 1", 0, []float32{1, 2, 3, 4, 5, 6}, ""},
+		{"x,y\n1,5\n4,7\n2,2\n", "x y", 0, []float32{1, 5, 4, 7, 2, 2}, ""},
+		{"I,Q\n1,5\n-4,7\n", "I Q", 0, []float32{1, 5, -4, 7}, ""},
+		{"T,p\n21,5\n20,7\n22,2\n", "T p", 0, []float32{21, 5, 20, 7, 22, 2}, ""},
+		{"a,time\n5,0\n7,0.1\n", "a", 10, []float32{5, 7}, ""},
+		{"year,n\n1821,269\n1822,321\n", "n", 1, []float32{269, 321}, ""},
+		{",0,1\n0,5,6\n1,2,3\n", "0 1", 0, []float32{5, 6, 2, 3}, ""},
+		{"\"v\"\n\"1\" 5\n\"2\" 3\n", "v", 0, []float32{5, 3}, ""},
+		{"name,v\nann,5\nbo,3\n", "v", 0, []float32{5, 3}, ""},
+		{"Sampling rate: 2,5 MHz\nv\n5\n3\n", "v", 2.5e6, []float32{5, 3}, ""},
+		{"date,v\n45321,5\n45322,3\n", "v", 1.0 / 86400, []float32{5, 3}, ""},
+		{"date,v\n20240101,5\n20240102,3\n", "v", 0, []float32{5, 3}, ""},
+		{"date,v\n12/01/2024,5\n13/01/2024,3\n", "v", 1.0 / 86400, []float32{5, 3}, ""},
+		{"v\n1,5\n-0,25\n3\n", "v", 0, []float32{1.5, -0.25, 3}, ""},
+		{"a,v\n\"1,821\",269\n\"1,822\",\"1,475\"\n", "a v", 0, []float32{1821, 269, 1822, 1475}, ""},
+		{"v\n1,5\n2,25\n", "v", 0, []float32{1.5, 2.25}, "decimal comma"},
+		{"7,5\n2,25\n", "0 1", 0, []float32{7, 5, 2, 25}, "two columns"},
+		{"a\tb\n1,234\t5,678\n", "a b", 0, []float32{1.234, 5.678}, "decimal comma"},
+		{"date,v\n01/01/2024,5\n02/01/2024,3\n", "v", 0, []float32{5, 3}, "day first or month first"},
+		{"time,v\n2,5\n1,3\n", "v", 0, []float32{5, 3}, "do not increase"},
+		{"v\n1\n\n2\n\n", "v", 0, []float32{1, 2}, "the first at line 3"},
+		{"v\noops\n1\n", "oops", 0, []float32{1}, `line 2, "oops", is taken as the header`},
+		{"oops,1.5\n2,3.5\n1,4.5\n", "0 1", 0, []float32{2, 3.5, 1, 4.5}, "line 1"},
+		{"a,b\n1.5 V,2\n2.5 V,4\n", "b", 0, []float32{2, 4}, "column 1 is left out"},
+		{"a,b\n,2\n,4\n", "b", 0, []float32{2, 4}, "column 1 (a) is left out"},
+		{"a,b\n1,2\n5,4\n3,1e", "a b", 0, []float32{1, 2, 5, 4}, "ends within line 4"},
+		{"v\n1\ninf\n", "v", 0, []float32{1, float32(math.Inf(1))}, "the first at line 3"},
+		{"f\n10000000.1\n10000000.2\n", "f", 0, []float32{1e7, 1e7}, "remove the offset"},
+	} {
+		got := readText(c.text)
+		if !assert.NoError(t, got.err, c.text) {
+			continue
+		}
+		assert.Equal(t, c.names, strings.Join(got.names, " "), c.text)
+		assert.InDelta(t, c.rate, got.format.Rate, c.rate*1e-12, c.text)
+		assert.Equal(t, c.values, got.values, c.text)
+		assert.Contains(t, got.warnings, c.warning, c.text)
+		assert.Equal(t, c.warning == "", got.warnings == "", "%s%s", c.text, got.warnings)
+	}
+}
+
+func TestBadCellIsReportedWhereverItIs(t *testing.T) {
+	const rows = surveyLines + 50
+	for _, bad := range []string{"", "oops", "NA", "#N/A", "1.2.3", "1.5x", "1e999"} {
+		for _, at := range []int{0, 1, 20, rows - 1} {
+			for column := range 3 {
+				if testing.Short() && column != 1 {
+					continue
+				}
+				text := "time,a,b\n" + lines(max(at+1, 30), func(i int) string {
+					cells := []string{fmt.Sprint(i), "0.5", fmt.Sprint(i % 7)}
+					if i == at {
+						cells[column] = bad
+					}
+					return strings.Join(cells, ",")
+				})
+				assert.ErrorContains(t, readText(text).err, fmt.Sprintf("line %d, column %d", at+2, column+1), "%q", bad)
+			}
+		}
+	}
+}
+
+func TestTableFaults(t *testing.T) {
+	for text, want := range map[string]string{
+		"a,b\n":                              "no rows of numbers",
+		"a\n1V\n2V\n":                        `line 3 has "2V"`,
+		"a\n900 mV\n1.2 V\n":                 `line 2: the unit is "mV"`,
+		"a\x00,\x00b\x00":                    "save it as UTF-8",
+		"v\n1.5x\n2\n3\n":                    "line 2",
+		"v\nNA\n2\n3\n":                      "line 2",
+		"a,b\n1.5,2\n3,4,5\n6,7\n":           "line 3 has more numbers",
+		"a,b\n1,2\n3\n6,7\n":                 "line 3, column 2 (b): the cell is empty",
+		"a,b\n1,2\n3,\n6,\n4,\n":             "line 3, column 2 (b): the cell is empty",
+		"a,b\n1,2\n3,4\nTotal,6":             "line 4",
+		"a,b\n1,2\n3,4\n5,oops":              "line 4",
+		"a,b\n1,2\n\"3,4\n5,6\n":             "line 3: a quotation mark",
+		"a;b\n1.5;2.5\n1,234;4.5\n":          "line 3",
+		"a;b\n1.821;269\n1.822;1.475\n":      "separator of thousands",
+		"a\n1\n1e39\n":                       "line 3: the value 1e+39 is too large",
+		"2024-01-01\n2024-01-02\n":           "no column of numbers",
+		strings.Repeat("1.5,", 5000) + "1\n": "one line for each sample",
+	} {
+		assert.ErrorContains(t, readText(text).err, want, "%.50q", text)
+	}
+}
+
+func TestBadCellInAChannelThatIsNotNeeded(t *testing.T) {
+	read := func(needed string) contents {
+		return drain(NewReader(strings.NewReader("a,b\n1,2\n5,NA\n3,4\n"), ReaderConfig{Needed: []string{needed}}))
+	}
+	require.ErrorContains(t, read("b").err, "line 3")
+	got := read("0")
+	require.NoError(t, got.err)
+	assert.True(t, math.IsNaN(float64(got.values[3])))
+}
+
+func TestRateFromRoundedTimes(t *testing.T) {
+	for _, rate := range []float64{44100, 48000, 96000, 22050, 360, 1 / 3e-3, 12800} {
+		got := readText(lines(1200, func(i int) string { return fmt.Sprintf("%.6f,%d", 3+float64(i)/rate, i%5) }))
+		assert.InEpsilon(t, rate, got.format.Rate, 1e-12)
+		assert.Empty(t, got.warnings, rate)
+	}
+}
+
+func TestCoarseTimesAreStillAnAxis(t *testing.T) {
+	got := readText(lines(1200, func(i int) string { return fmt.Sprintf("%.5f,%d", float64(i)/192000, i%5) }))
+	assert.Equal(t, stream.Format{Rate: 192000, Channels: 1}, got.format)
+	assert.Contains(t, got.warnings, "uneven")
+
+	got = readText("Zeitpunkt,v\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,%d", i, i%5) }))
+	assert.Contains(t, got.warnings, "column 1 rises like an axis")
+}
+
+func TestUnevenTimeSteps(t *testing.T) {
+	for _, gap := range []int{30, surveyLines + 30} {
+		got := readText("t,v\n" + lines(surveyLines+60, func(i int) string { return fmt.Sprintf("%de-3,%d", i+min(i/gap, 1), i%5) }))
+		assert.InEpsilon(t, 1000, got.format.Rate, 1e-12)
+		assert.Contains(t, got.warnings, fmt.Sprintf("uneven time steps: 1 of 1059, the first at line %d", gap+2))
+	}
+}
+
+func TestTextPipeDeliversWhatHasArrived(t *testing.T) {
+	r, w := io.Pipe()
+	go func() { _, _ = io.WriteString(w, strings.Repeat("1\n", surveyLines+10)+"2") }()
+	reader, err := NewReader(r, ReaderConfig{})
+	require.NoError(t, err)
+	for got := 0; got < surveyLines+10; {
+		n, err := reader.Read(make([]float32, 5000))
+		require.NoError(t, err)
+		got += n
+	}
+	require.NoError(t, w.Close())
+	assert.Equal(t, []float32{2}, drain(reader, nil).values)
+}
+
+func TestEverySpellingIsReadWithoutAllocating(t *testing.T) {
+	text := lines(3*surveyLines, func(i int) string { return fmt.Sprintf(`31 Jan 2024 10:00:00,%04d;"−1.234,5";x;NaN`, i) })
+	r, err := NewReader(strings.NewReader(text), ReaderConfig{})
+	require.NoError(t, err)
+	dst := make([]float32, 200)
+	assert.Zero(t, testing.AllocsPerRun(20, func() { _, err = r.Read(dst) }))
+	require.NoError(t, err)
+	assert.InDelta(t, -1234.5, dst[0], 0)
+}
+
+func TestInstrumentExports(t *testing.T) {
+	for name, want := range map[string]struct {
+		frames, channels int
+		rate             float64
+		first, last      float32
+	}{
+		"formats/csv/rigol_DS1054Z.csv":          {1200, 4, 2e9, 3.28, 4.08},
+		"formats/csv/rigol_DS1102E.csv":          {600, 1, 5e7, 4.4, -1.36},
+		"formats/csv/rohde_RTP.csv":              {4000, 2, 0, -0.031620555, 1.027668},
+		"formats/csv/keysight_style_scope_0.csv": {2000, 2, 1e9, -0.00040201005, -0.00020100502},
+		"formats/csv/siglent_SDS1202XE.csv":      {5000, 1, 5e5, 1.16, 1.58},
+		"formats/csv/tek_MSO3012.csv":            {10000, 2, 2.5e7, -0.00190625, -0.00246094},
+		"formats/csv/tek_TBS1072B.csv":           {2500, 1, 250, 1.84, 2.28},
+		"series/lynx.csv":                        {114, 1, 1, 269, 3396},
+		"series/faithful.csv":                    {272, 2, 0, 3.6, 4.467},
+	} {
+		got := readPath(check.SharedData(t, name))
+		require.NoError(t, got.err)
+		assert.Equal(t, stream.Format{Rate: want.rate, Channels: want.channels}, got.format, name)
+		require.Len(t, got.values, want.frames*want.channels, name)
+		assert.Equal(t, []float32{want.first, want.last}, []float32{got.values[0], got.values[len(got.values)-want.channels]}, name)
+		assert.Empty(t, got.warnings, name)
+	}
+}
