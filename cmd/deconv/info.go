@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"math"
 	"strings"
 	"text/tabwriter"
 
@@ -90,79 +89,4 @@ func describeStream(format stream.Format, frames int64) string {
 		words += fmt.Sprintf(" at %s (%s)", withUnit(format.Rate, "Hz"), withUnit(float64(frames)/format.Rate, "s"))
 	}
 	return words
-}
-
-// A level describes the finite values of one channel. For I/Q, the RMS is the
-// modulus's and the rest take I and Q together.
-type level struct {
-	Name      string  `json:"name"`
-	Min       float32 `json:"min"`
-	Max       float32 `json:"max"`
-	Mean      float64 `json:"mean"`
-	RMS       float64 `json:"rms"`
-	Clipped   int64   `json:"clipped"`
-	NotFinite int64   `json:"not_finite"`
-}
-
-// A levelMeter is a sink that finds the level of each channel.
-type levelMeter struct {
-	width    int     // values in a sample
-	ceiling  float32 // of integer PCM; 0 for other encodings
-	channels []tally
-}
-
-type tally struct {
-	level
-	values       int64
-	sum, squares float64
-}
-
-func newLevelMeter(format stream.Format, ceiling float64) *levelMeter {
-	m := &levelMeter{width: format.FrameLen() / format.Channels, ceiling: float32(ceiling), channels: make([]tally, format.Channels)}
-	for c := range m.channels {
-		m.channels[c].Min, m.channels[c].Max = math.MaxFloat32, -math.MaxFloat32
-	}
-	return m
-}
-
-func (m *levelMeter) Write(src []float32) error {
-	frameLen := m.width * len(m.channels)
-	for offset := range frameLen {
-		t := m.channels[offset/m.width]
-		for i := offset; i < len(src); i += frameLen {
-			x := src[i]
-			if !(math.Abs(float64(x)) <= math.MaxFloat32) {
-				t.NotFinite++
-				continue
-			}
-			if x < t.Min {
-				t.Min = x
-			}
-			if x > t.Max {
-				t.Max = x
-			}
-			if m.ceiling > 0 && (x >= m.ceiling || x <= -1) {
-				t.Clipped++
-			}
-			t.values++
-			t.sum += float64(x)
-			t.squares += float64(x) * float64(x)
-		}
-		m.channels[offset/m.width] = t
-	}
-	return nil
-}
-
-func (m *levelMeter) levels(names []string) []level {
-	levels := make([]level, len(m.channels))
-	for c, t := range m.channels {
-		if n := float64(t.values); n > 0 {
-			t.Mean, t.RMS = t.sum/n, math.Sqrt(t.squares*float64(m.width)/n)
-		} else {
-			t.Min, t.Max = 0, 0
-		}
-		t.Name = names[c]
-		levels[c] = t.level
-	}
-	return levels
 }

@@ -128,7 +128,7 @@ func roundRate(step, doubt float64) float64 {
 		return y, math.Abs(y/x-1) <= doubt
 	}
 	for digits := 1; digits < 16; digits++ {
-		if rate, ok := round(1/step, digits); ok {
+		if rate, ok := round(1/step, digits+1); ok { // Round rates are the more usual.
 			return rate
 		}
 		if short, ok := round(step, digits); ok {

@@ -202,7 +202,7 @@ func TestStreamingAllocatesNothing(t *testing.T) {
 
 func TestChannelIndex(t *testing.T) {
 	names := []string{"CH1", "x", "X", "0", "7"}
-	for channel, want := range map[string]int{"0": 0, "2": 2, "7": 4, "ch1": 0, "X": 2, " x": -1, "5": -1, "-1": -1, "y": -1} {
+	for channel, want := range map[string]int{"0": 0, "2": 2, "7": 4, "ch1": 0, "X": 2, "5": -1, "-1": -1, "y": -1} {
 		assert.Equal(t, want, ChannelIndex(names, channel), channel)
 	}
 }

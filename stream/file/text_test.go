@@ -146,9 +146,7 @@ func TestWhichColumnsAreChannels(t *testing.T) {
 		{"f\n10000000.1\n10000000.2\n", "f", 0, []float32{1e7, 1e7}, "remove the offset"},
 	} {
 		got := readText(c.text)
-		if !assert.NoError(t, got.err, c.text) {
-			continue
-		}
+		require.NoError(t, got.err, c.text)
 		assert.Equal(t, c.names, strings.Join(got.names, " "), c.text)
 		assert.InDelta(t, c.rate, got.format.Rate, c.rate*1e-12, c.text)
 		assert.Equal(t, c.values, got.values, c.text)

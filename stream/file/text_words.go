@@ -62,7 +62,7 @@ func words(label string) []string {
 
 // isUnit reports whether a cell belongs in a row of units.
 func isUnit(cell string) bool {
-	if len(cell) > 2 && strings.Contains("([", cell[:1]) && strings.Contains(")]", cell[len(cell)-1:]) {
+	if len(cell) > 2 && slices.Contains([]string{"()", "[]"}, cell[:1]+cell[len(cell)-1:]) {
 		return true
 	}
 	return timeUnits[cell] > 0 || len(cell) > 2 && timeUnits[strings.ToLower(cell)] > 0 || cell == "\xb5s" ||

@@ -43,7 +43,7 @@ func TestWAVTurnsToRF64(t *testing.T) {
 		assert.Len(t, header, len(h.append(nil, 1)))
 		r, err := NewReader(io.MultiReader(bytes.NewReader(header), zeros{}), ReaderConfig{})
 		require.NoError(t, err)
-		assert.EqualValues(t, int64(3e9), r.Frames())
+		assert.Equal(t, int64(3e9), r.Frames())
 	}
 	require.ErrorContains(t, readBytes("", wavHeader{f32, 1, 8000}.append(nil, 1<<50)).err, "no recording holds")
 }
