@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -34,6 +36,11 @@ func newMetric(bandwidth []float64) metric {
 		m[k] = 1 / (math.Sqrt2 * h)
 	}
 	return m
+}
+
+// narrowed returns the metric of a kernel that is so many times narrower.
+func (m metric) narrowed(times float64) metric {
+	return floats.ScaleTo(make([]float64, len(m)), times, m)
 }
 
 func (m metric) squared(x, z []float64) (sum float64) {

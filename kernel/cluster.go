@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/deconv/deconv/parzen"
 )
@@ -51,9 +52,10 @@ type Clustering struct {
 // result is the same on every run.
 //
 // It gathers the points into weighted nodes, and groups those by their angles in
-// the kernel PCA space, once plain and once with the Gram matrix normalised by
-// its row sums. From each start it moves nodes while that lowers the information
-// cut, and it keeps the better end. Each point then follows its nearest node.
+// three kernel PCA spaces: the plain one, that of the Gram matrix normalised by
+// its row sums, and the same with a kernel half as wide, which tells close, long
+// clusters apart. From each start it moves nodes while that lowers the information
+// cut, and it keeps the best end. Each point then follows its nearest node.
 func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	k := cmp.Or(c.Clusters, 2)
 	if k < 2 || k > MaxClusters {
@@ -76,10 +78,10 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	}
 	nodes := withoutStrays(space, cells, k)
 
-	g := newGraph(space, nodes)
+	g, narrow := newGraph(space, nodes), newGraph(space.narrowed(2), nodes)
 	var best *partition
-	for _, normalised := range []bool{true, false} {
-		candidate := newPartition(g, groupByAngle(g.embed(k, normalised), g.weight), k)
+	for _, directions := range []*mat.Dense{g.embed(k, true), g.embed(k, false), narrow.embed(k, true)} {
+		candidate := newPartition(g, groupByAngle(directions, g.weight), k)
 		candidate.descend()
 		if best == nil || candidate.cost() < best.cost()-negligibleCut {
 			best = candidate

@@ -34,8 +34,12 @@ func noisy(r *rand.Rand, noise float64, x ...float64) []float64 {
 	return x
 }
 
-func rings(r *rand.Rand) ([]float64, int) {
-	label := r.IntN(2)
+func rings(r *rand.Rand) ([]float64, int) { return onRing(r, r.IntN(2)) }
+
+// evenRings are equally dense along their lengths, which widens the rule's kernel.
+func evenRings(r *rand.Rand) ([]float64, int) { return onRing(r, min(r.IntN(4), 1)) }
+
+func onRing(r *rand.Rand, label int) ([]float64, int) {
 	z := cmplx.Rect(float64(1+2*label), 2*math.Pi*r.Float64())
 	return noisy(r, 0.1, real(z), imag(z)), label
 }
@@ -113,6 +117,7 @@ func TestClusterFindsTheTruth(t *testing.T) {
 		bandwidth []float64
 	}{
 		{name: "rings", source: rings, n: 2000, k: 2},
+		{name: "evenly filled rings", source: evenRings, n: 2000, k: 2},
 		{name: "short 16-QAM", source: qam(4, -25), n: 300, k: 16},
 		{name: "many points on rings", source: rings, n: 100000, k: 2},
 		{name: "rings, narrow kernel", source: rings, n: 20000, k: 2, bandwidth: []float64{0.05}},

@@ -75,7 +75,9 @@ func TestPCAOfManyPoints(t *testing.T) {
 		points[i] = []float64{math.Sqrt2 * math.Erfinv((2*float64(i)+1)/30000-1)}
 	}
 	pca := must(kernel.NewPCA(must(kernel.Gaussian(1)), points, kernel.PCAConfig{Components: 3}))
-	assert.InEpsilonSlice(t, []float64{30000 / math.Phi, 30000 / math.Pow(math.Phi, 3), 30000 / math.Pow(math.Phi, 5)}, pca.Eigenvalues(), 1e-5)
+	for c, got := range pca.Eigenvalues() {
+		assert.InEpsilon(t, 30000/math.Pow(math.Phi, float64(2*c+1)), got, 1e-5)
+	}
 }
 
 func TestNewPCARefuses(t *testing.T) {
