@@ -10,7 +10,7 @@ const (
 
 	// negligible is the logarithm of the share of a cut that a pair of boxes must
 	// be able to add for it to be summed.
-	negligible = -25
+	negligible = -20
 
 	// tiltSide is the longest side of two boxes that are summed by tilting, in
 	// standard deviations. The lattice keeps its relative accuracy that far out.
@@ -24,17 +24,17 @@ func (s *summer) farCut(a, b subset) float64 {
 		unbinned := summer{shape: s.shape, inverse: s.inverse}
 		return math.Log(unbinned.total(a, b))
 	}
-	return s.addFar(math.Inf(-1), a, b)
+	var boxA, boxB box
+	a.bound(&boxA)
+	b.bound(&boxB)
+	return s.addFar(math.Inf(-1), a, b, &boxA, &boxB)
 }
 
 // addFar adds the pairs from a and b to a cut, in the log domain. It halves the
 // larger box and takes the nearer half first, so that most halves are negligible
 // by the time it comes to them.
-func (s *summer) addFar(logCut float64, a, b subset) float64 {
-	var boxA, boxB box
-	a.bound(&boxA)
-	b.bound(&boxB)
-	most := math.Log(a.mass()*b.mass()) - s.squaredGap(&boxA, &boxB)/2
+func (s *summer) addFar(logCut float64, a, b subset, boxA, boxB *box) float64 {
+	most := math.Log(a.mass()*b.mass()) - s.squaredGap(boxA, boxB)/2
 	if most <= logCut*(1-1e-13)+negligible { // the factor outweighs the rounding of a huge logarithm
 		return logCut
 	}
@@ -46,18 +46,23 @@ func (s *summer) addFar(logCut float64, a, b subset) float64 {
 		}
 		return logCut
 	}
-	k, side := s.longest(&boxA)
-	if kB, sideB := s.longest(&boxB); sideB > side {
+	k, side := s.longest(boxA)
+	if kB, sideB := s.longest(boxB); sideB > side {
 		a, b, boxA, boxB, k, side = b, a, boxB, boxA, kB, sideB
 	}
 	if side <= tiltSide {
-		return logAdd(logCut, s.tiltedCut(a, b, &boxA, &boxB))
+		return logAdd(logCut, s.tiltedCut(a, b, boxA, boxB))
 	}
-	near, far := a.halve(&boxA, k)
+	near, far := a.halve(boxA, k)
 	if boxB.lo[k]+boxB.hi[k] > boxA.lo[k]+boxA.hi[k] {
 		near, far = far, near
 	}
-	return s.addFar(s.addFar(logCut, near, b), far, b)
+	var halfBox box
+	for _, half := range [...]subset{near, far} {
+		half.bound(&halfBox)
+		logCut = s.addFar(logCut, half, b, &halfBox, boxB)
+	}
+	return logCut
 }
 
 // tiltedCut returns the log cut of two small boxes at any distance. With u and v

@@ -61,17 +61,17 @@ func (s subset) slice(from, to int) subset {
 // bound sets b to the smallest box that holds the subset.
 func (s subset) bound(b *box) {
 	for k := range s.Dim {
-		lo, hi := math.Inf(1), math.Inf(-1)
-		for _, i := range s.index {
-			v := s.Values[int(i)*s.Dim+k]
-			if v < lo {
-				lo = v
+		b.lo[k], b.hi[k] = math.Inf(1), math.Inf(-1)
+	}
+	for _, i := range s.index {
+		for k, v := range s.At(int(i)) {
+			if v < b.lo[k] {
+				b.lo[k] = v
 			}
-			if v > hi {
-				hi = v
+			if v > b.hi[k] {
+				b.hi[k] = v
 			}
 		}
-		b.lo[k], b.hi[k] = lo, hi
 	}
 }
 
