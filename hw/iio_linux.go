@@ -57,13 +57,14 @@ func OpenIIO(cfg IIOConfig) (*stream.Capture, error) {
 
 // iio is a [stream.Device] that decodes the scans of an IIO buffer.
 type iio struct {
-	sysfs    folder
-	node     descriptor
-	clock    stream.Clock
-	rate     float64 // 0 if unknown
-	channels []*element
-	stamp    *element // nil if the device has no timestamps
-	scanLen  int
+	sysfs     folder
+	node      descriptor
+	clock     stream.Clock
+	rate      float64 // 0 if unknown
+	rateKnown bool    // from the kernel, and not only on the caller's word
+	channels  []*element
+	stamp     *element // nil if the device has no timestamps
+	scanLen   int
 
 	buf    []byte        // as long as the kernel's buffer
 	unread []byte        // the part of buf not yet decoded
@@ -90,6 +91,8 @@ func (d *iio) setUp(cfg IIOConfig) error {
 	if d.rate, err = d.sysfs.setRate(trigger, names[0], cfg.Rate); err != nil {
 		return err
 	}
+	_, setting := d.sysfs.rateSetting(trigger, names[0])
+	d.rateKnown = setting != ""
 	if err := d.describeScan(names); err != nil {
 		return err
 	}
@@ -174,7 +177,10 @@ func (d *iio) Acquire(dst []float32) (r stream.Reading, err error) {
 
 // missedBefore returns the number of scans missing before one stamped at.
 func (d *iio) missedBefore(at time.Duration) int64 {
-	period := d.grid.period(d.rate)
+	period := d.grid.period(0)
+	if d.rateKnown {
+		period = d.grid.period(d.rate)
+	}
 	if !d.grid.started || period <= 0 {
 		return 0
 	}

@@ -113,6 +113,17 @@ func TestIIODecodesPaddedScansInBothByteOrders(t *testing.T) {
 	}
 }
 
+func TestIIOTakesAWrongRateForNoLoss(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 le:s64/64>>0", "timestamp 1 le:s64/64>>0")
+	var scans []byte
+	for i := range uint64(100) {
+		scans = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(scans, i), 1e9+i*2_500_000)
+	}
+	res := f.play(hw.IIOConfig{Rate: 1000}, scans)
+	assert.EqualValues(t, 100, res.stats.Frames)
+	assert.Zero(t, res.stats.Lost)
+}
+
 func TestIIOReadsABeagleBoneWithNoRateScaleOrTimestamps(t *testing.T) {
 	f := newFakeIIO(t, "voltage0 0 le:u12/16>>0", "voltage1 1 le:u12/16>>0")
 	f.put(fakeDevice+"name", "TI-am335x-adc.0.auto")

@@ -197,13 +197,19 @@ func (f folder) attachTrigger(root, name string) (folder, error) {
 	return trigger, f.set(current, trigger.get("name"))
 }
 
+const frequency = "sampling_frequency"
+
+// rateSetting finds the attribute that sets the rate; its name is "" if none does.
+func (f folder) rateSetting(trigger folder, channel string) (owner folder, name string) {
+	if trigger != "" && trigger.has(frequency) {
+		return trigger, frequency
+	}
+	return f, f.attribute(channel, frequency)
+}
+
 // setRate asks for a rate, unless it is 0, and returns the rate in force.
 func (f folder) setRate(trigger folder, channel string, rate float64) (float64, error) {
-	const setting = "sampling_frequency"
-	owner, name := f, f.attribute(channel, setting)
-	if trigger != "" && trigger.has(setting) {
-		owner, name = trigger, setting
-	}
+	owner, name := f.rateSetting(trigger, channel)
 	if name == "" || rate == 0 {
 		return owner.number(name, rate)
 	}
@@ -216,15 +222,15 @@ func (f folder) setRate(trigger folder, channel string, rate float64) (float64, 
 		return 0, err
 	}
 	if math.Abs(got-rate) > 0.01*rate {
-		offered := cmp.Or(owner.get(owner.attribute(channel, setting+"_available")), fmt.Sprint(got))
+		offered := cmp.Or(owner.get(owner.attribute(channel, frequency+"_available")), fmt.Sprint(got))
 		return 0, badSetting("%s has no rate of %g; it offers %s", owner.get("name"), rate, offered)
 	}
 	if owner == trigger {
 		// A trigger faster than the converter would read each result twice.
-		limit, err := f.number(f.attribute(channel, setting), math.Inf(1))
+		limit, err := f.number(f.attribute(channel, frequency), math.Inf(1))
 		if err == nil && got > limit {
 			return 0, badSetting("%s converts %g times a second, so that is the limit, not %g; raise %s", f.get("name"), limit, got,
-				f.path(f.attribute(channel, setting)))
+				f.path(f.attribute(channel, frequency)))
 		}
 	}
 	return got, nil

@@ -43,7 +43,7 @@ func addInputFlags(cmd *cobra.Command, mode channelMode) *inputFlags {
 	flags.Var(&f.duration, "duration", "stop after this much input, such as 5s or 200ms")
 	usage := "`channel` to use, by name or by index from 0 (default 0)"
 	if mode == severalChannels {
-		usage = "`channel` to use, by name or by index from 0; may be repeated (default all)"
+		usage = "`channel` to use, by name or by index from 0; may be repeated (default all, or 0 of an ADC)"
 	}
 	flags.StringArrayVar(&f.channels, "channel", nil, usage)
 	return f
