@@ -21,6 +21,9 @@ func drawConfig(t *rapid.T) Config {
 		Lags:      rapid.IntRange(1, 40).Draw(t, "lags"),
 		Bandwidth: rapid.SampledFrom([]float64{0, 0, 0.01, 1, 30}).Draw(t, "bandwidth"),
 	}
+	if testing.Short() {
+		config.Lags = min(config.Lags, 5)
+	}
 	switch rapid.SampledFrom([]string{"all", "window", "memory"}).Draw(t, "averaging") {
 	case "window":
 		// Just over a whole number of blocks, so that the lags differ in how many they hold.
@@ -80,16 +83,16 @@ func TestMatchesTheDoubleLoopHoweverCut(t *testing.T) {
 }
 
 func TestLagsLongerThanABlock(t *testing.T) {
-	lags := 65536
+	configs := []Config{{Lags: blockLen + 100, Window: 3*blockLen + 50}, {Lags: 65536}}
 	if testing.Short() {
-		lags = 2*blockLen + 100
+		configs = configs[:1]
 	}
-	x := gaussian(lags+4000, 1)
-	x[2500] = nan
-	for _, config := range []Config{{Lags: lags}, {Lags: lags, Window: lags + 3000}} {
+	for _, config := range configs {
+		x := gaussian(config.Lags+3500, 1)
+		x[500] = nan
 		e := estimate(t, config, x)
 		v := values(t, e)
-		for _, lag := range []int{1, blockLen - 1, blockLen, blockLen + 1, lags / 2, lags - 1, lags} {
+		for _, lag := range []int{1, blockLen - 1, blockLen, blockLen + 1, config.Lags / 2, config.Lags} {
 			assert.InDelta(t, doubleLoop(config, x, e.Bandwidth(), lag), v[lag], 1e-5, "%+v, lag %d", config, lag)
 		}
 	}

@@ -21,7 +21,7 @@ func Example() {
 		samples[i] = float32(0.5*math.Sin(2*math.Pi*440*float64(i)/rate) + noise)
 	}
 
-	estimator, err := gcf.NewEstimator(gcf.Config{})
+	estimator, err := gcf.NewEstimator(gcf.Config{Lags: 256})
 	if err != nil {
 		log.Fatal(err)
 	}

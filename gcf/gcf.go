@@ -29,7 +29,8 @@ const (
 	MaxChannels = 128
 
 	// Bandwidths between these keep the kernel's arithmetic within float32.
-	MinBandwidth, MaxBandwidth = 1e-37, 1e37
+	MinBandwidth = 1e-37
+	MaxBandwidth = 1e37
 
 	// maxHistory bounds the values held: (window or lags) times frame length.
 	maxHistory = 2 * MaxWindow

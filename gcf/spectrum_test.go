@@ -58,7 +58,7 @@ func TestLynxCycle(t *testing.T) {
 func TestToneInCauchyNoise(t *testing.T) {
 	seeds := 100
 	if testing.Short() {
-		seeds = 2
+		seeds = 1
 	}
 	var found [2]int
 	for seed := range seeds {

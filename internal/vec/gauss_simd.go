@@ -8,6 +8,8 @@ package vec
 func gaussSumSIMD(x [][]float32, at, lag int, weights []float32, scale float32) float32
 
 // gaussConstants is read by the assembly, by position.
+//
+//nolint:unused // The linter does not read assembly.
 var gaussConstants = [...]float32{
 	0x1p-60, // where t starts, so that the square of a tiny difference is not a slow denormal
 	64,      // the largest t, which keeps 2^-t and its product with a weight normal
