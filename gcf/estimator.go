@@ -99,11 +99,11 @@ func (e *Estimator) Reset() {
 }
 
 // Samples returns the number of samples written, finite or not.
-func (e *Estimator) Samples() int64 { return e.history.count }
+func (e *Estimator) Samples() int64 { return e.history.count - e.history.gaps }
 
 // Skipped returns the number of samples that held a NaN or an infinity. They
 // keep their place in time, but are in no pair.
-func (e *Estimator) Skipped() int64 { return e.history.skipped }
+func (e *Estimator) Skipped() int64 { return e.history.skipped - e.history.gaps }
 
 // Lags returns the largest lag that a reading would have now, or 0 if there are
 // too few samples for one.
@@ -131,6 +131,16 @@ func (e *Estimator) Write(src []float32) error {
 	if len(src)%e.config.frameLen() != 0 {
 		return errPartialFrame
 	}
+	e.write(src)
+	return nil
+}
+
+// Gap tells of n samples lost before the next write, so that the pairs across
+// them keep their true lags. No pair spans a gap as long as the largest lag, and
+// any longer one counts as that long towards a window or a memory.
+func (e *Estimator) Gap(n int64) { e.history.fillGap(min(n, int64(e.config.maxLag())), e.write) }
+
+func (e *Estimator) write(src []float32) {
 	h := &e.history
 	for len(src) > 0 {
 		src = h.take(src, blockLen-int(h.count&(blockLen-1)))
@@ -142,7 +152,6 @@ func (e *Estimator) Write(src []float32) error {
 			e.addBlock()
 		}
 	}
-	return nil
 }
 
 // WriteIQ is [Estimator.Write] for I/Q samples.

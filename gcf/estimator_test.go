@@ -209,6 +209,22 @@ func TestNonFiniteSamplesAreCounted(t *testing.T) {
 	assert.EqualValues(t, 3, e.Skipped())
 }
 
+func TestGapsKeepTheLagsTrue(t *testing.T) {
+	// Joining the pieces would put the tone 5 % too high.
+	x, config := series(4000, func(i int) float64 { return tone(0.02, i) }), Config{Lags: 200}
+	e := estimate(t, config, nil)
+	for _, a := range []analyser{e, periodogram(t, config, nil)} {
+		for i := 0; i < len(x); i += 20 {
+			require.NoError(t, a.Write(x[i:i+19]))
+			a.Gap(1)
+		}
+		assert.InEpsilon(t, 0.02, highest(t, spectrum(t, a, 0)).Frequency, 0.002)
+		a.Gap(math.MaxInt64) // This must return.
+	}
+	assert.EqualValues(t, 3800, e.Samples())
+	assert.Zero(t, e.Skipped())
+}
+
 func TestAnyBitsGiveAFiniteResult(t *testing.T) {
 	check.Property(t, func(t *rapid.T) {
 		config := drawConfig(t)
@@ -306,6 +322,7 @@ func TestNothingAllocatesAfterConstruction(t *testing.T) {
 				a.Reset()
 				_, _ = a.Spectrum(0) // Refusing allocates nothing either.
 				for i := 0; i < len(x); i += WarmUp {
+					a.Gap(3)
 					err := a.Write(x[i : i+WarmUp])
 					s, readErr := a.Spectrum(48000)
 					if err != nil || readErr != nil || len(s.Peaks(peaks)) == 0 || e.Spread() == 0 {

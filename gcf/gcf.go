@@ -40,7 +40,7 @@ const (
 var (
 	ErrTooShort = errors.New("gcf: too few finite samples: there must be more samples than lags")
 	ErrConstant = errors.New("gcf: the signal is constant")
-	ErrNoPairs  = errors.New("gcf: so many samples are NaN or infinite that some lag has no pair")
+	ErrNoPairs  = errors.New("gcf: so many samples are lost, NaN or infinite that some lag has no pair")
 )
 
 var (

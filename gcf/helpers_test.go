@@ -53,6 +53,7 @@ func values(t require.TestingT, e *Estimator) []float64 {
 type analyser interface {
 	Write(src []float32) error
 	Spectrum(rate float64) (Spectrum, error)
+	Gap(n int64)
 	Reset()
 }
 

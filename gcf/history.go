@@ -2,6 +2,7 @@ package gcf
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/ringbuf"
 )
@@ -20,6 +21,7 @@ type history struct {
 
 	count    int64 // samples so far
 	skipped  int64 // those that were not finite
+	gaps     int64 // those of the skipped that stand for lost ones
 	lastBad  int64 // the latest of those, or -1
 	variedAt int64 // the first finite sample that differs from first, or -1
 }
@@ -38,7 +40,7 @@ func newHistory(frameLen, samples int) (history, error) {
 }
 
 func (h *history) reset() {
-	h.count, h.skipped, h.lastBad, h.variedAt = 0, 0, -1, -1
+	h.count, h.skipped, h.gaps, h.lastBad, h.variedAt = 0, 0, 0, -1, -1
 	for d, window := range h.windows {
 		h.x[d] = window.Samples()
 	}
@@ -103,6 +105,19 @@ func (h *history) inspect(start int) {
 	}
 }
 
-var nan = float32(math.NaN())
+// fillGap passes n frames of NaN to write, which must put them in the history.
+func (h *history) fillGap(n int64, write func([]float32)) {
+	for frameLen := len(h.x); n > 0; {
+		frames := int(min(n, int64(len(nans)/frameLen)))
+		write(nans[:frames*frameLen])
+		h.gaps += int64(frames)
+		n -= int64(frames)
+	}
+}
+
+var (
+	nan  = float32(math.NaN())
+	nans = slices.Repeat([]float32{nan}, 2*MaxChannels) // the longest frame
+)
 
 func isFinite(v float32) bool { return v*0 == 0 }

@@ -103,6 +103,15 @@ func (p *Periodogram) Write(src []float32) error {
 	if len(src)%p.config.frameLen() != 0 {
 		return errPartialFrame
 	}
+	p.write(src)
+	return nil
+}
+
+// Gap tells of n samples lost before the next write. A gap longer than a segment
+// counts as one segment.
+func (p *Periodogram) Gap(n int64) { p.history.fillGap(min(n, 2*p.hop), p.write) }
+
+func (p *Periodogram) write(src []float32) {
 	h := &p.history
 	for len(src) > 0 {
 		src = h.take(src, int(p.hop-h.count%p.hop))
@@ -118,7 +127,6 @@ func (p *Periodogram) Write(src []float32) error {
 		}
 		p.addSegment(part, segment*p.hop, h.count)
 	}
-	return nil
 }
 
 // WriteIQ is [Periodogram.Write] for I/Q samples.

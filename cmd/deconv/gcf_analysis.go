@@ -123,6 +123,14 @@ func (a *analysis) Write(src []float32) error {
 	return a.periodogram.Write(src)
 }
 
+// gap tells of n samples lost before the next write.
+func (a *analysis) gap(n int64) {
+	a.Gap(n)
+	if a.periodogram != nil {
+		a.periodogram.Gap(n)
+	}
+}
+
 // explain turns the reason that there is no estimate into advice.
 func (a *analysis) explain(err error) error {
 	switch {
@@ -131,8 +139,8 @@ func (a *analysis) explain(err error) error {
 	case errors.Is(err, gcf.ErrConstant):
 		return fmt.Errorf("%s is constant, so it has no correlation or spectrum; check --channel and the source", a.name)
 	case errors.Is(err, gcf.ErrNoPairs):
-		return fmt.Errorf("%s has so many NaN or infinite samples (%d of %d) that some lag has no pair left; fill the gaps or give fewer --%slags",
-			a.name, a.Skipped(), a.Samples(), a.flags.prefix)
+		return fmt.Errorf("%s has so many lost, NaN or infinite samples that some lag has no pair left; fill the gaps or give fewer --%slags",
+			a.name, a.flags.prefix)
 	}
 	return err
 }
@@ -151,15 +159,4 @@ func (a *analysis) warn(cmd *cobra.Command) {
 		warnf(cmd, "%s: the bandwidth, %.3g, comes from the first %s, but the level changed; --%sbandwidth %.3g suits the whole",
 			a.name, h, count(gcf.WarmUp, "sample"), a.flags.prefix, spread)
 	}
-}
-
-// trueRate returns a live input's measured rate once it has one, and otherwise
-// the stated rate, which is 0 if unknown.
-func trueRate(in *input) float64 {
-	if live, ok := in.live(); ok {
-		if rate := live.Stats().MeasuredRate; rate > 0 {
-			return rate
-		}
-	}
-	return in.Format().Rate
 }

@@ -69,6 +69,11 @@ func (c *analysisCommand) analyse(read func() (reading, error)) error {
 		return err
 	}
 
+	in.markGap = func(lost int64) bool {
+		c.analysis.gap(lost)
+		return true
+	}
+
 	var last reading
 	readAt := int64(-1)
 	show := func() (err error) {
@@ -93,13 +98,10 @@ func (c *analysisCommand) analyse(read func() (reading, error)) error {
 		}
 	}
 	c.analysis.warn(in.cmd)
-	if live, ok := in.live(); ok && live.Stats().Lost > 0 {
-		warnf(in.cmd, "%s: lost %s, and each gap blurs the result; lower --rate or --lags", in.name, count(live.Stats().Lost, "sample"))
-	}
 	if c.printer.json {
 		return nil
 	}
-	return c.printer.summary(nil, last.words)
+	return c.printer.summary(nil, last.words+"\n"+in.timing(readAt).timingWords())
 }
 
 // pausing returns the analysis as a sink that calls show after each so many
@@ -156,9 +158,8 @@ func (c *analysisCommand) rows(header []string, n int, fill func(row []float64, 
 
 // analysisSummary is the start of the JSON of both commands.
 type analysisSummary struct {
-	Samples   int64   `json:"samples"`
+	timingSummary
 	Skipped   int64   `json:"skipped"`
-	Lost      int64   `json:"lost"`
 	Rate      float64 `json:"rate"`
 	Lags      int     `json:"lags"`
 	Bandwidth float64 `json:"bandwidth"`
@@ -167,10 +168,7 @@ type analysisSummary struct {
 // summarise describes the analysis so far, as JSON and in words.
 func (c *analysisCommand) summarise() (analysisSummary, string) {
 	a, format := c.analysis, c.in.Format()
-	format.Rate = trueRate(c.in)
-	s := analysisSummary{Samples: a.Samples(), Skipped: a.Skipped(), Rate: format.Rate, Lags: a.Lags(), Bandwidth: a.Bandwidth()}
-	if live, ok := c.in.live(); ok {
-		s.Lost = live.Stats().Lost
-	}
+	format.Rate = c.in.rate()
+	s := analysisSummary{c.in.timing(a.Samples()), a.Skipped(), format.Rate, a.Lags(), a.Bandwidth()}
 	return s, fmt.Sprintf("Analysed %s with %s and a bandwidth of %.4g.", describeStream(format, s.Samples), count(s.Lags, "lag"), s.Bandwidth)
 }

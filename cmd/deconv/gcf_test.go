@@ -64,7 +64,7 @@ func TestGCFChannels(t *testing.T) {
 	for flags, distance := range map[string]float64{"": 0.3, "--channel 1": 0.4, "--channel 0 --channel 1": 0.5, "--iq": 0.5} {
 		s := summaryOf[gcfSummary](deconv(t, append(strings.Fields("gcf --json --bandwidth 1 "+flags), path)...))
 		assert.InDelta(t, math.Exp(-distance*distance/2), s.GCF[1], 1e-6, flags)
-		assert.Equal(t, analysisSummary{Samples: 20, Rate: 8000, Lags: 10, Bandwidth: 1}, s.analysisSummary)
+		assert.Equal(t, analysisSummary{timingSummary: timingSummary{Samples: 20}, Rate: 8000, Lags: 10, Bandwidth: 1}, s.analysisSummary)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestGCFAndSpectrumRefuse(t *testing.T) {
 		{x, "--lags 100", exitFailed, "has 100 usable samples, too few for 100 lags; give --lags 99 or less"},
 		{x[:1], "", exitFailed, "has 1 usable sample; a correlation needs at least 2"},
 		{make([]float32, 100), "", exitFailed, "is constant"},
-		{gaps, "", exitFailed, "NaN or infinite samples (50 of 100)"},
+		{gaps, "", exitFailed, "NaN or infinite samples that some lag has no pair"},
 		{x, "--bandwidth 0", exitUsage, "must be above 0"},
 		{x, "--bandwidth 1e-60", exitUsage, "the bandwidth must be from 1e-37"},
 		{x, "--lags 0", exitUsage, "must be at least 1"},

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -33,6 +34,8 @@ type runSpectrum struct {
 	in            *input
 	before, after *analysis
 	file          *pendingFile
+	sps           float64
+	gaps          int64 // of the input's, those passed on
 }
 
 // start checks the flags and the path, and returns nil without --spectrum. The
@@ -63,7 +66,7 @@ func (f *runSpectrumFlags) start(in *input, sps float64, others ...string) (_ *r
 	if err != nil {
 		return nil, err
 	}
-	s := &runSpectrum{in: in}
+	s := &runSpectrum{in: in, sps: sps}
 	if s.before, err = f.newAnalysis(in.name, config, true); err != nil {
 		return nil, err
 	}
@@ -82,9 +85,16 @@ func (f *runSpectrumFlags) start(in *input, sps float64, others ...string) (_ *r
 }
 
 // write takes whole frames of the input and of the output. Either may be empty.
+// Call it on the goroutine that reads the input, whose gaps it asks about.
 func (s *runSpectrum) write(input, output []float32) error {
 	if s == nil {
 		return nil
+	}
+	if s.gaps != s.in.gaps {
+		s.gaps = s.in.gaps
+		lost := s.in.capture.Gap()
+		s.before.gap(lost)
+		s.after.gap(int64(math.Round(float64(lost) / s.sps)))
 	}
 	if err := s.before.Write(input); err != nil {
 		return err
@@ -104,10 +114,7 @@ func (s *runSpectrum) commit(sps float64) error {
 	if s == nil {
 		return nil
 	}
-	rate := trueRate(s.in)
-	if rate == 0 {
-		rate = 1 // Frequencies are in cycles for each sample of the input.
-	}
+	rate := cmp.Or(s.in.rate(), 1) // With no rate, frequencies are in cycles for each sample of the input.
 	before, ordinaryBefore, err := s.before.spectra(rate)
 	if err != nil {
 		return err

@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"encoding/binary"
+	"io"
 	"math"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -75,4 +78,20 @@ func TestSpectrumEveryFollowsAChange(t *testing.T) {
 			assert.InDelta(t, hz, readings[i].Peaks[0].Frequency, 1, averaging)
 		}
 	}
+}
+
+func TestSpectrumOfALiveInputUsesTheMeasuredRate(t *testing.T) {
+	const cyclesPerSample = 0.11
+	r, w := io.Pipe()
+	go func() {
+		for piece := range slices.Chunk(cauchyTone(1000, cyclesPerSample, 0), 20) {
+			time.Sleep(20 * time.Millisecond) // The pace does not matter, so long as there is one.
+			_ = binary.Write(w, binary.LittleEndian, piece)
+		}
+		_ = w.Close()
+	}()
+	s := summaryOf[spectrumSummary](deconvWith(t.Context(), t, r, "spectrum", "-", "--format", "f32", "--live", "--lags", "64", "--json"))
+	require.Positive(t, s.MeasuredRate)
+	assert.InDelta(t, s.MeasuredRate, s.Rate, 0)
+	assert.InEpsilon(t, cyclesPerSample*s.MeasuredRate, s.Peaks[0].Frequency, 0.002)
 }
