@@ -1,0 +1,57 @@
+package equalizer
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// align gives the search the delay and the polarity or phase of another filter,
+// if they pass the same source. It reports whether their outputs now agree.
+func (s *search[T]) align(to fir[T], b *block[T], w *whitener[T]) bool {
+	b.filter(b.y, s.fir)
+	b.filter(b.other, to)
+	late, match := b.bestMatch(len(s.taps) / 2 / b.stride)
+	if !(cmplx.Abs(match) > alignable) {
+		return false
+	}
+
+	turn := vec.From[T](cmplx.Conj(match) / complex(cmplx.Abs(match), 0))
+	for j := range s.taps {
+		s.taps[j] *= turn
+	}
+	s.at += late * b.stride
+	for s.at < 0 {
+		s.shift(1, w)
+	}
+	for s.at > len(s.taps) {
+		s.shift(-1, w)
+	}
+	s.forgetSteps()
+	s.flat = 0
+	if b.dims == 1 && real(match) < 0 && usable(b.filter(b.y, s.fir)) { // the density is mirrored
+		b.bin()
+		s.past.forget(0)
+		s.past.merge(&b.present)
+	}
+	return cmplx.Abs(match) > sameOutput
+}
+
+// bestMatch returns the lag, within reach, by which y is later than other, and
+// their correlation coefficient there.
+func (b *block[T]) bestMatch(reach int) (late int, match complex128) {
+	n := len(b.y) - 2*reach
+	middle, lags := b.phi[:n], b.full[:2*reach+1]
+	vec.Conjugate(middle, b.other[reach:][:n])
+	vec.Correlate(lags, b.y, middle)
+	theirs, ours := vec.Dot(middle, middle), vec.Dot(b.y[:n-1], b.y)
+	for k, sum := range lags {
+		ours += power(vec.Complex(b.y[k+n-1]))
+		if c := vec.Complex(sum) * complex(1/math.Sqrt(theirs*max(ours, 0)+1e-12), 0); power(c) > power(match) {
+			late, match = k-reach, c
+		}
+		ours -= power(vec.Complex(b.y[k]))
+	}
+	return late, match
+}

@@ -1,0 +1,78 @@
+package equalizer
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A colour is a running estimate of a signal's autocorrelation.
+type colour[T Sample] struct {
+	r      []T          // r[m] is the mean of conj(x[n]) x[n+m]
+	a      []complex128 // the last predictor
+	blocks int
+
+	taper         []float32
+	tapered, conj []T
+	fresh         []T
+}
+
+func newColour[T Sample](lags, blockLen int) *colour[T] {
+	c := &colour[T]{
+		r: make([]T, lags), a: make([]complex128, lags), fresh: make([]T, lags),
+		taper:   make([]float32, blockLen*vec.Width[T]()),
+		tapered: make([]T, blockLen+lags), conj: make([]T, blockLen),
+	}
+	// Tapering keeps the estimate positive definite and its notches deep.
+	for i := range c.taper {
+		t := (float64(i/vec.Width[T]()) + 0.5) / float64(blockLen)
+		c.taper[i] = float32(math.Sin(math.Pi*t) * math.Sqrt(2/float64(blockLen)))
+	}
+	return c
+}
+
+// add averages in the block that ends x, with a weight of at least rate.
+func (c *colour[T]) add(x []T, rate float64) {
+	vec.Multiply(vec.Floats(c.tapered), vec.Floats(x[len(x)-len(c.conj):]), c.taper)
+	vec.Conjugate(c.conj, c.tapered[:len(c.conj)])
+	vec.Correlate(c.fresh, c.tapered, c.conj)
+	c.blocks = min(c.blocks+1, math.MaxInt32-1)
+	rate = max(rate, 1/float64(c.blocks))
+	vec.Mix(c.r, 1-rate, c.fresh, rate)
+}
+
+// predict fills a with the backward predictor for samples that are stride
+// apart, by Levinson's recursion, and returns the power left unpredicted. With
+// R the Toeplitz matrix of r, R a = (left, 0, ..., 0) and a[0] = 1.
+func (c *colour[T]) predict(a []complex128, stride int) (left float64) {
+	clear(a)
+	a[0] = 1
+	left = c.power()
+	for m := 1; m < len(a); m++ {
+		var delta complex128
+		for k, v := range a[:m] {
+			delta += cmplx.Conj(vec.Complex(c.r[(m-k)*stride])) * v
+		}
+		reflection := delta * complex(-1/left, 0)
+		if !(power(reflection) < 1) { // only by rounding
+			break
+		}
+		for i, j := 0, m; i <= j; i, j = i+1, j-1 {
+			a[i], a[j] = a[i]+reflection*cmplx.Conj(a[j]), a[j]+reflection*cmplx.Conj(a[i])
+		}
+		left *= 1 - power(reflection)
+	}
+	return left
+}
+
+// power returns r[0], with the diagonal loading.
+func (c *colour[T]) power() float64 {
+	return real(vec.Complex(c.r[0]))*(1+loading+earlyLoading/float64(max(c.blocks, 1))) + 1e-20
+}
+
+// redundancy returns the entropy that a Gaussian signal of this colour lacks,
+// beside a white one: 0 if it is white, and several nats for a tone.
+func (c *colour[T]) redundancy() float64 {
+	return float64(vec.Width[T]()) / 2 * math.Log(c.power()/c.predict(c.a, 1))
+}

@@ -1,0 +1,60 @@
+package equalizer
+
+import (
+	"math"
+	"math/cmplx"
+)
+
+// A real source in an I/Q stream, such as BPSK, is a blind spot of the modulus:
+// s[n] + j s[n-1] has as constant a modulus as s[n] itself. It shows in y²,
+// whose mean is 0 for any other constellation. A carrier offset turns y², so it
+// is averaged only over short runs.
+
+// flatRun is the length of those runs. At an offset of 0.005 cycles a sample,
+// y² turns by half a radian in one.
+const flatRun = 8
+
+// flatness returns a value whose modulus is about |mean y²|²: 1 for outputs on
+// a line, and 0 for circular ones. It compares runs that are not neighbours, as
+// echoes make neighbours alike.
+func flatness(y []complex64) complex128 {
+	var sum, last, before complex128
+	runs := len(y) / flatRun
+	for k := range runs {
+		var re, im float32
+		for _, v := range y[k*flatRun:][:flatRun] {
+			re, im = re+real(v)*real(v)-imag(v)*imag(v), im+2*real(v)*imag(v)
+		}
+		run := complex(float64(re), float64(im))
+		sum += run * cmplx.Conj(before)
+		before, last = last, run
+	}
+	return sum * complex(1/float64(max(runs-2, 1)*flatRun*flatRun), 0)
+}
+
+// flatten adds to phi a pull towards the line that each output's neighbours lie
+// on. The pull has the curvature that phi has along the line, where slope is
+// the mean over both directions, and grows with the flatness.
+func flatten(phi, y []complex64, flatness, slope float64) {
+	if flatness < flatOutput {
+		return
+	}
+	weight := min(3*flatness, 1)
+	square := func(n int) complex128 {
+		if n < 0 || n >= len(y) {
+			return 0
+		}
+		return complex128(y[n]) * complex128(y[n])
+	}
+	var near complex128 // the sum of y² within flatRun of n
+	for n := -flatRun; n < len(y); n++ {
+		near += square(n+flatRun) - square(n-flatRun-1)
+		if n < 0 {
+			continue
+		}
+		v, axis := complex128(y[n]), near-square(n)
+		mirrored := cmplx.Conj(v) * axis * complex(1/math.Sqrt(power(axis)+1e-12), 0)
+		pull := complex(weight*slope, 0) * (v - mirrored)
+		phi[n] = complex64((complex128(phi[n]) + pull) * complex(1/(1+weight), 0))
+	}
+}

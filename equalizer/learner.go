@@ -1,0 +1,175 @@
+package equalizer
+
+// A learner runs the searches. The incumbent's taps are the ones in use. Rivals
+// start from other taps and take over if their entropy is clearly lower, which
+// is how a false minimum or a changed channel is left behind.
+type learner[T Sample] struct {
+	*block[T]
+	whitener *whitener[T]
+	starter  *starter[T]
+
+	best   *search[T]
+	rivals [rivalCount]*search[T]
+	racing int   // rivals that are running
+	next   start // for the next one
+	races  int   // since the last alarm
+	left   int   // blocks until this race ends, or the next begins
+
+	locked, everLocked bool
+	anchor             fir[T]  // the taps when last locked
+	bestMerit          float64 // the incumbent's, since the last alarm
+	realignments       int
+	calm               int // blocks for which there has been nothing to correct
+}
+
+func newLearner[T Sample](c Config) *learner[T] {
+	l := &learner[T]{
+		block:    newBlock[T](c, c.blockLen()),
+		whitener: newWhitener[T](c.Taps, c.blockLen()*c.Decimation),
+		starter:  newStarter[T](c),
+		best:     newSearch[T](c), anchor: newFIR[T](c.Taps),
+	}
+	for i := range l.rivals {
+		l.rivals[i] = newSearch[T](c)
+	}
+	l.reset(true)
+	return l
+}
+
+// reset follows a jump in the input's level, after which anything may be there.
+// If it may adapt, it drops taps that have never been right.
+func (l *learner[T]) reset(adapt bool) {
+	l.best.forget()
+	if adapt && !l.everLocked {
+		l.starter.fill(&l.best.fir, spike, nil)
+		l.best.restart(quickDwell)
+	}
+	l.whitener.blocks, l.locked = 0, false
+	l.alarm()
+}
+
+// resume starts from taps that were found before, and trusts them if told to.
+func (l *learner[T]) resume(f fir[T], trusted bool) {
+	l.best.set(f)
+	if trusted {
+		l.best.outlook = outlook{scaled: true, structured: true, evidence: lockEvidence}
+		l.best.error, l.best.floor = restError/longestRest, 0
+		l.locked, l.everLocked = true, true
+		l.anchor.set(f)
+	}
+}
+
+// alarm has the rivals start afresh on the next block.
+func (l *learner[T]) alarm() {
+	l.racing, l.races, l.left, l.next, l.calm, l.bestMerit = 0, 0, 0, zeroPhase, 0, 0
+}
+
+// observe measures the incumbent on the block in x, and leaves its taps alone.
+func (l *learner[T]) observe() {
+	l.best.learn(l.block, nil, false)
+	l.racing, l.locked = 0, l.best.structured
+	l.noteLock()
+}
+
+// learn adapts to the block in x.
+func (l *learner[T]) learn() {
+	l.whitener.follow(l.x)
+	// Taps that have been right stay as they are through noise.
+	l.best.learn(l.block, l.whitener, l.best.structured || !l.everLocked)
+	replaced := l.race()
+
+	wasLocked := l.locked
+	l.locked = l.best.settled() || wasLocked && l.best.structured && l.best.error < unlockError
+	if l.everLocked && (replaced || l.locked && !wasLocked) && !l.best.align(l.anchor, l.block, l.whitener) && l.locked {
+		l.realignments++
+	}
+	if l.best.age > meritMemory {
+		l.bestMerit = max(l.bestMerit, l.best.merit)
+	}
+	if wasLocked && (!l.locked || l.best.merit < alarmShare*l.bestMerit-alarmSlack) {
+		l.alarm()
+	}
+	l.noteLock()
+}
+
+// noteLock remembers locked taps, and counts the blocks that have been calm.
+func (l *learner[T]) noteLock() {
+	l.calm = min(l.calm+1, calmBlocks*longestRest)
+	if !l.locked || l.best.pulled || l.best.evidence <= mostEvidence-blockEvidence {
+		l.calm = 0
+	}
+	if l.locked {
+		l.everLocked = true
+		l.anchor.set(l.best.fir)
+	}
+}
+
+// rest returns how many blocks can now pass unlearned, as there is little left
+// to learn from them.
+func (l *learner[T]) rest() int {
+	if l.racing > 0 {
+		return 0
+	}
+	return int(min(float64(l.calm/calmBlocks), restError/l.best.error))
+}
+
+// race advances the rivals, and reports whether one has taken over.
+func (l *learner[T]) race() bool {
+	if l.left--; l.left < 0 {
+		l.schedule()
+	}
+	margin := leadMargin + leadShare*max(l.best.merit, 0)
+	winner := -1
+	for i, r := range l.rivals[:l.racing] {
+		r.learn(l.block, l.whitener, true)
+		if r.age > 1 && l.best.age > 1 {
+			r.lead = accumulate(r.lead, r.blockMerit-l.best.blockMerit-margin, len(l.y))
+		}
+		if l.wins(r) && (winner < 0 || r.blockMerit > l.rivals[winner].blockMerit) {
+			winner = i
+		}
+	}
+	if winner < 0 {
+		return false
+	}
+	l.best, l.rivals[winner] = l.rivals[winner], l.best
+	for _, r := range l.rivals {
+		r.lead = 0
+	}
+	return true
+}
+
+// wins reports whether a rival should take over. The more there is to lose, the
+// more it must show.
+func (l *learner[T]) wins(r *search[T]) bool {
+	if l.locked {
+		return r.lead >= mostEvidence && r.settled()
+	}
+	return r.lead >= earlyLead && (r.structured || !l.everLocked)
+}
+
+// schedule ends a race or starts one. Without a lock, races follow one another
+// and lengthen, as a nearly Gaussian source needs time. With one, a single
+// rival runs, less and less often.
+func (l *learner[T]) schedule() {
+	if l.racing > 0 && l.locked {
+		l.racing, l.left = 0, min(rivalLife/8<<l.races, longestPause)
+		return
+	}
+	patience, life := patientDwell, rivalLife<<l.races
+	if l.races == 0 {
+		patience = quickDwell
+	}
+	l.racing, l.left = rivalCount, min(life, longestLife)
+	if l.locked {
+		l.racing, l.left = 1, rivalLife
+	} else if life > longestLife { // this looks like noise, so spend less on it
+		l.racing = 1
+	}
+	l.races = min(l.races+1, 12)
+	for _, r := range l.rivals[:l.racing] {
+		l.starter.fill(&r.fir, l.next, l.whitener.colour)
+		r.restart(patience)
+		l.next = (l.next + 1) % starts
+	}
+}

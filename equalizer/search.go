@@ -1,0 +1,181 @@
+package equalizer
+
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A search is one filter descending the entropy of its output.
+type search[T Sample] struct {
+	fir[T]
+	stepper[T]
+	outlook
+
+	past     ladder     // density of the recent outputs
+	colour   *colour[T] // and their autocorrelation
+	floor    int        // the narrowest rung allowed
+	patience int        // least blocks before a narrower one is
+}
+
+// An outlook is what a search has seen of its output.
+type outlook struct {
+	age int // blocks
+
+	scaled     bool    // the output's power is about 1
+	scale      tracker // of that power
+	scaleNoise float64 // variance of one block's
+
+	grades [rungs + 1]grade // running means
+	graded [rungs + 1]int   // blocks in each
+	dwell  int              // blocks since the floor moved
+	flat   complex128       // running mean of flatness
+
+	entropy    float64 // running mean of the criterion
+	blockMerit float64 // the last block's evidence for an independent source, a sample
+	merit      float64 // its running mean
+	evidence   float64
+	structured bool    // the evidence is enough
+	lead       float64 // evidence that this search beats the incumbent
+}
+
+func newSearch[T Sample](c Config) *search[T] {
+	return &search[T]{
+		fir: newFIR[T](c.Taps), stepper: newStepper[T](c.Taps),
+		past: newLadder(), colour: newColour[T](outputLags, c.blockLen()),
+	}
+}
+
+// restart begins again from the present taps, with wide kernels and long steps.
+func (s *search[T]) restart(patience int) {
+	s.error, s.floor, s.patience = firstError, cubicRung, patience
+	s.forget()
+}
+
+// forget drops what is known about the output, but not the trust in the taps.
+func (s *search[T]) forget() {
+	s.outlook, s.colour.blocks = outlook{}, 0
+	s.past.forget(0)
+	s.forgetSteps()
+}
+
+// settled reports whether the search has found a solution and come to rest.
+func (s *search[T]) settled() bool { return s.structured && s.error < lockError }
+
+// kurtosis returns the output's excess kurtosis.
+func (s *search[T]) kurtosis() float64 { return -s.grades[cubicRung].slope }
+
+// learn observes a block and, if told to move, takes one step.
+func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
+	p := b.filter(b.y, s.fir)
+	if !usable(p) {
+		return
+	}
+	if !s.scaled {
+		vec.Scale(s.taps, 1/math.Sqrt(p))
+		vec.Scale(b.y, 1/math.Sqrt(p))
+		p = 1
+	}
+	b.bin()
+
+	// The present block's weight in running means is its share of the window.
+	rate := b.present.count() / (b.present.count() + s.past.count())
+	m, gain := b.present.moments(), 0.0
+	s.grade(cubicRung, cubicGrade(m, b.dims), rate)
+	s.colour.add(b.y, rate)
+	if s.age > 0 {
+		s.weigh(b, p)
+		if move {
+			gain = s.descend(b, w, s.chooseRung(b, rate), rate)
+		}
+	}
+	s.holdPower(p, (m.m4-m.m2*m.m2)/float64(len(b.y)))
+
+	// The faster the taps move, the sooner the past outputs are out of date.
+	s.past.forget(clamp(1-gain, leastKept, mostKept))
+	s.past.merge(&b.present)
+	s.age = min(s.age+1, math.MaxInt32-1)
+}
+
+// merit returns the evidence that each sample gives for an independent source
+// of this kind, against Gaussian noise of any colour. Counting the redundancy
+// keeps a tone from passing for a source, and a sparse source from trading a
+// sharp impulse for less noise.
+func (s Source) merit(entropy, redundancy, kurtosis float64) float64 {
+	if !s.admits(kurtosis) {
+		return -math.Abs(entropy) - redundancy
+	}
+	return -entropy - redundancy
+}
+
+// weigh adds a block to the evidence that the output is a source.
+func (s *search[T]) weigh(b *block[T], power float64) {
+	entropy := b.criterion(&s.past, &b.present, power)
+	s.blockMerit = b.source.merit(entropy, s.colour.redundancy(), s.kurtosis())
+	rate := averaging(s.age, meritMemory)
+	s.entropy += rate * (entropy - s.entropy)
+	s.merit += rate * (s.blockMerit - s.merit)
+	s.evidence = accumulate(s.evidence, s.blockMerit-leastMerit, len(b.y))
+	s.structured = s.evidence >= lockEvidence || s.structured && s.evidence > 0
+}
+
+// accumulate adds a block of n samples to a sequential likelihood-ratio test.
+func accumulate(evidence, merit float64, n int) float64 {
+	return clamp(evidence+clamp(merit*float64(n), -blockEvidence, blockEvidence), 0, mostEvidence)
+}
+
+// grade adds a block to a rung's running grade and returns its information.
+func (s *search[T]) grade(rung int, now grade, rate float64) float64 {
+	s.graded[rung] = min(s.graded[rung]+1, math.MaxInt32-1)
+	s.grades[rung].blend(now, max(rate, 1/float64(s.graded[rung])))
+	return s.grades[rung].information()
+}
+
+// chooseRung builds the score tables and returns the most informative one.
+// Narrow kernels have false minima wherever the source is discrete, so the next
+// one down is allowed only once the wider ones have stopped pulling.
+func (s *search[T]) chooseRung(b *block[T], rate float64) int {
+	if !b.source.admits(s.kurtosis()) {
+		return cubicRung
+	}
+	if s.dwell++; s.dwell > s.patience && !s.pulled && s.floor > 0 && (s.structured || s.floor > blindRung) {
+		s.floor--
+		s.dwell = 1
+	}
+	cubic, _ := aim(s.grades[cubicRung], b.source)
+	best, most := cubicRung, cubic.information()
+	for rung := rungs - 1; rung >= max(s.floor-1, 0); rung-- {
+		if information := s.grade(rung, b.build(rung, &s.past, &b.present), rate); rung >= s.floor && information > most {
+			best, most = rung, information
+		}
+	}
+	// Structure has been lost, so narrow kernels must earn their turn again.
+	if s.pulled && best > s.floor+1 {
+		s.floor, s.dwell = best-1, 0
+		clear(s.graded[:s.floor-1])
+	}
+	return best
+}
+
+// aim returns the cubic score's grade and its sign: the one that leads away
+// from a Gaussian, or towards the kind of source that is wanted.
+func aim(g grade, source Source) (aimed grade, sign float32) {
+	sign = 1
+	if source == Impulsive || source == AnySource && g.slope < 0 {
+		sign = -1
+	}
+	return grade{slope: math.Abs(g.slope), power: g.power}, sign
+}
+
+// holdPower rescales the taps to keep the output's power at 1. It was last
+// measured as p, with the given variance.
+func (s *search[T]) holdPower(p, noise float64) {
+	noise = max(noise, 4e-5) // a constant modulus has none
+	s.scaleNoise += averaging(s.age+1, levelMemory) * (noise - s.scaleNoise)
+	if !s.scaled {
+		s.scaled, s.scale.error = true, noise
+		return
+	}
+	gain := s.scale.gain(complex(p-1, 0), s.scaleNoise, gainWander)
+	vec.Scale(s.taps, 1/math.Sqrt(1+gain*(p-1)+1e-12))
+}

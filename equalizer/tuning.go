@@ -1,0 +1,118 @@
+package equalizer
+
+// Every constant of the self-tuning updater. Amplitudes are in units of the
+// output's RMS, errors are powers relative to the output's, time is in blocks,
+// and entropy and evidence (a log-likelihood ratio) are in nats.
+
+// Blocks.
+const (
+	leastBlock   = 256  // outputs; fewer would spend more on tables than on samples
+	blockPerTap  = 8    // outputs a tap, so that one block's step is not all noise
+	maxMagnitude = 1e15 // of a normalized input: a block of its squares still fits a float32
+	calmBlocks   = 8    // with nothing to correct, which earn one more block of rest
+	restError    = 3e-4 // each block of rest needs a tap error this much smaller
+	longestRest  = 15   // blocks that are only filtered, between two that are learned from
+)
+
+// The input's level.
+const (
+	levelMemory  = 32   // blocks averaged into the usual power and peak
+	firstSpread  = 0.3  // of a block's log power, until it has been measured
+	spreadsAway  = 5    // by which an unusual block's log power is off,
+	leastAway    = 0.15 // plus this, for a signal whose power hardly varies;
+	mostAway     = 3    // but 13 dB is unusual even for a sparse source
+	outlierPeak  = 2.2  // log of an unusual peak power over the usual: 3 times the amplitude
+	sameLevel    = 0.5  // log power within which an unusual block repeats the one before
+	jumpPoints   = 7    // make a jump; an unusual block scores 1, or 3 if it is a repeat
+	spreadPoints = 12   // more for each unit of spread, as sparse sources have long pauses
+	offsetJump   = 0.15 // of the input's RMS; a smaller change of offset is left to the tracker
+	offsetWander = 2e-8 // growth of the offset's error a block, for a memory near 500 blocks
+	levelDrift   = 100  // factor of slow change in power after which the gain is set anew
+	heldVolume   = 0.5  // share of its locked level below which an unstructured input is idle
+)
+
+// Trackers of the offset and of the output's power.
+const (
+	leanRate   = 1.0 / 8 // of the running mean of the innovations
+	leanSigmas = 6       // by which it must lean; a false alarm costs a blip at -20 dB
+	gainWander = 2e-6    // growth of the power's error a block, for a gain steady to 0.3 %
+)
+
+// Autocorrelations.
+const (
+	colourMemory = 64   // blocks averaged, of the input
+	refitEvery   = 16   // blocks between factorizations, once that has settled
+	loading      = 1e-4 // white power added, which bounds the step in a spectral null
+	earlyLoading = 0.01 // more after one block, falling with their number
+	outputLags   = 8    // over which an output's colour is judged
+)
+
+// The density and its score.
+const (
+	finestStep   = 1.0 / 32 // between the nodes of the first rung, whose bandwidth is 1.5 steps
+	rungs        = 5        // bandwidths, doubling from 0.047 to 0.75
+	cubicRung    = rungs    // stands for an infinite bandwidth, which sees only the kurtosis
+	blindRung    = 3        // the narrowest for an output that shows no structure yet
+	entropyRung  = 1        // tells 8 levels apart, yet is smooth after a few blocks
+	span         = 12       // of the grid, on each side of zero
+	priorSamples = 3        // worth of Gaussian score at each node, which tames empty regions
+	priorLimit   = 3        // on that score, in each dimension, so that a stray output pulls little
+	unseenSample = 0.1      // density, in samples, granted where the past has none
+	mostKept     = 0.97     // share of the window kept after a block, while the taps are still,
+	leastKept    = 0.4      // and while they move fast
+	boundedSlack = 0.5      // excess kurtosis that still counts as bounded; three levels can reach 0
+)
+
+// The step.
+const (
+	firstError       = 0.1  // expected of a starting filter
+	tapWander        = 1e-8 // growth of the taps' error a block
+	longestStep      = 0.2  // beyond which the quadratic model is not trusted
+	leastInformation = 0.02 // assumed of any score, so that a step is finite near a Gaussian
+	faintInformation = 0.4  // below which a young search may be on a plateau,
+	plateauError     = 0.05 // and so keeps its steps this long
+	plateauBlocks    = 100  // for this long
+	pullRate         = 0.1  // of the running mean that tells pull from noise
+	driftSigmas      = 3    // by which that mean must exceed chance to reopen the gain,
+	pullSigmas       = 6    // and to hold back a narrower kernel
+	boostAgreement   = 0.12 // cosine between a step and that mean above which steps lengthen
+	mostBoost        = 100  // a sparse source's curvature can be overstated this much
+	flatOutput       = 0.06 // |mean y²|² above which an I/Q output is taken to lie on a line
+	slideAfter       = 0.2  // summed gain between slides, for the new tap to be learned
+	slideNoise       = 40   // times one tap's error: the least tail worth sliding for
+)
+
+// Lock and rivals.
+const (
+	blockEvidence = 20    // the most that one block can count, for or against
+	lockEvidence  = 25    // which Gaussian noise reaches with a chance near exp(-25) a block
+	mostEvidence  = 60    // so that three bad blocks end a lock
+	leastMerit    = 0.004 // a sample; a block that shows less counts against
+	meritMemory   = 16    // blocks averaged into the reported entropy
+	lockError     = 0.01  // below which the taps have settled,
+	unlockError   = 0.04  // and above which they are moving again
+	leadMargin    = 0.01  // a sample, by which a rival must beat the incumbent,
+	leadShare     = 0.03  // plus this share of the incumbent's own merit
+	earlyLead     = 30    // evidence that takes over when there is no lock to lose
+	alarmShare    = 0.7   // of its best merit, less alarmSlack, at which the incumbent is doubted
+	alarmSlack    = 0.03
+	rivalCount    = 3    // at once while there is no lock: with the incumbent, every start
+	quickDwell    = 2    // least blocks on a rung in the first race, which is run for speed,
+	patientDwell  = 8    // and in later ones, which are run to avoid false minima
+	rivalLife     = 48   // blocks, doubled while nothing locks,
+	longestLife   = 384  // up to this
+	longestPause  = 2048 // learned blocks between rivals, once many have lost
+	sameOutput    = 0.9  // correlation above which two filters have the same timing,
+	alignable     = 0.5  // and below which there is nothing to align
+)
+
+// The offline fit.
+const (
+	surveyBlocks = 4096    // spread over the recording, which give its level and colour,
+	trialBlocks  = 192     // and on which each start is tried
+	rungSteps    = 60      // the most on one rung
+	polishBlocks = 1 << 14 // read in all to refine the best start, or one pass if that is more
+	restingStep  = 0.01    // share of the fit's own statistical error at which steps stop
+	quietBlock   = 0.05    // share of the upper quartile's power below which a block is idle
+	overfitLimit = 2       // evidence that each tap can fake, in each dimension
+)
