@@ -36,6 +36,8 @@ func axisNameOf(name string) axisName {
 		return timeIfEven
 	case slices.Contains(countingNames, first) && (alone || slices.Contains(indexNames, last)):
 		return indexIfCounted
+	case strings.TrimRight(first, "0123456789") == "t" && alone, strings.TrimRight(first, "0123456789") == "time":
+		return timeIfRising
 	case unit || slices.Contains(risingNames, first) && alone || slices.Contains(timeNames, first) || slices.Contains(timeNames, last):
 		return timeIfRising
 	}
@@ -78,10 +80,10 @@ func (s *survey) axisAt(column int, first bool) (axis, bool) {
 	case kind == indexAxis, kind == indexIfCounted && counts && first:
 		a.index = true
 		return a, true
-	case !first && kind != timeIfRising:
-		return a, false
 	case kind == timeIfRising || unit > 0:
 		return a, a.rising && (first || a.even && len(instants) >= fewRows)
+	case !first:
+		return a, false
 	case kind == timeIfEven, name == "" && s.names.cells != nil:
 		a.index = counts
 		return a, a.rising && (a.even || s.isLongRise(a))
@@ -187,11 +189,11 @@ func (s *survey) numericColumns() (columns []int) {
 		}
 		name := label(s.names, c)
 		beside = beside || len(columns) > 0 && name == "" && counts[kindEmpty] == len(s.data)
-		isMetadata := beside || rateFrom(name, 1) > 0 || strings.EqualFold(name, "start")
+		isMetadata := beside || rateFrom(name, 1) > 0 || strings.EqualFold(name, "start") || strings.EqualFold(name, "comment")
 		switch {
 		case s.usual.kind(c).isValue(), name != "" && !isMetadata && counts[kindNumber] > counts[kindText]:
 			columns = append(columns, c)
-		case name != "" && !isMetadata && counts[kindEmpty] == len(s.data):
+		case name != "" && !isMetadata && counts[kindEmpty] == len(s.data) && axisNameOf(name) == notAxis:
 			s.warnings.add("column %d (%.40s) is left out: it has no values", c+1, name)
 		case startsLikeNumber(s.usual.cell(c)):
 			s.warnings.add("column %d is left out: line %d has %.40q, which is not a plain number or date", c+1, s.usual.number, s.usual.cell(c))

@@ -60,7 +60,15 @@ func surveyTable(lines []line, w *warnings) (*survey, error) {
 	if slices.ContainsFunc(lines[:min(len(lines), 2)], func(l line) bool { return bytes.IndexByte(l.text, 0) >= 0 }) {
 		return nil, fmt.Errorf("%w: it has zero bytes, as binary files and UTF-16 without a byte-order mark do; save it as UTF-8", errNoTable)
 	}
+	for _, l := range lines {
+		if hasTooManyCells(l.text) {
+			return nil, fmt.Errorf("line %d has more than %d cells; a table needs one line for each sample", l.number, maxCells)
+		}
+	}
 	s, err := surveyWith(lines, findSeparator(lines), w)
+	if errors.Is(err, errNoTable) && len(lines) == surveyLines {
+		err = fmt.Errorf("%w (only the first %d lines are searched)", err, surveyLines)
+	}
 	if err == nil && s.separator == ',' && s.commaIsDecimal() {
 		s, err = surveyWith(lines, 0, w)
 	}
@@ -68,6 +76,19 @@ func surveyTable(lines []line, w *warnings) (*survey, error) {
 		return nil, err
 	}
 	return s, s.findStyle()
+}
+
+// maxCells leaves room for an axis, labels and decimal commas around the channels.
+const maxCells = 4 * MaxChannels
+
+func hasTooManyCells(text []byte) bool {
+	cells := 0
+	for i, c := range text {
+		if strings.IndexByte(",;|\t", c) >= 0 || c == ' ' && i > 0 && text[i-1] != ' ' {
+			cells++
+		}
+	}
+	return cells > maxCells
 }
 
 func splitRows(lines []line, separator byte) (rows []row) {
@@ -148,6 +169,9 @@ func surveyWith(lines []line, separator byte, w *warnings) (*survey, error) {
 	start := s.findStart(rows)
 	s.above = rows[:start]
 	s.data = slices.DeleteFunc(slices.Clone(rows[start:]), func(r row) bool { return r.comment })
+	if len(s.data) == 0 {
+		return nil, errNoTable
+	}
 	s.findHeader()
 	return s, nil
 }
@@ -172,136 +196,3 @@ func usualRow(rows []row) (usual row) {
 	}
 	return usual
 }
-
-// findStart returns the first row of samples. That is the first of the usual
-// kind, unless those just above it are samples with a bad cell, which must be
-// reported and not skipped.
-func (s *survey) findStart(rows []row) int {
-	start := slices.IndexFunc(rows, func(r row) bool {
-		return !r.comment && !slices.ContainsFunc(s.columns, func(c int) bool { return r.kind(c) != s.usual.kind(c) })
-	})
-	for i := start - 1; i >= 0; i-- {
-		r, first := rows[i], s.columns[0]
-		switch {
-		case r.comment:
-			continue
-		case s.isHeader(r):
-			// In one column, a name under a name may be a bad cell; a title has spaces.
-			if len(s.usual.cells) == 1 && s.hasHeaderAt(rows, i-1) && !rows[i-1].comment && rows[i-1].number == r.number-1 &&
-				!bytes.ContainsRune(rows[i-1].cell(first), ' ') && !s.isUnits(r) {
-				s.warnings.add("line %d, %.40q, is taken as the header and not as a sample", r.number, r.text)
-			}
-			return start
-		case r.kind(first) == s.usual.kind(first) && (len(r.cells) > 1 || s.hasHeaderAt(rows, i-1)),
-			r.kind(first) == kindEmpty && (s.valuesIn(r) > 0 || !slices.Contains(r.kinds, kindText)),
-			len(s.columns) == 1 && len(r.cells) == len(s.usual.cells) && isSpoiltNumber(r.cell(first)),
-			s.valuesIn(r) == len(s.columns)-1 && len(s.columns) > 1 && s.hasHeaderAt(rows, i-1) && statedRate(rows[i:i+1], s.separator) == 0:
-			start = i
-		default:
-			if i == start-1 && s.valuesIn(r) > 0 && len(r.cells) == len(s.usual.cells) && statedRate(rows[i:i+1], s.separator) == 0 {
-				s.warnings.add("line %d, %.40q, is taken as metadata and not as a sample", r.number, r.text)
-			}
-			return start
-		}
-	}
-	return start
-}
-
-func isSpoiltNumber(cell []byte) bool {
-	return startsLikeNumber(cell) && !bytes.ContainsRune(cell, ' ') && kindOf(cell) == kindText
-}
-
-// valuesIn counts the table's columns in which r has a value.
-func (s *survey) valuesIn(r row) (n int) {
-	for _, c := range s.columns {
-		if r.kind(c).isValue() {
-			n++
-		}
-	}
-	return n
-}
-
-func (s *survey) hasHeaderAt(rows []row, i int) bool { return i >= 0 && s.isHeader(rows[i]) }
-
-// isHeader reports whether r has a label for each column. The first of several
-// may go without, and channels may be numbered after an axis, as in "x-axis,1,2".
-func (s *survey) isHeader(r row) bool {
-	first := s.columns[0]
-	labelled, numbered := true, len(s.columns) > 1 && (len(r.cell(first)) == 0 || axisNameOf(string(r.cell(first))) != notAxis)
-	for i, c := range s.columns {
-		cell := r.cell(c)
-		labelled = labelled && (r.kind(c) == kindText || i == 0 && len(cell) == 0 && len(s.columns) > 1 || string(cell) == "-" && len(s.columns) > 1)
-		numbered = numbered && (i == 0 || len(cell) > 0 && len(cell) <= 4 && leadingDigits(cell) == len(cell) ||
-			r.kind(c) == kindText)
-	}
-	if numbered && !labelled && len(r.cell(first)) == 0 { // Only pandas's ",0,1" is not a row with an empty cell.
-		numbered = string(r.cell(s.columns[1])) == "0" && (len(s.columns) == 2 || string(r.cell(s.columns[2])) == "1")
-	}
-	return (labelled || numbered) && (len(s.columns) > 1 || !isSpoiltNumber(r.cell(first)))
-}
-
-// findHeader looks just above the samples for a row of names and one of units.
-// Comments are searched only if no other row will do.
-func (s *survey) findHeader() {
-	for _, comments := range []bool{false, true} {
-		rows := slices.DeleteFunc(slices.Clone(s.above), func(r row) bool { return r.comment != comments })
-		last := len(rows) - 1
-		for i := max(last-1, 0); i <= last; i++ {
-			rows[i] = s.align(rows[i])
-		}
-		switch {
-		case last < 0:
-			continue
-		case s.hasHeaderAt(rows, last-1) && s.isUnits(rows[last]):
-			s.names, s.units = rows[last-1], rows[last]
-		case s.isHeader(rows[last]) && statedRate(rows[last:], s.separator) == 0:
-			s.names = rows[last]
-		case len(s.columns) > 2 && s.valuesIn(rows[last]) == 0 && len(rows[last].cells) > 1:
-			s.names = rows[last] // Some columns have no name.
-		default:
-			continue
-		}
-		return
-	}
-}
-
-// align lines a header up with the columns of a table that spaces or tabs divide.
-func (s *survey) align(r row) row {
-	if s.separator != ' ' && s.separator != '\t' {
-		return r
-	}
-	aligned := row{line: r.line, comment: r.comment}
-	for c, cell := range r.cells {
-		if last := len(aligned.cells) - 1; s.separator == ' ' && last >= 0 && isUnit(string(cell)) && len(r.cells) > len(s.usual.cells) {
-			aligned.cells[last] = slices.Concat(aligned.cells[last], []byte(" "), cell) // "Time (s)"
-		} else {
-			aligned.cells, aligned.kinds = append(aligned.cells, cell), append(aligned.kinds, r.kinds[c])
-		}
-	}
-	switch missing := len(s.usual.cells) - len(aligned.cells); {
-	case missing == 1 && bytes.HasPrefix(s.usual.text, []byte(`"`)): // R gives its row names no heading.
-		aligned.cells, aligned.kinds = slices.Insert(aligned.cells, 0, nil), slices.Insert(aligned.kinds, 0, kindEmpty)
-	case missing != 0 && s.separator == ' ':
-		return row{line: r.line} // It is a sentence.
-	}
-	return aligned
-}
-
-// isUnits reports whether at least half of r's labels are units, and none is a name.
-func (s *survey) isUnits(r row) bool {
-	labels, units := 0, 0
-	for _, c := range s.columns {
-		switch cell := string(r.cell(c)); {
-		case isUnit(cell):
-			labels, units = labels+1, units+1
-		case axisNameOf(cell) != notAxis:
-			return false
-		case cell != "":
-			labels++
-		}
-	}
-	return units > 0 && 2*units >= labels
-}
-
-// label returns the text of a column's cell in the header or the row of units.
-func label(r row, column int) string { return strings.ReplaceAll(string(r.cell(column)), `""`, `"`) }

@@ -86,6 +86,8 @@ var sameTables = map[string]string{
 	"stated interval":     "Sample Interval (ms),1\n" + withAxis("index", "0", "1", "2"),
 	"labels":              withAxis("time,site", "0,north", "0.001,\"two\nlines\"", `0.002,"a, ""b"""`),
 	"metadata beside":     respelt("b\n", "b,,Model,X1\n", "-2\n", "-2,,Gain,10\n"),
+	"keyed rows":          "Samples,3,3\nUnit,V,V\nDelta_X,1E-3,1E-3\nX_Value,a,b,Comment" + withAxis("", "", "", "")[len(",a,b"):],
+	"numbered time":       withAxis("t1", "0", "0.001", "0.002"),
 	"number spellings":    respelt("1.5", "+15E-1", "-0.25", "−.25", "1200.5", "1.2005D+03", ",3,", ",3.,"),
 	"thousands":           respelt("1200.5", `"1,200.5"`),
 	"thousands by point":  respelt("1200.5", "1.200,5", ",", ";", ".", ","),
@@ -178,23 +180,25 @@ func TestBadCellIsReportedWhereverItIs(t *testing.T) {
 
 func TestTableFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		"a,b\n":                              "no rows of numbers",
-		"a\n1V\n2V\n":                        `line 3 has "2V"`,
-		"a\n900 mV\n1.2 V\n":                 `line 2: the unit is "mV"`,
-		"a\x00,\x00b\x00":                    "save it as UTF-8",
-		"v\n1.5x\n2\n3\n":                    "line 2",
-		"v\nNA\n2\n3\n":                      "line 2",
-		"a,b\n1.5,2\n3,4,5\n6,7\n":           "line 3 has more numbers",
-		"a,b\n1,2\n3\n6,7\n":                 "line 3, column 2 (b): the cell is empty",
-		"a,b\n1,2\n3,\n6,\n4,\n":             "line 3, column 2 (b): the cell is empty",
-		"a,b\n1,2\n3,4\nTotal,6":             "line 4",
-		"a,b\n1,2\n3,4\n5,oops":              "line 4",
-		"a,b\n1,2\n\"3,4\n5,6\n":             "line 3: a quotation mark",
-		"a;b\n1.5;2.5\n1,234;4.5\n":          "line 3",
-		"a;b\n1.821;269\n1.822;1.475\n":      "separator of thousands",
-		"a\n1\n1e39\n":                       "line 3: the value 1e+39 is too large",
-		"2024-01-01\n2024-01-02\n":           "no column of numbers",
-		strings.Repeat("1.5,", 5000) + "1\n": "one line for each sample",
+		"a,b\n":                                       "no rows of numbers",
+		"a\n1V\n2V\n":                                 `line 3 has "2V"`,
+		"a\n900 mV\n1.2 V\n":                          `line 2: the unit is "mV"`,
+		"a\x00,\x00b\x00":                             "save it as UTF-8",
+		"v\n1.5x\n2\n3\n":                             "line 2",
+		"v\nNA\n2\n3\n":                               "line 2",
+		"a,b\n1.5,2\n3,4,5\n6,7\n":                    "line 3 has more numbers",
+		"a,b\n1,2\n3\n6,7\n":                          "line 3, column 2 (b): the cell is empty",
+		"a,b\n1,2\n3,\n6,\n4,\n":                      "line 3, column 2 (b): the cell is empty",
+		"a,b\n1,2\n3,4\nTotal,6":                      "line 4",
+		"a,b\n1,2\n3,4\n5,oops":                       "line 4",
+		"a,b\n1,2\n\"3,4\n5,6\n":                      "line 3: a quotation mark",
+		"a;b\n1.5;2.5\n1,234;4.5\n":                   "line 3",
+		"a;b\n1.821;269\n1.822;1.475\n":               "separator of thousands",
+		"a\n1\n1e39\n":                                "line 3: the value 1e+39 is too large",
+		"2024-01-01\n2024-01-02\n":                    "no column of numbers",
+		strings.Repeat("1,", 400000):                  "more than 16384 cells",
+		strings.Repeat("note\n", surveyLines) + "1\n": "first 1000 lines",
+		strings.Repeat("1.5,", 5000) + "1\n":          "one line for each sample",
 	} {
 		assert.ErrorContains(t, readText(text).err, want, "%.50q", text)
 	}
@@ -225,6 +229,11 @@ func TestCoarseTimesAreStillAnAxis(t *testing.T) {
 
 	got = readText("Zeitpunkt,v\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,%d", i, i%5) }))
 	assert.Contains(t, got.warnings, "column 1 rises like an axis")
+}
+
+func TestTimeKnownByItsUnitAfterAChannel(t *testing.T) {
+	got := readText("CH1,Source\nVolt,Second\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,%de-2", i%5, i) }))
+	assert.Equal(t, stream.Format{Rate: 100, Channels: 1}, got.format)
 }
 
 func TestUnevenTimeSteps(t *testing.T) {
