@@ -191,7 +191,7 @@ func (in *input) inspect(src io.Reader) error {
 			return errors.New(advice)
 		}
 	}
-	if in.Type == "" && startsLikeText(head) {
+	if in.Type == "" && in.startsLikeText() {
 		in.Type, in.guessed = "csv", true
 	}
 	switch {
@@ -205,9 +205,14 @@ func (in *input) inspect(src io.Reader) error {
 	return nil
 }
 
-func startsLikeText(head []byte) bool {
+// startsLikeText reports whether the first bytes have no control codes and are
+// mostly UTF-8. Raw bytes from a radio are mostly not.
+func (in *input) startsLikeText() bool {
+	const sampleLen, mostlyValid = 256, 0.9
+	head, _ := in.Peek(sampleLen)
 	text, _ := io.ReadAll(decodeText(bytes.NewReader(head)))
-	return !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) })
+	return !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) &&
+		float64(len(bytes.ToValidUTF8(text, nil))) >= mostlyValid*float64(len(text))
 }
 
 // openCompanion opens a second file of the recording and returns its size.

@@ -101,6 +101,7 @@ func TestOpenNamesTheFault(t *testing.T) {
 		"empty.f32":  {"", "is empty"},
 		"short.f32":  {"abc", "holds no samples"},
 		"noise.bin":  {"\x00\x01\x02\x03", "unknown format"},
+		"radio.bin":  {"\x80\x7f\x85\n7\n\x81\x90", "unknown format"},
 		"prose.md":   {"Dear reader", "unknown format"},
 		"prose.wav":  {"Dear reader, hello", "not a WAV file"},
 		"prose.flac": {"Dear reader", "not a FLAC file"},
