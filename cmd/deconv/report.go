@@ -16,3 +16,6 @@ func (*reportFlags) start(*run, ...string) (*runReport, error) { return nil, nil
 func (*runReport) write(_, _ []float32) error { return nil }
 func (*runReport) commit(runSummary) error    { return nil }
 func (*runReport) abort()                     {}
+
+// step returns how many of n values of input to equalize before the next write.
+func (*runReport) step(n int) int { return n } //nolint:unused // run.Write is to call it.

@@ -1,0 +1,2 @@
+// Package report draws what happened to a signal.
+package report
