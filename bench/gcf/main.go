@@ -19,6 +19,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -92,13 +93,16 @@ func compare(x []float32) {
 // soak writes x over and over, so that one period gives the right answer.
 func soak(x []float32) {
 	const repeats, lags, window = 10_000_000_000/samples + 1, 2, 100_000
-	wrapped := append(append([]float32(nil), x...), x[:lags]...)
+	periodic := make([]float64, lags+1)
+	for lag := range periodic {
+		periodic[lag] = expLoop(slices.Concat(x, x[:lag]), lag)[lag]
+	}
 	for _, c := range []struct {
 		name   string
 		config gcf.Config
 		want   []float64
 	}{
-		{"everything", gcf.Config{Lags: lags}, expLoop(wrapped, lags)},
+		{"everything", gcf.Config{Lags: lags}, periodic},
 		{"a window", gcf.Config{Lags: lags, Window: window}, expLoop(x[samples-window:], lags)},
 	} {
 		got := estimate(c.config, x, repeats)
