@@ -29,7 +29,6 @@ func (s *search[T]) align(to fir[T], b *block[T], w *whitener[T]) bool {
 		s.shift(-1, w)
 	}
 	s.forgetSteps()
-	s.flat = 0
 	if b.dims == 1 && real(match) < 0 && usable(b.filter(b.y, s.fir)) { // the density is mirrored
 		b.bin()
 		s.past.forget(0)

@@ -82,16 +82,9 @@ func (b *block[T]) moduli() {
 	}
 }
 
-// score sets phi to ψ(y), the entropy's gradient for each output. On the cubic
-// rung, sign is 1 to seek light tails and -1 to seek heavy ones.
-func (b *block[T]) score(rung int, sign float32) {
-	if rung == cubicRung {
-		for n, v := range b.values {
-			b.psi[n] = sign * v * v * v
-		}
-	} else {
-		b.lookUp(b.psi, b.values, rung)
-	}
+// score sets phi to a rung's ψ(y), the entropy's gradient for each output.
+func (b *block[T]) score(rung int) {
+	b.lookUp(b.psi, b.values, rung)
 	if b.dims == 2 { // ψ points along the radius
 		phi, psi, values := iq(b.phi), b.psi, b.values
 		for n, v := range iq(b.y) {

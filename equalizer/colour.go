@@ -42,6 +42,16 @@ func (c *colour[T]) add(x []T, rate float64) {
 	vec.Mix(c.r, 1-rate, c.fresh, rate)
 }
 
+// change returns the summed squared difference between the correlation
+// coefficients of the last block and those of the running estimate.
+func (c *colour[T]) change() (sum float64) {
+	now, usual := 1/(real(vec.Complex(c.fresh[0]))+1e-20), 1/c.power()
+	for m, v := range c.fresh {
+		sum += power(vec.Complex(v)*complex(now, 0) - vec.Complex(c.r[m])*complex(usual, 0))
+	}
+	return sum
+}
+
 // predict fills a with the backward predictor for samples that are stride
 // apart, by Levinson's recursion, and returns the power left unpredicted. With
 // R the Toeplitz matrix of r, R a = (left, 0, ..., 0) and a[0] = 1.
@@ -69,6 +79,19 @@ func (c *colour[T]) predict(a []complex128, stride int) (left float64) {
 // power returns r[0], with the diagonal loading.
 func (c *colour[T]) power() float64 {
 	return real(vec.Complex(c.r[0]))*(1+loading+earlyLoading/float64(max(c.blocks, 1))) + 1e-20
+}
+
+// whitening sets dst, which holds one less than twice the lags, to the filter
+// that gives the gradient of the redundancy for each sample of the signal, but
+// for a multiple of the sample itself.
+func (c *colour[T]) whitening(dst []T) {
+	scale := complex(-float64(vec.Width[T]())/c.predict(c.a, 1), 0)
+	clear(dst)
+	for k, u := range c.a {
+		for l, v := range c.a {
+			dst[len(c.a)-1+l-k] += vec.From[T](scale * cmplx.Conj(u) * v)
+		}
+	}
 }
 
 // redundancy returns the entropy that a Gaussian signal of this colour lacks,

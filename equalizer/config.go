@@ -28,23 +28,6 @@ const (
 	SIG
 )
 
-// A Source is a kind of signal to look for, when the input holds both kinds.
-type Source int
-
-const (
-	// AnySource takes whichever kind has the lower entropy.
-	AnySource Source = iota
-	// Impulsive admits only heavy tails: impacts, echoes, reflections.
-	Impulsive
-	// Bounded admits only light tails: symbols.
-	Bounded
-)
-
-// admits reports whether an output with this excess kurtosis is of the kind.
-func (s Source) admits(kurtosis float64) bool {
-	return s == AnySource || s == Impulsive && kurtosis > 0 || s == Bounded && kurtosis < boundedSlack
-}
-
 // A Config describes an equalizer. The zero value works.
 type Config struct {
 	// Taps is the filter's length. The default is [DefaultTaps].

@@ -48,21 +48,21 @@ func (l *ladder) fill(values []float32) {
 // count returns the number of samples.
 func (l *ladder) count() float64 { return l[0].Count() }
 
-// moments holds the means of |y|², |y|⁴ and |y|⁶.
-type moments struct{ m2, m4, m6 float64 }
-
-func (l *ladder) moments() moments {
-	w := l[entropyRung]
+// moments returns the means of |y|² and |y|⁴.
+func (l *ladder) moments() (m2, m4 float64) {
+	w := l[entropyRung+1]
 	first, counts := w.Counts()
-	var m2, m4, m6 float32
+	var sum2, sum4 float32
 	for i, c := range counts {
 		square := float32((first + i) * (first + i))
-		c *= square
-		m2, m4, m6 = m2+c, m4+c*square, m6+c*square*square
+		sum2, sum4 = sum2+c*square, sum4+c*square*square
 	}
 	unit, n := w.Step()*w.Step(), w.Count()
-	return moments{float64(m2)*unit/n + 1e-12, float64(m4) * unit * unit / n, float64(m6) * unit * unit * unit / n}
+	return float64(sum2)*unit/n + 1e-12, float64(sum4) * unit * unit / n
 }
+
+// kurtosis returns the excess kurtosis: above 0 for heavy tails.
+func kurtosis(m2, m4 float64, dims int) float64 { return m4/(m2*m2) - float64(4-dims) }
 
 // fold is how far below zero the smoothed density of a modulus reaches, in nodes.
 const fold = 6
@@ -88,12 +88,16 @@ func (s *scorer) density(w *parzen.Windowed, first, n int) []float32 {
 //
 // H is the mean of -log f, with f built from the past. No accident of the past
 // can make that lower than the true entropy, so the figure does not flatter.
-func (s *scorer) criterion(past, present *ladder, power float64) float64 {
+//
+// I/Q outputs that lie on a line do not fill their rings, so as flat goes from 0
+// to 1 a small modulus stops counting as a small area.
+func (s *scorer) criterion(past, present *ladder, power, flat float64) float64 {
 	first, counts := present[entropyRung].Counts()
 	f := s.density(past[entropyRung], first, len(counts))
 	if s.dims == 2 {
+		least := float32(2 * math.Pi * clamp(flat-flatOutput, 0, 1))
 		for i, area := range s.ring[first:][:len(f)] {
-			f[i] /= area
+			f[i] /= clamp(area, least, math.MaxFloat32)
 		}
 	}
 	unseen := float32(unseenSample / past.count())

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -51,10 +52,11 @@ func Fit[T Sample](ctx context.Context, rec Recording, c Config) (*Filter, Statu
 // A trial is a filter, and what its outputs on a recording are like.
 type trial[T Sample] struct {
 	fir[T]
-	outputs        float64 // how many were seen
-	power          float64
-	cubic          grade
-	entropy, merit float64
+	outputs         float64 // how many were seen
+	power, flat     float64
+	kurtosis        float64
+	entropy         float64
+	merit, evidence float64 // for each output
 }
 
 // A fitter descends the same criterion as a search, by whole passes.
@@ -103,7 +105,7 @@ func (f *fitter[T]) search(given *Filter) *trial[T] {
 	if given != nil {
 		try(&trial[T]{fir: firOf[T](given)}, blindRung)
 	}
-	for _, floor := range [2]int{cubicRung, blindRung} {
+	for _, floor := range [2]int{rungs, blindRung} {
 		for kind := range starts {
 			t := &trial[T]{fir: newFIR[T](f.config.Taps)}
 			starter.fill(&t.fir, kind, f.whitener.colour)
@@ -123,12 +125,15 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 	f.halves[0].forget(0)
 	f.halves[1].forget(0)
 	f.colour.blocks = 0
-	sum := 0.0
+	sum, flat := 0.0, 0i
 	blocks := f.each(trialBlocks, func(i int) {
 		sum += f.filter(f.y, t.fir)
 		f.bin()
 		f.halves[i%2].merge(&f.present)
 		f.colour.add(f.y, 0)
+		if f.dims == 2 {
+			flat += flatness(iq(f.y))
+		}
 	})
 	t.outputs, t.power = float64(blocks*len(f.y)), sum/float64(blocks)
 	if blocks < 2 || !usable(t.power) {
@@ -137,9 +142,13 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 	f.whole.forget(0)
 	f.whole.merge(&f.halves[0])
 	f.whole.merge(&f.halves[1])
-	t.cubic = cubicGrade(f.whole.moments(), f.dims)
-	t.entropy = (f.criterion(&f.halves[0], &f.halves[1], t.power) + f.criterion(&f.halves[1], &f.halves[0], t.power)) / 2
-	t.merit = f.source.merit(t.entropy, f.colour.redundancy(), -t.cubic.slope)
+	m2, m4 := f.whole.moments()
+	t.kurtosis = kurtosis(m2, m4, f.dims)
+	t.flat, t.entropy = cmplx.Abs(flat)/float64(blocks), 0
+	for i := range 2 {
+		t.entropy += f.criterion(&f.halves[i], &f.halves[1-i], t.power, t.flat) / 2
+	}
+	t.merit, t.evidence = f.source.weigh(t.entropy, f.colour.redundancy(), t.kurtosis)
 	vec.Scale(t.taps, 1/math.Sqrt(t.power))
 	return true
 }
@@ -147,19 +156,19 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 // chooseRung returns the most informative rung from floor up, and its grade
 // when each half of the outputs is scored by the other. It leaves that rung's
 // table built from both.
-func (f *fitter[T]) chooseRung(t *trial[T], floor int) (best int, most grade, sign float32) {
-	best = cubicRung
-	most, sign = aim(t.cubic, f.source)
-	for rung := floor; rung < rungs && f.source.admits(-t.cubic.slope); rung++ {
+func (f *fitter[T]) chooseRung(t *trial[T], floor int) (best int, most grade) {
+	best = -1
+	for rung := lightRung; rung >= floor; rung-- {
+		if !f.source.allows(rung, t.kurtosis, t.merit > 0) {
+			continue
+		}
 		g := f.build(rung, &f.halves[0], &f.halves[1])
-		if g.blend(f.build(rung, &f.halves[1], &f.halves[0]), 0.5); g.information() > most.information() {
+		if g.blend(f.build(rung, &f.halves[1], &f.halves[0]), 0.5); best < 0 || g.information() > most.information() {
 			best, most = rung, g
 		}
 	}
-	if best != cubicRung {
-		f.build(best, &f.whole, &f.cover)
-	}
-	return best, most, sign
+	f.build(best, &f.whole, &f.cover)
+	return best, most
 }
 
 // descend takes Newton steps, each from a pass over up to so many blocks, until
@@ -167,9 +176,9 @@ func (f *fitter[T]) chooseRung(t *trial[T], floor int) (best int, most grade, si
 func (f *fitter[T]) descend(t *trial[T], floor int, blocks int64, steps int) {
 	boost, lastLength, slid := 1.0, 0.0, 0
 	for ; steps > 0 && f.measure(t); steps-- {
-		rung, g, sign := f.chooseRung(t, floor)
+		rung, g := f.chooseRung(t, floor)
 		information := max(g.information(), leastInformation)
-		outputs := f.differentiate(t, rung, sign, g.curvature(), blocks)
+		outputs := f.differentiate(t, rung, g.curvature(), blocks)
 		f.whitener.solve(f.step, f.gradient)
 		length := vec.Dot(f.step, f.gradient)
 		if !usable(length) {
@@ -198,7 +207,7 @@ func (f *fitter[T]) descend(t *trial[T], floor int, blocks int64, steps int) {
 
 // differentiate sets gradient to mean(φ conj(x)) / slope over up to so many
 // blocks, and returns the number of outputs in them.
-func (f *fitter[T]) differentiate(t *trial[T], rung int, sign float32, slope float64, blocks int64) float64 {
+func (f *fitter[T]) differentiate(t *trial[T], rung int, slope float64, blocks int64) float64 {
 	// The entropy's and the variance's gradients, summed apart until β is known.
 	entropy, variance := make([]complex128, len(t.taps)), make([]complex128, len(t.taps))
 	add := func(sum []complex128, e []T) {
@@ -208,14 +217,21 @@ func (f *fitter[T]) differentiate(t *trial[T], rung int, sign float32, slope flo
 		}
 	}
 	var psiY, yY float64
-	var flat complex128
-	n := f.each(blocks, func(i int) {
+	// Impacts that ring would be sought in an ever narrower band, at the cost of
+	// their sharpness, unless a little of the redundancy counted too.
+	ringing := rung == heavyRung && t.merit < 0
+	whitening, inner := make([]T, 2*outputLags-1), f.other[:len(f.y)-2*outputLags+2]
+	f.colour.whitening(whitening)
+	n := f.each(blocks, func(int) {
 		f.filter(f.y, t.fir)
 		f.moduli()
-		f.score(rung, sign)
+		f.score(rung)
+		if ringing {
+			vec.Filter(inner, f.y, whitening)
+			vec.Mix(f.phi[outputLags-1:], 1, inner, ringingWeight)
+		}
 		if f.dims == 2 {
-			flat += (flatness(iq(f.y)) - flat) * complex(averaging(i+1, colourMemory), 0)
-			flatten(iq(f.phi), iq(f.y), math.Sqrt(power(flat)), slope)
+			flatten(iq(f.phi), iq(f.y), t.flat, slope)
 		}
 		psiY, yY = psiY+vec.Dot(f.phi, f.y), yY+vec.Dot(f.y, f.y)
 		add(entropy, f.phi)
@@ -230,13 +246,13 @@ func (f *fitter[T]) differentiate(t *trial[T], rung int, sign float32, slope flo
 // convinced reports whether a trial shows more structure than fitting its taps
 // to noise could.
 func (f *fitter[T]) convinced(t *trial[T]) bool {
-	return (t.merit-leastMerit)*t.outputs > lockEvidence+overfitLimit*float64(len(t.taps)*f.dims)
+	return t.evidence*t.outputs > lockEvidence+overfitLimit*float64(len(t.taps)*f.dims)
 }
 
 // finish gives the output zero mean and unit power, and finds its delay: the
 // lag at which it is most like the input.
 func (f *fitter[T]) finish(t *trial[T]) (*Filter, Status) {
-	if t.cubic.slope < 0 { // the pauses of an impulsive source are part of it
+	if t.kurtosis > 0 { // the pauses of an impulsive source are part of it
 		f.quiet = 0
 	}
 	var mean complex128
@@ -274,7 +290,7 @@ func (f *fitter[T]) finish(t *trial[T]) (*Filter, Status) {
 	case !filter.Locked:
 		// What the taps alone can account for is no sign of structure.
 		faked := overfitLimit * float64(len(t.taps)*f.dims) / max(t.outputs, 1)
-		status.State = whyUnlocked(t.entropy+faked, -t.cubic.slope, f.source)
+		status.State = whyUnlocked(t.entropy+faked, t.kurtosis, f.source)
 	}
 	return filter, status
 }

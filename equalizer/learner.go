@@ -18,6 +18,7 @@ type learner[T Sample] struct {
 	locked, everLocked bool
 	anchor             fir[T]  // the taps when last locked
 	bestMerit          float64 // the incumbent's, since the last alarm
+	doubt              int     // surprising blocks, less the others
 	realignments       int
 	calm               int // blocks for which there has been nothing to correct
 }
@@ -56,12 +57,13 @@ func (l *learner[T]) resume(f fir[T], trusted bool) {
 		l.best.error, l.best.floor = restError/longestRest, 0
 		l.locked, l.everLocked = true, true
 		l.anchor.set(f)
+		l.races, l.left = 1, rivalLife // there is nothing to hurry for
 	}
 }
 
 // alarm has the rivals start afresh on the next block.
 func (l *learner[T]) alarm() {
-	l.racing, l.races, l.left, l.next, l.calm, l.bestMerit = 0, 0, 0, zeroPhase, 0, 0
+	l.racing, l.races, l.left, l.next, l.calm, l.doubt, l.bestMerit = 0, 0, 0, zeroPhase, 0, 0, 0
 }
 
 // observe measures the incumbent on the block in x, and leaves its taps alone.
@@ -86,7 +88,14 @@ func (l *learner[T]) learn() {
 	if l.best.age > meritMemory {
 		l.bestMerit = max(l.bestMerit, l.best.merit)
 	}
-	if wasLocked && (!l.locked || l.best.merit < alarmShare*l.bestMerit-alarmSlack) {
+	if l.best.surprised {
+		l.doubt = min(l.doubt+1, alarmDoubt)
+	} else {
+		l.doubt = max(l.doubt-1, 0)
+	}
+	worse := l.doubt == alarmDoubt || l.best.merit < alarmShare*l.bestMerit-alarmSlack
+	if wasLocked && (!l.locked || worse && l.racing < rivalCount) {
+		l.best.colour.blocks = 0
 		l.alarm()
 	}
 	l.noteLock()
@@ -107,7 +116,7 @@ func (l *learner[T]) noteLock() {
 // rest returns how many blocks can now pass unlearned, as there is little left
 // to learn from them.
 func (l *learner[T]) rest() int {
-	if l.racing > 0 {
+	if l.racing > 0 || l.best.surprised {
 		return 0
 	}
 	return int(min(float64(l.calm/calmBlocks), restError/l.best.error))
@@ -161,7 +170,7 @@ func (l *learner[T]) schedule() {
 		patience = quickDwell
 	}
 	l.racing, l.left = rivalCount, min(life, longestLife)
-	if l.locked {
+	if l.locked && l.races > 0 {
 		l.racing, l.left = 1, rivalLife
 	} else if life > longestLife { // this looks like noise, so spend less on it
 		l.racing = 1

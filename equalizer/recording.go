@@ -40,7 +40,8 @@ type reel[T Sample] struct {
 	rec     Recording
 	samples int64
 	blocks  int64
-	outputs int64 // that see only recorded samples, for a centred filter
+	outputs int64 // in all of them
+	lead    int   // samples by which the first starts before the recording
 	raw     []T
 	*block[T]
 
@@ -52,7 +53,14 @@ type reel[T Sample] struct {
 
 func newReel[T Sample](ctx context.Context, rec Recording, c Config) *reel[T] {
 	r := &reel[T]{ctx: ctx, rec: rec, samples: rec.Len() / int64(vec.Width[T]()), scaling: scaling{gain: 1}}
-	r.outputs = (r.samples - int64(c.Taps) + 1) / int64(c.Decimation)
+	// An output that straddles an end is a false impulse. Only a short recording
+	// risks a few, when its window slides, rather than spare so many samples.
+	r.lead = c.Decimation - 1 // outputs fall on odd inputs
+	reach := 2*c.Taps - 1
+	if r.samples < int64(4*c.blockLen()) {
+		r.lead, reach = r.lead|(c.Taps-1)/2, c.Taps-1
+	}
+	r.outputs = (r.samples - int64(reach)) / int64(c.Decimation)
 	// Two blocks at least, so that each can judge the other's density.
 	n := min(int64(c.blockLen()), r.outputs/2)
 	r.blocks = (r.outputs + n - 1) / n
@@ -66,8 +74,7 @@ func newReel[T Sample](ctx context.Context, rec Recording, c Config) *reel[T] {
 // Blocks overlap a little, so that the last ends with the recording.
 func (r *reel[T]) read(k int64) []T {
 	first := int64(float64(k) / float64(r.blocks-1) * float64(r.outputs-int64(len(r.y))))
-	lead := (len(r.gradient)-1)/2 | (r.stride - 1) // odd, if outputs fall on odd inputs
-	at := first*int64(r.stride) - int64(lead)
+	at := first*int64(r.stride) - int64(r.lead)
 	lo, hi := max(-at, 0), min(int64(len(r.raw)), r.samples-at)
 	fill(r.raw[:lo], r.offset)
 	fill(r.raw[hi:], r.offset)

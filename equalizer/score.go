@@ -2,6 +2,8 @@ package equalizer
 
 import (
 	"math"
+
+	"github.com/deconv/deconv/parzen"
 )
 
 // A grade says how good a score φ is, on samples that it was not built from.
@@ -24,19 +26,12 @@ func (g *grade) blend(now grade, rate float64) {
 	g.power += rate * (now.power - g.power)
 }
 
-// cubicGrade grades the score |y|²y, to which a Parzen score tends as its
-// kernel widens. Its slope is the excess kurtosis, negated. It needs no density
-// and so is the surest guide when the output is nearly Gaussian.
-func cubicGrade(m moments, dims int) grade {
-	return grade{slope: float64(4-dims)*m.m2 - m.m4/m.m2, power: max(m.m6-m.m4*m.m4/m.m2, 0)}
-}
-
 // A scorer turns densities into tables of their score.
 type scorer struct {
-	dims   int              // 1, or 2 for I/Q
-	f      []float32        // a density, around the nodes in use
-	tables [rungs][]float32 // ψ, at the nodes from first on
-	first  [rungs]int
+	dims   int                      // 1, or 2 for I/Q
+	f      []float32                // a density, around the nodes in use
+	tables [lightRung + 1][]float32 // ψ, at the nodes from first on
+	first  [lightRung + 1]int
 
 	// For I/Q, the density in the plane is that of the modulus over the area of
 	// a ring, smoothed alike.
@@ -58,7 +53,25 @@ func newScorer(dims int) *scorer {
 			}
 		}
 	}
+
+	// A Parzen score tends to the cube as its kernel widens. These two need no
+	// density, and so are the surest guides while the output is nearly Gaussian.
+	first := -len(s.tables[entropyRung]) / 2
+	s.first[heavyRung], s.first[lightRung] = first, first
+	for node := first; node <= -first; node++ {
+		y := float64(node) * bandwidth(entropyRung) / 1.5
+		s.tables[heavyRung] = append(s.tables[heavyRung], float32(y/(1+y*y/heavyKnee)))
+		s.tables[lightRung] = append(s.tables[lightRung], float32(y*y*y))
+	}
 	return s
+}
+
+// grid returns the rung on whose nodes a rung's table lies.
+func grid(rung int) int {
+	if rung >= rungs {
+		return entropyRung
+	}
+	return rung
 }
 
 // ringArea returns 2πr at a node, smoothed so that the modulus of Gaussian
@@ -73,7 +86,10 @@ func ringArea(rung, node int) float64 {
 // for the present, and grades it on the present. Where the past has few samples
 // the score tends to a Gaussian's.
 func (s *scorer) build(rung int, past, present *ladder) grade {
-	first, counts := present[rung].Counts()
+	first, counts := present[grid(rung)].Counts()
+	if rung >= rungs {
+		return s.grade(s.tables[rung][first-1-s.first[rung]:], present[entropyRung])
+	}
 	f := s.density(past[rung], first-2, len(counts)+4)
 	psi := s.tables[rung][:len(counts)+2]
 	s.first[rung] = first - 1
@@ -93,12 +109,13 @@ func (s *scorer) build(rung int, past, present *ladder) grade {
 	if s.dims == 2 && first == 0 {
 		psi[0] = -psi[2]
 	}
-	return s.grade(psi, first, counts, step, present.count())
+	return s.grade(psi, present[rung])
 }
 
-// grade grades φ = ψ - βy, the part of ψ that is uncorrelated with y, on n
-// samples with the given counts from node first on.
-func (s *scorer) grade(psi []float32, first int, counts []float32, step, n float64) grade {
+// grade grades φ = ψ - βy, the part of ψ that is uncorrelated with y. The table
+// starts one node before the present samples do.
+func (s *scorer) grade(psi []float32, present *parzen.Windowed) grade {
+	first, counts := present.Counts()
 	var slope, psiPsi, psiY, yY float32
 	for i, c := range counts {
 		y, near := float32(first+i), psi[i:i+3]
@@ -111,14 +128,14 @@ func (s *scorer) grade(psi []float32, first int, counts []float32, step, n float
 		psiY += c * y * near[1]
 		yY += c * y * y
 	}
-	beta := float64(psiY) / (float64(yY) + 1e-12)
-	return grade{slope: (float64(slope)/2/n - beta) / step, power: max(float64(psiPsi)-beta*float64(psiY), 0) / n}
+	n, beta := present.Count(), float64(psiY)/(float64(yY)+1e-12)
+	return grade{slope: (float64(slope)/2/n - beta) / present.Step(), power: max(float64(psiPsi)-beta*float64(psiY), 0) / n}
 }
 
 // lookUp sets dst to a rung's ψ at values that its table covers.
 func (s *scorer) lookUp(dst, values []float32, rung int) {
 	psi, first := s.tables[rung], float32(s.first[rung])
-	perStep := float32(1.5 / bandwidth(rung))
+	perStep := float32(1.5 / bandwidth(grid(rung)))
 	dst = dst[:len(values)]
 	for n, v := range values {
 		at := clamp(v, -span, span)*perStep - first

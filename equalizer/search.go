@@ -2,6 +2,7 @@ package equalizer
 
 import (
 	"math"
+	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -26,17 +27,20 @@ type outlook struct {
 	scale      tracker // of that power
 	scaleNoise float64 // variance of one block's
 
-	grades [rungs + 1]grade // running means
-	graded [rungs + 1]int   // blocks in each
-	dwell  int              // blocks since the floor moved
-	flat   complex128       // running mean of flatness
+	grades   [lightRung + 1]grade // running means
+	graded   [lightRung + 1]int   // blocks in each
+	dwell    int                  // blocks since the floor moved
+	kurtosis float64              // running mean of the excess kurtosis
+	flat     complex128           // running mean of flatness
 
-	entropy    float64 // running mean of the criterion
-	blockMerit float64 // the last block's evidence for an independent source, a sample
-	merit      float64 // its running mean
-	evidence   float64
-	structured bool    // the evidence is enough
-	lead       float64 // evidence that this search beats the incumbent
+	entropy     float64 // running mean of the criterion
+	blockMerit  float64 // the last block's evidence for an independent source, a sample
+	merit       float64 // its running mean
+	meritSpread float64 // and mean deviation
+	surprised   bool    // the last block's was unusually low, or its colour unusual
+	evidence    float64
+	structured  bool    // the evidence is enough
+	lead        float64 // evidence that this search beats the incumbent
 }
 
 func newSearch[T Sample](c Config) *search[T] {
@@ -48,7 +52,7 @@ func newSearch[T Sample](c Config) *search[T] {
 
 // restart begins again from the present taps, with wide kernels and long steps.
 func (s *search[T]) restart(patience int) {
-	s.error, s.floor, s.patience = firstError, cubicRung, patience
+	s.error, s.floor, s.patience = firstError, rungs, patience
 	s.forget()
 }
 
@@ -61,9 +65,6 @@ func (s *search[T]) forget() {
 
 // settled reports whether the search has found a solution and come to rest.
 func (s *search[T]) settled() bool { return s.structured && s.error < lockError }
-
-// kurtosis returns the output's excess kurtosis.
-func (s *search[T]) kurtosis() float64 { return -s.grades[cubicRung].slope }
 
 // learn observes a block and, if told to move, takes one step.
 func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
@@ -80,16 +81,20 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 
 	// The present block's weight in running means is its share of the window.
 	rate := b.present.count() / (b.present.count() + s.past.count())
-	m, gain := b.present.moments(), 0.0
-	s.grade(cubicRung, cubicGrade(m, b.dims), rate)
+	m2, m4 := b.present.moments()
+	s.kurtosis += rate * (kurtosis(m2, m4, b.dims) - s.kurtosis)
 	s.colour.add(b.y, rate)
+	if b.dims == 2 {
+		s.flat += complex(rate, 0) * (flatness(iq(b.y)) - s.flat)
+	}
+	gain := 0.0
 	if s.age > 0 {
 		s.weigh(b, p)
 		if move {
-			gain = s.descend(b, w, s.chooseRung(b, rate), rate)
+			gain = s.descend(b, w, s.chooseRung(b, rate))
 		}
 	}
-	s.holdPower(p, (m.m4-m.m2*m.m2)/float64(len(b.y)))
+	s.holdPower(p, (m4-m2*m2)/float64(len(b.y)))
 
 	// The faster the taps move, the sooner the past outputs are out of date.
 	s.past.forget(clamp(1-gain, leastKept, mostKept))
@@ -97,25 +102,20 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	s.age = min(s.age+1, math.MaxInt32-1)
 }
 
-// merit returns the evidence that each sample gives for an independent source
-// of this kind, against Gaussian noise of any colour. Counting the redundancy
-// keeps a tone from passing for a source, and a sparse source from trading a
-// sharp impulse for less noise.
-func (s Source) merit(entropy, redundancy, kurtosis float64) float64 {
-	if !s.admits(kurtosis) {
-		return -math.Abs(entropy) - redundancy
-	}
-	return -entropy - redundancy
-}
-
 // weigh adds a block to the evidence that the output is a source.
 func (s *search[T]) weigh(b *block[T], power float64) {
-	entropy := b.criterion(&s.past, &b.present, power)
-	s.blockMerit = b.source.merit(entropy, s.colour.redundancy(), s.kurtosis())
+	entropy := b.criterion(&s.past, &b.present, power, cmplx.Abs(s.flat))
+	var evidence float64
+	s.blockMerit, evidence = b.source.weigh(entropy, s.colour.redundancy(), s.kurtosis)
 	rate := averaging(s.age, meritMemory)
 	s.entropy += rate * (entropy - s.entropy)
-	s.merit += rate * (s.blockMerit - s.merit)
-	s.evidence = accumulate(s.evidence, s.blockMerit-leastMerit, len(b.y))
+	drop := s.merit - s.blockMerit
+	s.surprised = drop > surprise*s.meritSpread || s.colour.change() > newColourChange
+	s.merit -= rate * drop
+	if s.age > 1 { // limited, so that a lasting drop stays surprising
+		s.meritSpread += rate * (min(math.Abs(drop), surprise*s.meritSpread+leastMerit) - s.meritSpread)
+	}
+	s.evidence = accumulate(s.evidence, evidence, len(b.y))
 	s.structured = s.evidence >= lockEvidence || s.structured && s.evidence > 0
 }
 
@@ -135,36 +135,25 @@ func (s *search[T]) grade(rung int, now grade, rate float64) float64 {
 // Narrow kernels have false minima wherever the source is discrete, so the next
 // one down is allowed only once the wider ones have stopped pulling.
 func (s *search[T]) chooseRung(b *block[T], rate float64) int {
-	if !b.source.admits(s.kurtosis()) {
-		return cubicRung
-	}
 	if s.dwell++; s.dwell > s.patience && !s.pulled && s.floor > 0 && (s.structured || s.floor > blindRung) {
 		s.floor--
 		s.dwell = 1
 	}
-	cubic, _ := aim(s.grades[cubicRung], b.source)
-	best, most := cubicRung, cubic.information()
-	for rung := rungs - 1; rung >= max(s.floor-1, 0); rung-- {
+	best, most := b.source.fallback(), 0.0
+	for rung := lightRung; rung >= max(s.floor-1, 0); rung-- {
+		if !b.source.allows(rung, s.kurtosis, s.merit > 0) {
+			continue
+		}
 		if information := s.grade(rung, b.build(rung, &s.past, &b.present), rate); rung >= s.floor && information > most {
 			best, most = rung, information
 		}
 	}
 	// Structure has been lost, so narrow kernels must earn their turn again.
-	if s.pulled && best > s.floor+1 {
-		s.floor, s.dwell = best-1, 0
+	if wanted := min(best, rungs) - 1; s.pulled && wanted > s.floor {
+		s.floor, s.dwell = wanted, 0
 		clear(s.graded[:s.floor-1])
 	}
 	return best
-}
-
-// aim returns the cubic score's grade and its sign: the one that leads away
-// from a Gaussian, or towards the kind of source that is wanted.
-func aim(g grade, source Source) (aimed grade, sign float32) {
-	sign = 1
-	if source == Impulsive || source == AnySource && g.slope < 0 {
-		sign = -1
-	}
-	return grade{slope: math.Abs(g.slope), power: g.power}, sign
 }
 
 // holdPower rescales the taps to keep the output's power at 1. It was last

@@ -60,7 +60,7 @@ func (e *Equalizer[T]) Status() Status {
 	case e.level.silent:
 		s.State, s.Entropy = Silent, 0
 	case best.age >= meritMemory && !best.structured:
-		s.State = whyUnlocked(best.entropy, best.kurtosis(), e.learner.source)
+		s.State = whyUnlocked(best.entropy, best.kurtosis, e.learner.source)
 	}
 	return s
 }

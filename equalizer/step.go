@@ -37,16 +37,12 @@ func (s *stepper[T]) forgetSteps() {
 //	d = R⁻¹ mean(φ conj(x)) / mean(φ′),
 //
 // and returns the share of it that was taken.
-func (s *search[T]) descend(b *block[T], w *whitener[T], rung int, rate float64) float64 {
-	g, sign := s.grades[rung], float32(1)
-	if rung == cubicRung {
-		g, sign = aim(g, b.source)
-	}
+func (s *search[T]) descend(b *block[T], w *whitener[T], rung int) float64 {
+	g := s.grades[rung]
 	information, slope := max(g.information(), leastInformation), g.curvature()
 
-	b.score(rung, sign)
+	b.score(rung)
 	if b.dims == 2 {
-		s.flat += complex(rate, 0) * (flatness(iq(b.y)) - s.flat)
 		flatten(iq(b.phi), iq(b.y), cmplx.Abs(s.flat), slope)
 	}
 	b.holdVariance()

@@ -6,12 +6,14 @@ package equalizer
 
 // Blocks.
 const (
-	leastBlock   = 256  // outputs; fewer would spend more on tables than on samples
-	blockPerTap  = 8    // outputs a tap, so that one block's step is not all noise
-	maxMagnitude = 1e15 // of a normalized input: a block of its squares still fits a float32
-	calmBlocks   = 8    // with nothing to correct, which earn one more block of rest
-	restError    = 3e-4 // each block of rest needs a tap error this much smaller
-	longestRest  = 15   // blocks that are only filtered, between two that are learned from
+	leastBlock      = 256  // outputs; fewer would spend more on tables than on samples
+	blockPerTap     = 8    // outputs a tap, so that one block's step is not all noise
+	maxMagnitude    = 1e15 // of a normalized input: a block of its squares still fits a float32
+	calmBlocks      = 8    // with nothing to correct, which earn one more block of rest
+	restError       = 3e-4 // each block of rest needs a tap error this much smaller
+	surprise        = 2    // mean deviations by which a block's merit may fall without ending a rest
+	newColourChange = 0.12 // in the output's squared correlations, likewise; three times chance
+	longestRest     = 15   // blocks that are only filtered, between two that are learned from
 )
 
 // The input's level.
@@ -49,18 +51,20 @@ const (
 
 // The density and its score.
 const (
-	finestStep   = 1.0 / 32 // between the nodes of the first rung, whose bandwidth is 1.5 steps
-	rungs        = 5        // bandwidths, doubling from 0.047 to 0.75
-	cubicRung    = rungs    // stands for an infinite bandwidth, which sees only the kurtosis
-	blindRung    = 3        // the narrowest for an output that shows no structure yet
-	entropyRung  = 1        // tells 8 levels apart, yet is smooth after a few blocks
-	span         = 12       // of the grid, on each side of zero
-	priorSamples = 3        // worth of Gaussian score at each node, which tames empty regions
-	priorLimit   = 3        // on that score, in each dimension, so that a stray output pulls little
-	unseenSample = 0.1      // density, in samples, granted where the past has none
-	mostKept     = 0.97     // share of the window kept after a block, while the taps are still,
-	leastKept    = 0.4      // and while they move fast
-	boundedSlack = 0.5      // excess kurtosis that still counts as bounded; three levels can reach 0
+	finestStep   = 1.0 / 32  // between the nodes of the first rung, whose bandwidth is 1.5 steps
+	rungs        = 5         // bandwidths, doubling from 0.047 to 0.75
+	heavyRung    = rungs     // then two fixed scores, as of a kernel too wide to see more than heavy tails
+	lightRung    = rungs + 1 // or light ones
+	heavyKnee    = 3         // squared output at which the first stops growing, as in Student's t
+	blindRung    = 3         // the narrowest for an output that shows no structure yet
+	entropyRung  = 1         // tells 8 levels apart, yet is smooth after a few blocks
+	span         = 12        // of the grid, on each side of zero
+	priorSamples = 3         // worth of Gaussian score at each node, which tames empty regions
+	priorLimit   = 3         // on that score, in each dimension, so that a stray output pulls little
+	unseenSample = 0.1       // density, in samples, granted where the past has none
+	mostKept     = 0.97      // share of the window kept after a block, while the taps are still,
+	leastKept    = 0.4       // and while they move fast
+	boundedSlack = 0.5       // excess kurtosis that still counts as bounded; three levels can reach 0
 )
 
 // The step.
@@ -88,6 +92,7 @@ const (
 	lockEvidence  = 25    // which Gaussian noise reaches with a chance near exp(-25) a block
 	mostEvidence  = 60    // so that three bad blocks end a lock
 	leastMerit    = 0.004 // a sample; a block that shows less counts against
+	plainImpacts  = 1     // excess kurtosis from which an output need not be white to be a source
 	meritMemory   = 16    // blocks averaged into the reported entropy
 	lockError     = 0.01  // below which the taps have settled,
 	unlockError   = 0.04  // and above which they are moving again
@@ -95,6 +100,7 @@ const (
 	leadShare     = 0.03  // plus this share of the incumbent's own merit
 	earlyLead     = 30    // evidence that takes over when there is no lock to lose
 	alarmShare    = 0.7   // of its best merit, less alarmSlack, at which the incumbent is doubted
+	alarmDoubt    = 5     // net surprising blocks that do the same
 	alarmSlack    = 0.03
 	rivalCount    = 3    // at once while there is no lock: with the incumbent, every start
 	quickDwell    = 2    // least blocks on a rung in the first race, which is run for speed,
@@ -108,11 +114,12 @@ const (
 
 // The offline fit.
 const (
-	surveyBlocks = 4096    // spread over the recording, which give its level and colour,
-	trialBlocks  = 192     // and on which each start is tried
-	rungSteps    = 60      // the most on one rung
-	polishBlocks = 1 << 14 // read in all to refine the best start, or one pass if that is more
-	restingStep  = 0.01    // share of the fit's own statistical error at which steps stop
-	quietBlock   = 0.05    // share of the upper quartile's power below which a block is idle
-	overfitLimit = 2       // evidence that each tap can fake, in each dimension
+	surveyBlocks  = 4096    // spread over the recording, which give its level and colour,
+	trialBlocks   = 192     // and on which each start is tried
+	rungSteps     = 60      // the most on one rung
+	polishBlocks  = 1 << 14 // read in all to refine the best start, or one pass if that is more
+	restingStep   = 0.01    // share of the fit's own statistical error at which steps stop
+	ringingWeight = 0.015   // of the redundancy; a third or twice as much does nearly as well on bearings
+	quietBlock    = 0.05    // share of the upper quartile's power below which a block is idle
+	overfitLimit  = 2       // evidence that each tap can fake, in each dimension
 )
