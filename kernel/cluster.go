@@ -92,9 +92,12 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	result.Labels = space.label(p, cells, nodes, best.labels)
 
 	sets := slices.Repeat([]parzen.Points{{Dim: p.Dim}}, k)
-	for i, label := range result.Labels {
-		result.Sizes[label]++
-		sets[label].Values = append(sets[label].Values, p.At(i)...)
+	for _, c := range cells { // with neighbours together, the sums stay in the cache
+		for _, i := range c.members {
+			label := result.Labels[i]
+			result.Sizes[label]++
+			sets[label].Values = append(sets[label].Values, p.At(int(i))...)
+		}
 	}
 	if result.Divergence, err = parzen.Divergence(parzen.Config{Bandwidth: h}, sets...); err != nil {
 		return nil, err

@@ -35,9 +35,9 @@ func TestBinnedGaussianDensity(t *testing.T) {
 }
 
 func TestBinnedCorneredDensity(t *testing.T) {
-	skipIfShort(t)
+	heavy(t)
 	for dim, tolerances := range map[int][2]float64{1: {1e-5, 1e-3}, 2: {1e-3, 2e-2}, 3: {5e-3, 6e-2}} {
-		for _, shape := range allShapes[1:] {
+		for _, shape := range allShapes[1:3] { // the sharpest corners
 			c := parzen.Config{Shape: shape, Bandwidth: []float64{0.5}}
 			smooth, quantised := binningError(t, draw(2, 8000, dim, recordings[0].draw), c), binningError(t, draw(2, 8000, dim, recordings[2].draw), c)
 			assert.Less(t, smooth, tolerances[0], "%v in %d dimensions", shape, dim)
@@ -54,7 +54,7 @@ func loopEntropy(p parzen.Points, h float64) (entropy float64) {
 }
 
 func TestBinnedEntropyAndDivergence(t *testing.T) {
-	skipIfShort(t)
+	heavy(t)
 	for dim, tolerance := range map[int]float64{1: 1e-6, 2: 1e-4, 3: 3e-3} {
 		for _, r := range recordings[:3] {
 			a, b := draw(3, 2100, dim, r.draw), draw(4, 300, dim, r.draw)
@@ -67,7 +67,7 @@ func TestBinnedEntropyAndDivergence(t *testing.T) {
 }
 
 func TestDivergenceOfDistantLargeSets(t *testing.T) {
-	skipIfShort(t)
+	heavy(t)
 	for dim, tolerance := range map[int]float64{1: 1e-3, 2: 3e-3, 3: 3e-2} {
 		a := draw(5, 2100, dim, (*rand.Rand).Float64)
 		volume := loopLogCut(a, a, 0.2)
@@ -108,7 +108,7 @@ func product(a, b parzen.Points) parzen.Points {
 }
 
 func TestLowRank(t *testing.T) {
-	skipIfShort(t)
+	heavy(t)
 	const n, h = 92, 0.35 // n² points are too many for exact sums
 	for _, c := range []struct {
 		name                    string

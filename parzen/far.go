@@ -9,8 +9,8 @@ const (
 	faintCut = 1e-5
 
 	// negligible is the logarithm of the share of a cut that a pair of boxes must
-	// be able to add for it to be summed.
-	negligible = -20
+	// be able to add, with all its points at the nearest corners, to be summed.
+	negligible = -12
 
 	// tiltSide is the longest side of two boxes that are summed by tilting, in
 	// standard deviations. The lattice keeps its relative accuracy that far out.
@@ -21,7 +21,7 @@ const (
 // b, with a small relative error however far apart they are.
 func (s *summer) farCut(a, b subset) float64 {
 	if s.shape != Gaussian { // nothing underflows, but a lattice would blur the window's edge
-		unbinned := summer{shape: s.shape, inverse: s.inverse}
+		unbinned := summer{shape: s.shape, inverse: s.inverse, reach: s.reach}
 		return math.Log(unbinned.total(a, b))
 	}
 	var boxA, boxB box

@@ -73,10 +73,12 @@ func divergence(t require.TestingT, c parzen.Config, sets ...parzen.Points) floa
 	return d
 }
 
-func skipIfShort(t *testing.T) {
+// heavy marks a test that takes seconds.
+func heavy(t *testing.T) {
 	if testing.Short() {
-		t.Skip("compares with a long double loop")
+		t.Skip("takes seconds")
 	}
+	t.Parallel()
 }
 
 func squaredDistance(x, z []float64) (sum float64) {

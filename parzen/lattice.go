@@ -18,11 +18,11 @@ const maxLatticeDim = 3
 var latticeSizes = [maxLatticeDim + 1]struct {
 	gaussian, cornered float64
 	side               int
-}{1: {32, 256, 15500}, 2: {6, 16, 440}, 3: {2.5, 6, 92}}
+}{1: {32, 256, 15500}, 2: {6, 16, 440}, 3: {2, 6, 100}}
 
 const (
 	// ringing is how many nodes the spline's response to a corner takes to die out.
-	ringing = 16
+	ringing = 10
 
 	// roundOff is the FFT's noise, with a margin, as a fraction of the binned mass.
 	roundOff = 1e-14
@@ -49,12 +49,12 @@ type lattice struct {
 	smoothers [16]*smoother      // by log2 of the FFT's length
 }
 
-func newLattice(shape Shape, inverse []float64) *lattice {
+func newLattice(shape Shape, inverse []float64, reach float64) *lattice {
 	l := &lattice{shape: shape, inverse: inverse, fine: latticeSizes[len(inverse)].cornered}
 	if shape == Gaussian {
 		l.fine = latticeSizes[len(inverse)].gaussian
 	}
-	l.padding = int(shapes[shape].reach*l.fine) + ringing
+	l.padding = int(reach*l.fine) + ringing
 	return l
 }
 

@@ -15,6 +15,10 @@ const (
 	MaxWindowUnbinned = 1 << 13
 
 	defaultWindow = 1024
+
+	// condenseCells is the fewest cells to a standard deviation in a condensed
+	// reference. Merging the points of one loses under 1 % of the window's variance.
+	condenseCells = 3
 )
 
 // MonitorConfig configures a [Monitor]. The zero value works.
@@ -77,14 +81,14 @@ func NewMonitor(reference Points, c MonitorConfig) (*Monitor, error) {
 	return m, nil
 }
 
-// condense merges the points in each cell of the lattice into one weighted point
-// at their mean, so that a reading costs the same however long the reference was.
+// condense merges the points in each small cell into one weighted point at
+// their mean, so that a reading costs the same however long the reference was.
 func (l *lattice) condense(p Points) subset {
 	out, cells := subset{Points: Points{Dim: p.Dim}}, map[[maxLatticeDim]float64]int{}
 	for i := range p.Len() {
 		var cell [maxLatticeDim]float64
 		for k, v := range p.At(i) {
-			cell[k] = math.Floor(v * l.inverse[k] * l.fine)
+			cell[k] = math.Floor(v * l.inverse[k] * max(l.fine, condenseCells))
 		}
 		j, ok := cells[cell]
 		if !ok {

@@ -1,6 +1,9 @@
 package parzen
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 const (
 	// exactPairs take about 40 ms to sum one by one.
@@ -10,10 +13,17 @@ const (
 	// higher because the approximation there is dearer and coarser.
 	exactPairsUnbinned = 1 << 26
 
-	// Splitting further costs more than it saves at leafPairs pairs or leafTargets
-	// targets.
+	// Splitting further costs more than it saves at leafPairs pairs, or at
+	// leafTargets targets for each dimension.
 	leafPairs   = 1 << 10
 	leafTargets = 8
+
+	// shortReach replaces the Gaussian's reach from three dimensions on, where the
+	// neighbours grow as its cube or faster. The window is 2e-8 there.
+	shortReach = 6
+
+	// cachedSources stay in a core's cache while every target meets them.
+	cachedSources = 256
 )
 
 // A summer adds up windows of one shape and width, each with a peak of 1. It
@@ -21,6 +31,7 @@ const (
 type summer struct {
 	shape   Shape
 	inverse []float64 // 1/σ of each coordinate
+	reach   float64   // in σ, beyond which the window is taken as 0
 	exact   bool      // sum every pair, however many or distant
 	lattice *lattice  // nil above maxLatticeDim
 	sums    []float64 // by target
@@ -30,12 +41,15 @@ type summer struct {
 
 // newSummer returns a summer whose window has standard deviations h·widening.
 func newSummer(shape Shape, h []float64, widening float64) *summer {
-	s := &summer{shape: shape, inverse: make([]float64, len(h))}
+	s := &summer{shape: shape, reach: shapes[shape].reach, inverse: make([]float64, len(h))}
 	for k := range h {
 		s.inverse[k] = 1 / (h[k] * widening)
 	}
+	if len(h) >= 3 {
+		s.reach = min(s.reach, shortReach)
+	}
 	if len(h) <= maxLatticeDim {
-		s.lattice = newLattice(shape, s.inverse)
+		s.lattice = newLattice(shape, s.inverse, s.reach)
 	}
 	return s
 }
@@ -96,16 +110,16 @@ func (s *summer) divide(sources, targets subset) {
 	}
 
 	// Halving leaves the pairs that are within about a reach and a half.
-	reach, directCost := shapes[s.shape].reach, pairs(sources, targets)
+	directCost := pairs(sources, targets)
 	for k, inverse := range s.inverse {
-		directCost *= min(1, 3*reach/((to.hi[k]-to.lo[k])*inverse))
+		directCost *= min(1, 3*s.reach/((to.hi[k]-to.lo[k])*inverse))
 	}
 	if s.lattice != nil && s.lattice.place(&from, &to, len(sources.index)+len(targets.index)) < directCost {
 		s.lattice.sum(s.sums, sources, targets)
 		return
 	}
 	k, side := s.longest(&to)
-	if side <= reach/2 || len(targets.index) <= leafTargets {
+	if side <= s.reach/2 || len(targets.index) <= leafTargets*targets.Dim {
 		s.direct(sources, targets)
 		return
 	}
@@ -119,7 +133,7 @@ func (s *summer) divide(sources, targets subset) {
 func (s *summer) within(p subset, own, other *box) subset {
 	before := len(p.index)
 	for k, inverse := range s.inverse {
-		reach := shapes[s.shape].reach / inverse
+		reach := s.reach / inverse
 		if lo, hi := other.lo[k]-reach, other.hi[k]+reach; own.lo[k] < lo || own.hi[k] > hi {
 			p, _ = p.partition(k, lo, hi)
 		}
@@ -142,20 +156,22 @@ func (s *summer) longest(b *box) (k int, side float64) {
 
 // direct sums pair by pair.
 func (s *summer) direct(sources, targets subset) {
-	limit := shapes[Gaussian].reach * shapes[Gaussian].reach
+	limit := s.reach * s.reach
 	if s.exact {
 		limit = math.Inf(1)
 	}
-	for _, j := range targets.index {
-		x, sum := targets.At(int(j)), 0.0
-		for _, i := range sources.index {
-			if z := sources.At(int(i)); s.shape != Gaussian {
-				sum += sources.weightOf(i) * s.window(x, z)
-			} else if squared := s.squared(x, z); squared < limit {
-				sum += sources.weightOf(i) * math.Exp(-squared/2)
+	for block := range slices.Chunk(sources.index, cachedSources) {
+		for _, j := range targets.index {
+			x, sum := targets.At(int(j)), 0.0
+			for _, i := range block {
+				if z := sources.At(int(i)); s.shape != Gaussian {
+					sum += sources.weightOf(i) * s.window(x, z)
+				} else if squared := s.squared(x, z); squared < limit {
+					sum += sources.weightOf(i) * math.Exp(-squared/2)
+				}
 			}
+			s.sums[j] += sum
 		}
-		s.sums[j] = sum
 	}
 }
 
