@@ -3,14 +3,15 @@
 //
 // A [Density] says how structured a set of points is. [Divergence] says how far
 // sets are from each other, and a [Monitor] follows that distance along a
-// stream. Logarithms are natural, and a bandwidth is always the window's
-// standard deviation.
+// stream. A [Windowed] is the fast, coarse density of recent samples that the
+// equalizer learns from. Logarithms are natural, and a bandwidth is always the
+// window's standard deviation.
 //
 // # Method and error
 //
-// Every quantity is a sum of windows over pairs of points. Up to 2^22 pairs,
-// such as 2,048 points against themselves, the sum is exact. Beyond that the
-// cost is linear in the number of points:
+// Densities, entropies and divergences are sums over pairs of points. Up to 2^22
+// pairs, such as 2,048 points against themselves, the sum is exact. Beyond that
+// the cost is linear in the number of points:
 //
 //   - In one to three dimensions, crowded regions are binned and smoothed by
 //     FFT, and sparse ones are summed directly. The grid's step follows the
