@@ -84,6 +84,7 @@ func TestDivergenceOfDistantLargeSets(t *testing.T) {
 
 // One set inside the other's box is the hard case for pruning by boxes.
 func TestDivergenceOfConcentricRings(t *testing.T) {
+	heavy(t)
 	ring := func(seed uint64, radius float64) parzen.Points {
 		p := normal(seed, 2100, 2, 0, 1)
 		for i := range p.Len() {

@@ -107,6 +107,7 @@ func TestAutoIgnoresOutliersOffsetsAndDistance(t *testing.T) {
 }
 
 func TestCrossValidation(t *testing.T) {
+	heavy(t)
 	// Against the true squared error, on four narrow levels that the rule of thumb blurs.
 	const noise = 0.1
 	level := func(r *rand.Rand) float64 { return float64(2*r.IntN(4)-3) + noise*r.NormFloat64() }

@@ -73,7 +73,7 @@ func divergence(t require.TestingT, c parzen.Config, sets ...parzen.Points) floa
 	return d
 }
 
-// heavy marks a test that takes seconds.
+// heavy marks a test that takes seconds on a slow machine.
 func heavy(t *testing.T) {
 	if testing.Short() {
 		t.Skip("takes seconds")

@@ -45,6 +45,9 @@ func changes(n, dim int) map[string]parzen.Points {
 func TestMonitorMatchesDivergence(t *testing.T) {
 	const window = 300
 	for dim, tolerance := range map[int]float64{1: 1e-3, 2: 1e-2, 3: 1e-2, 5: 1e-6} {
+		if testing.Short() && dim > 2 {
+			continue
+		}
 		reference := normal(1, 800, dim, 0, 1)
 		m := newMonitor(t, reference, window)
 		for name, p := range changes(window, dim) {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,9 +15,10 @@ import (
 func init() { register(newDensityCommand) }
 
 const (
-	densityRows   = 1000 // by default, except on a plane
-	densitySide   = 200  // by default, of the grid on a plane
-	leastCoverage = 0.99 // of the density, below which a table gets a warning
+	densityRows     = 1000 // by default, except on a plane
+	densitySide     = 200  // by default, of the grid on a plane
+	mostDensityRows = 1e6  // to which the default grows
+	coverageError   = 0.01 // that a grid's integral may have
 )
 
 type densitySummary struct {
@@ -51,7 +51,7 @@ More give the density at samples from all along the recording.`,
 	printer := addPrinter(cmd)
 	var points int
 	var limits rangeValue
-	cmd.Flags().Var(number(&points, 2, parzen.MaxGrid), "points", fmt.Sprintf("points along each axis (default %d, or %d for two)", densityRows, densitySide))
+	cmd.Flags().Var(number(&points, 2, parzen.MaxGrid), "points", fmt.Sprintf("points along each axis (default %d, or %d for two, and more for a narrow window)", densityRows, densitySide))
 	cmd.Flags().Var(&limits, "range", "the ends of the table, for one channel (default: round the samples)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -83,9 +83,9 @@ More give the density at samples from all along the recording.`,
 		}
 		top := floats.MaxIdx(t.density)
 		s := densitySummary{pointSummary: summarisePoints(d.Bandwidth(), set), Kernel: config.Shape.String(), Mode: t.at.At(top), Peak: t.density[top]}
-		if coverage := t.volume * floats.Sum(t.density); t.volume > 0 {
+		if coverage := t.coverage(); t.volume > 0 {
 			s.Coverage = &coverage
-			if limits == nil && math.Abs(coverage-1) > 1-leastCoverage {
+			if limits == nil && t.tooCoarse() {
 				warnf(cmd, "%s: the table integrates to %.3f, as its points are too few for the samples' range; raise --points or --bandwidth", set.name, coverage)
 			}
 		}
@@ -94,11 +94,32 @@ More give the density at samples from all along the recording.`,
 	return cmd
 }
 
-func tabulateDensity(d *parzen.Density, samples parzen.Points, points int, limits rangeValue) (t densityTable, err error) {
-	if samples.Dim == 2 {
-		points = cmp.Or(points, densitySide)
+func (t densityTable) coverage() float64 { return t.volume * floats.Sum(t.density) }
+
+// tooCoarse reports whether the table is a grid that misses part of the density.
+func (t densityTable) tooCoarse() bool {
+	return t.volume > 0 && math.Abs(t.coverage()-1) > coverageError
+}
+
+// tabulateDensity takes so many points along each axis, or for 0 the default, and
+// more if the window is too narrow for that.
+func tabulateDensity(d *parzen.Density, samples parzen.Points, points int, limits rangeValue) (densityTable, error) {
+	if points > 0 {
+		return densityAt(d, samples, points, limits)
 	}
-	switch points = cmp.Or(points, densityRows); {
+	if points = densityRows; samples.Dim == 2 {
+		points = densitySide
+	}
+	for ; ; points *= 2 {
+		t, err := densityAt(d, samples, points, limits)
+		if err != nil || limits != nil || !t.tooCoarse() || math.Pow(float64(2*points), float64(samples.Dim)) > mostDensityRows {
+			return t, err
+		}
+	}
+}
+
+func densityAt(d *parzen.Density, samples parzen.Points, points int, limits rangeValue) (t densityTable, err error) {
+	switch {
 	case limits != nil:
 		t.at = parzen.Scalars(floats.Span(make([]float64, points), limits[0], limits[1]))
 		t.volume = (limits[1] - limits[0]) / float64(points-1)

@@ -71,7 +71,9 @@ func TestDensityTables(t *testing.T) {
 	assert.Equal(t, "biweight", s.Kernel)
 	assert.Contains(t, spiked.stderr, "left out 1 sample")
 
-	assert.Contains(t, deconv(t, "density", writePoints(t, 1, x...), "--bandwidth", "1e-4").ok().stderr, "raise --points")
+	narrow := []string{"density", writePoints(t, 1, x...), "--bandwidth", "5e-4", "--json"}
+	assert.InDelta(t, 1, *summaryOf[densitySummary](deconv(t, narrow...)).Coverage, 0.01)
+	assert.Contains(t, deconv(t, append(narrow, "--points", "1000")...).ok().stderr, "raise --points")
 }
 
 func TestEntropyOfIQNoise(t *testing.T) {
