@@ -43,7 +43,7 @@ func (b *block[T]) bestMatch(reach int) (late int, match complex128) {
 	n := len(b.y) - 2*reach
 	middle, lags := b.phi[:n], b.full[:2*reach+1]
 	vec.Conjugate(middle, b.other[reach:][:n])
-	vec.Correlate(lags, b.y, middle)
+	vec.Filter(lags, b.y, middle)
 	theirs, ours := vec.Dot(middle, middle), vec.Dot(b.y[:n-1], b.y)
 	for k, sum := range lags {
 		ours += power(vec.Complex(b.y[k+n-1]))

@@ -112,7 +112,7 @@ func (b *block[T]) correlate(dst, e []T, at int) {
 			spread[(n+1)*b.stride-1] = v
 		}
 	}
-	vec.Correlate(dst, b.x[at:], spread)
+	vec.Filter(dst, b.x[at:], spread)
 	vec.Conjugate(dst, dst)
 	vec.Scale(dst, 1/float64(len(e)))
 }

@@ -36,7 +36,7 @@ func newColour[T Sample](lags, blockLen int) *colour[T] {
 func (c *colour[T]) add(x []T, rate float64) {
 	vec.Multiply(vec.Floats(c.tapered), vec.Floats(x[len(x)-len(c.conj):]), c.taper)
 	vec.Conjugate(c.conj, c.tapered[:len(c.conj)])
-	vec.Correlate(c.fresh, c.tapered, c.conj)
+	vec.Filter(c.fresh, c.tapered, c.conj)
 	c.blocks = min(c.blocks+1, math.MaxInt32-1)
 	rate = max(rate, 1/float64(c.blocks))
 	vec.Mix(c.r, 1-rate, c.fresh, rate)

@@ -117,6 +117,11 @@ func (s *search[T]) slide(w *whitener[T]) {
 	if by == 0 {
 		return
 	}
+	// A window that goes back and forth is in the right place.
+	if by == -s.slid {
+		s.reversals++
+	}
+	s.slid = by
 	s.shift(by, w)
 	shift(s.meanStep, by)
 	shift(s.meanGradient, by)

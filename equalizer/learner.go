@@ -75,7 +75,7 @@ func (l *learner[T]) observe() {
 
 // learn adapts to the block in x.
 func (l *learner[T]) learn() {
-	l.whitener.follow(l.x)
+	l.whitener.follow(l.x, l.calm > meritMemory)
 	// Taps that have been right stay as they are through noise.
 	l.best.learn(l.block, l.whitener, l.best.structured || !l.everLocked)
 	replaced := l.race()
@@ -103,8 +103,8 @@ func (l *learner[T]) learn() {
 
 // noteLock remembers locked taps, and counts the blocks that have been calm.
 func (l *learner[T]) noteLock() {
-	l.calm = min(l.calm+1, calmBlocks*longestRest)
-	if !l.locked || l.best.pulled || l.best.evidence <= mostEvidence-blockEvidence {
+	l.calm = min(l.calm+1, longCalm*longestRest)
+	if !l.locked || l.best.pulled {
 		l.calm = 0
 	}
 	if l.locked {
@@ -119,7 +119,8 @@ func (l *learner[T]) rest() int {
 	if l.racing > 0 || l.best.surprised {
 		return 0
 	}
-	return int(min(float64(l.calm/calmBlocks), restError/l.best.error))
+	long := l.calm / longCalm
+	return min(l.calm/calmBlocks, int(min(restError/l.best.error, longestRest))+long*long, longestRest)
 }
 
 // race advances the rivals, and reports whether one has taken over.

@@ -29,6 +29,7 @@ type outlook struct {
 
 	grades   [lightRung + 1]grade // running means
 	graded   [lightRung + 1]int   // blocks in each
+	rung     int                  // in use
 	dwell    int                  // blocks since the floor moved
 	kurtosis float64              // running mean of the excess kurtosis
 	flat     complex128           // running mean of flatness
@@ -99,7 +100,9 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	// The faster the taps move, the sooner the past outputs are out of date.
 	s.past.forget(clamp(1-gain, leastKept, mostKept))
 	s.past.merge(&b.present)
-	s.age = min(s.age+1, math.MaxInt32-1)
+	if s.age++; s.age == math.MaxInt32 {
+		s.age /= 2
+	}
 }
 
 // weigh adds a block to the evidence that the output is a source.
@@ -124,13 +127,6 @@ func accumulate(evidence, merit float64, n int) float64 {
 	return clamp(evidence+clamp(merit*float64(n), -blockEvidence, blockEvidence), 0, mostEvidence)
 }
 
-// grade adds a block to a rung's running grade and returns its information.
-func (s *search[T]) grade(rung int, now grade, rate float64) float64 {
-	s.graded[rung] = min(s.graded[rung]+1, math.MaxInt32-1)
-	s.grades[rung].blend(now, max(rate, 1/float64(s.graded[rung])))
-	return s.grades[rung].information()
-}
-
 // chooseRung builds the score tables and returns the most informative one.
 // Narrow kernels have false minima wherever the source is discrete, so the next
 // one down is allowed only once the wider ones have stopped pulling.
@@ -140,13 +136,21 @@ func (s *search[T]) chooseRung(b *block[T], rate float64) int {
 		s.dwell = 1
 	}
 	best, most := b.source.fallback(), 0.0
+	var fresh [lightRung + 1]bool // once settled, the rungs not in use take turns
 	for rung := lightRung; rung >= max(s.floor-1, 0); rung-- {
 		if !b.source.allows(rung, s.kurtosis, s.merit > 0) {
 			continue
 		}
-		if information := s.grade(rung, b.build(rung, &s.past, &b.present), rate); rung >= s.floor && information > most {
+		if fresh[rung] = !s.settled() || rung == s.rung || s.graded[rung] < glanceEvery || (s.age+rung)%glanceEvery == 0; fresh[rung] {
+			s.graded[rung] = min(s.graded[rung]+1, math.MaxInt32-1)
+			s.grades[rung].blend(b.build(rung, &s.past, &b.present), max(rate, 1/float64(s.graded[rung])))
+		}
+		if information := s.grades[rung].information(); rung >= s.floor && information > most {
 			best, most = rung, information
 		}
+	}
+	if s.rung = best; !fresh[best] {
+		b.build(best, &s.past, &b.present)
 	}
 	// Structure has been lost, so narrow kernels must earn their turn again.
 	if wanted := min(best, rungs) - 1; s.pulled && wanted > s.floor {

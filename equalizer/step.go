@@ -12,7 +12,9 @@ import (
 type stepper[T Sample] struct {
 	error float64 // expected of the taps
 	boost float64 // factor by which the curvature has been overstated
-	moved float64 // summed gain since the taps last slid
+
+	moved           float64 // summed gain since the taps last slid
+	slid, reversals int     // which way that was, and how often it has changed
 
 	meanStep, meanGradient []T     // running means of d and of R d
 	pull                   float64 // the length of the mean step
@@ -60,7 +62,7 @@ func (s *search[T]) descend(b *block[T], w *whitener[T], rung int) float64 {
 	noise := float64(len(s.taps)) / float64(len(b.y)) / information
 	gain := s.move(b.step, length, s.gain(b.step, b.gradient, length, noise))
 	s.scale.error += (gain * gain * length) * (gain * gain * length)
-	if s.moved += gain; s.moved > slideAfter && s.structured {
+	if s.moved += gain; s.moved > math.Ldexp(slideAfter, s.reversals) && s.structured {
 		s.slide(w)
 	}
 	return gain

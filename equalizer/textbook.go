@@ -70,6 +70,6 @@ func (t *textbook[T]) differentiate(dst, x, y []T) {
 		own += pull
 	}
 	t.weights[k] = vec.From[T](cmplx.Conj(own))
-	vec.Correlate(dst, x, t.weights)
+	vec.Filter(dst, x, t.weights)
 	vec.Conjugate(dst, dst)
 }

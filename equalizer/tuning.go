@@ -13,6 +13,8 @@ const (
 	restError       = 3e-4 // each block of rest needs a tap error this much smaller
 	surprise        = 2    // mean deviations by which a block's merit may fall without ending a rest
 	newColourChange = 0.12 // in the output's squared correlations, likewise; three times chance
+	longCalm        = 256  // blocks, after a few of which even a weak source has been learned
+	glanceEvery     = 4    // learned blocks, for what need not be watched closely once settled
 	longestRest     = 15   // blocks that are only filtered, between two that are learned from
 )
 

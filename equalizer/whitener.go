@@ -12,7 +12,8 @@ import (
 type whitener[T Sample] struct {
 	*colour[T]
 	innovation float64 // what the predictor leaves
-	stale      int     // blocks since it was found
+	skipped    int
+	stale      int // blocks since it was found
 
 	factor, adjoint [2][]T // A and B of solve, as filters
 	padded, product []T
@@ -26,8 +27,13 @@ func newWhitener[T Sample](taps, blockLen int) *whitener[T] {
 	return w
 }
 
-// follow adds a block, and factorizes often at first and then seldom.
-func (w *whitener[T]) follow(x []T) {
+// follow adds a block, and factorizes often at first and then seldom. While
+// the input is steady it takes only some of the blocks.
+func (w *whitener[T]) follow(x []T, steady bool) {
+	if w.skipped++; steady && w.skipped < glanceEvery {
+		return
+	}
+	w.skipped = 0
 	w.add(x, 1.0/colourMemory)
 	if w.stale++; w.stale > min(w.blocks/4, refitEvery) {
 		w.factorize()
@@ -61,9 +67,9 @@ func (w *whitener[T]) solve(d, g []T) {
 	clear(d)
 	for i, sign := range [2]float64{1, -1} {
 		copy(middle, g)
-		vec.Correlate(w.product, w.padded[n:], w.adjoint[i])
+		vec.Filter(w.product, w.padded[n:], w.adjoint[i])
 		copy(middle, w.product)
-		vec.Correlate(w.product, w.padded[1:], w.factor[i])
+		vec.Filter(w.product, w.padded[1:], w.factor[i])
 		vec.Mix(d, 1, w.product, sign/w.innovation)
 	}
 }

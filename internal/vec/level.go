@@ -2,8 +2,14 @@ package vec
 
 import "math"
 
-// lanes is the number of values that the assembly in this file takes at once.
-const lanes = 8
+// vectors returns how many of n values the assembly takes, eight at a time. The
+// plain Go twin takes the rest.
+func vectors(n int) int {
+	if !simd {
+		return 0
+	}
+	return n &^ 7
+}
 
 // Normalize sets dst to (x - offset) * gain and returns the largest magnitude
 // of any of its values, which is NaN if any of them is. dst may be x.
@@ -16,9 +22,8 @@ func Normalize[T Sample](dst, x []T, offset T, gain float32) (peak float32) {
 		odd = even
 	}
 	var bits uint32
-	n := 0
-	if simd && len(in) >= lanes {
-		n = len(in) &^ (lanes - 1)
+	n := vectors(len(in))
+	if n > 0 {
 		bits = normalizeSIMD(out[:n], in[:n], even, odd, gain)
 	}
 	return math.Float32frombits(max(bits, normalize(out[n:], in[n:], even, odd, gain)))
@@ -42,8 +47,7 @@ func normalize(dst, x []float32, even, odd, gain float32) (peak uint32) {
 func Moments[T Sample](x []T) (sum complex128, energy, peak float64) {
 	in := Floats(x)
 	var m moments
-	if simd && len(in) >= lanes {
-		n := len(in) &^ (lanes - 1)
+	if n := vectors(len(in)); n > 0 {
 		momentsSIMD(&m, in[:n])
 		in = in[n:]
 	}

@@ -18,14 +18,24 @@ func From[T Sample](z complex128) T {
 
 // Conjugate sets dst to the complex conjugate of x. dst may be x.
 func Conjugate[T Sample](dst, x []T) {
-	copy(dst[:len(x)], x)
-	if Width[T]() == 2 {
-		v := Floats(dst[:len(x)])
-		for i := 1; i < len(v); i += 2 {
-			v[i] = -v[i]
-		}
+	if Width[T]() == 1 {
+		copy(dst[:len(x):len(dst)], x)
+		return
+	}
+	for in, out := Floats(x), Floats(dst); len(in) > 0; {
+		n := min(len(in), len(signs))
+		Multiply(out, in[:n], signs[:])
+		in, out = in[n:], out[n:]
 	}
 }
+
+// signs is 1, -1, 1, -1 and so on.
+var signs = func() (s [128]float32) {
+	for i := range s {
+		s[i] = float32(1 - 2*(i%2))
+	}
+	return s
+}()
 
 // Scale multiplies x by gain, in place.
 func Scale[T Sample](x []T, gain float64) { Normalize(x, x, 0, float32(gain)) }
@@ -34,9 +44,8 @@ func Scale[T Sample](x []T, gain float64) { Normalize(x, x, 0, float32(gain)) }
 func Mix[T Sample](dst []T, a float64, x []T, b float64) {
 	in := Floats(x)
 	out := Floats(dst[:len(x):len(dst)])
-	n := 0
-	if simd && len(in) >= lanes {
-		n = len(in) &^ (lanes - 1)
+	n := vectors(len(in))
+	if n > 0 {
 		mixSIMD(out[:n], in[:n], float32(a), float32(b))
 	}
 	mix(out[n:], in[n:], float32(a), float32(b))
@@ -49,9 +58,35 @@ func mix(dst, x []float32, a, b float32) {
 	}
 }
 
-// Dot returns the real part of the inner product of a and b.
+// Multiply sets dst to a times b, value by value.
+func Multiply(dst, a, b []float32) {
+	dst, b = dst[:len(a):len(dst)], b[:len(a):len(b)]
+	n := vectors(len(a))
+	if n > 0 {
+		multiplySIMD(dst[:n], a[:n], b[:n])
+	}
+	multiply(dst[n:], a[n:], b[n:])
+}
+
+func multiply(dst, a, b []float32) {
+	dst, b = dst[:len(a)], b[:len(a)]
+	for i, v := range a {
+		dst[i] = v * b[i]
+	}
+}
+
+// Dot returns the real part of the inner product of a and b, over the length of a.
 func Dot[T Sample](a, b []T) float64 {
 	x, y := Floats(a), Floats(b[:len(a):len(b)])
+	var sum float32
+	n := vectors(len(x))
+	if n > 0 {
+		sum = dotSIMD(x[:n], y[:n])
+	}
+	return float64(sum + dot(x[n:], y[n:]))
+}
+
+func dot(x, y []float32) float32 {
 	var s0, s1 float32
 	for ; len(x) >= 2 && len(y) >= 2; x, y = x[2:], y[2:] {
 		s0, s1 = s0+x[0]*y[0], s1+x[1]*y[1]
@@ -59,5 +94,5 @@ func Dot[T Sample](a, b []T) float64 {
 	if len(x) == 1 {
 		s0 += x[0] * y[0]
 	}
-	return float64(s0 + s1)
+	return s0 + s1
 }

@@ -3,7 +3,7 @@
 package vec
 
 // The filters take any lengths from one sample up. The rest take a positive
-// multiple of lanes.
+// multiple of eight values.
 
 //go:noescape
 func filterRealSIMD(dst, x, taps []float32)
@@ -19,3 +19,9 @@ func momentsSIMD(m *moments, x []float32)
 
 //go:noescape
 func mixSIMD(dst, x []float32, a, b float32)
+
+//go:noescape
+func multiplySIMD(dst, a, b []float32)
+
+//go:noescape
+func dotSIMD(a, b []float32) float32

@@ -69,7 +69,7 @@ func TestFilterRefusesAShortInput(t *testing.T) {
 func testElementwise[T Sample](t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	offset := From[T](complex(0.5, -2))
-	for n := 1; n < 40; n++ {
+	for n := 1; n < 80; n++ {
 		in, _ := banded(t, rng, Width[T]()*n)
 		out, intact := banded(t, rng, len(in))
 		x, dst := Samples[T](in), Samples[T](out)
@@ -92,6 +92,10 @@ func testElementwise[T Sample](t *testing.T) {
 		Mix(dst, 0.25, x, -3)
 		for i, v := range x {
 			assert.Less(t, cmplx.Abs(Complex(dst[i])+Complex(offset)+2*Complex(v)), 1e-5)
+		}
+		Multiply(out, in, in)
+		for i, v := range in {
+			assert.InDelta(t, v*v, out[i], 0)
 		}
 		Conjugate(dst, x)
 		Scale(dst, 2)

@@ -92,3 +92,41 @@ loop:
 	JLT         loop
 	VZEROUPPER
 	RET
+
+// func multiplySIMD(dst, a, b []float32)
+TEXT ·multiplySIMD(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), DI
+	MOVQ a_base+24(FP), SI
+	MOVQ a_len+32(FP), CX
+	MOVQ b_base+48(FP), DX
+	XORQ AX, AX
+
+loop:
+	VMOVUPS (SI)(AX*4), Y0
+	VMULPS  (DX)(AX*4), Y0, Y0
+	VMOVUPS Y0, (DI)(AX*4)
+	ADDQ    $8, AX
+	CMPQ    AX, CX
+	JLT     loop
+	VZEROUPPER
+	RET
+
+// func dotSIMD(a, b []float32) float32
+TEXT ·dotSIMD(SB), NOSPLIT, $0-52
+	MOVQ   a_base+0(FP), SI
+	MOVQ   a_len+8(FP), CX
+	MOVQ   b_base+24(FP), DX
+	VXORPS Y1, Y1, Y1
+	XORQ   AX, AX
+
+loop:
+	VMOVUPS     (SI)(AX*4), Y0
+	VFMADD231PS (DX)(AX*4), Y0, Y1
+	ADDQ        $8, AX
+	CMPQ        AX, CX
+	JLT         loop
+
+	FOLD1(VADDPS, Y1, X1)
+	VMOVSS X1, ret+48(FP)
+	VZEROUPPER
+	RET

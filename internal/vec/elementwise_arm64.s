@@ -99,3 +99,42 @@ loop:
 	SUBS   $8, R2
 	BGT    loop
 	RET
+
+// func multiplySIMD(dst, a, b []float32)
+TEXT ·multiplySIMD(SB), NOSPLIT, $0-72
+	MOVD dst_base+0(FP), R0
+	MOVD a_base+24(FP), R1
+	MOVD a_len+32(FP), R2
+	MOVD b_base+48(FP), R3
+
+loop:
+	VLD1.P 32(R1), [V0.S4, V1.S4]
+	VLD1.P 32(R3), [V2.S4, V3.S4]
+	FMUL4(2, 0, 0)
+	FMUL4(3, 1, 1)
+	VST1.P [V0.S4, V1.S4], 32(R0)
+	SUBS   $8, R2
+	BGT    loop
+	RET
+
+// func dotSIMD(a, b []float32) float32
+TEXT ·dotSIMD(SB), NOSPLIT, $0-52
+	MOVD a_base+0(FP), R0
+	MOVD a_len+8(FP), R2
+	MOVD b_base+24(FP), R1
+	VEOR V4.B16, V4.B16, V4.B16
+	VEOR V5.B16, V5.B16, V5.B16
+
+loop:
+	VLD1.P 32(R0), [V0.S4, V1.S4]
+	VLD1.P 32(R1), [V2.S4, V3.S4]
+	VFMLA  V0.S4, V2.S4, V4.S4
+	VFMLA  V1.S4, V3.S4, V5.S4
+	SUBS   $8, R2
+	BGT    loop
+
+	FADD4(5, 4, 4)
+	FADDP4(4, 4, 4)
+	FADDP4(4, 4, 4)
+	FMOVS F4, ret+48(FP)
+	RET
