@@ -36,6 +36,9 @@ type Filter struct {
 	// SamplesPerSymbol is that of a link's capture, before it was resampled for
 	// the taps, and otherwise 0. This package only stores it.
 	SamplesPerSymbol float64
+	// Timing is what a link's clock line looked like at the phase that the taps
+	// were fitted for, and otherwise nil. This package only stores it.
+	Timing []float64
 }
 
 // largestTap keeps a filter's output finite for any normalized input.

@@ -23,6 +23,7 @@ type filterFile struct {
 	Version          int        `json:"version"`
 	Rate             float64    `json:"rate"`
 	SamplesPerSymbol float64    `json:"samples_per_symbol,omitempty"`
+	Timing           []float64  `json:"timing,omitempty"`
 	Decimation       int        `json:"decimation"`
 	Locked           bool       `json:"locked"`
 	Delay            *int       `json:"delay"`
@@ -40,7 +41,7 @@ func (f *Filter) Save(w io.Writer) error {
 		return fmt.Errorf("equalizer: the filter %w", err)
 	}
 	file := filterFile{
-		Format: filterFormat, Version: filterVersion, Rate: f.Rate, SamplesPerSymbol: f.SamplesPerSymbol,
+		Format: filterFormat, Version: filterVersion, Rate: f.Rate, SamplesPerSymbol: f.SamplesPerSymbol, Timing: f.Timing,
 		Decimation: f.Decimation, Locked: f.Locked, Delay: &f.Delay, Lag: &f.Lag,
 		Gain: f.Gain, Offset: new(real(f.Offset)), OffsetImag: imag(f.Offset),
 	}
@@ -90,7 +91,7 @@ func parseFilter(text []byte) (*Filter, error) {
 	f := &Filter{
 		Complex: file.TapsImag != nil, Lag: *file.Lag, Gain: file.Gain, Offset: complex(*file.Offset, file.OffsetImag),
 		Decimation: file.Decimation, Delay: *file.Delay, Locked: file.Locked,
-		Rate: file.Rate, SamplesPerSymbol: file.SamplesPerSymbol,
+		Rate: file.Rate, SamplesPerSymbol: file.SamplesPerSymbol, Timing: file.Timing,
 	}
 	for k, re := range file.Taps {
 		im := new(float32)
