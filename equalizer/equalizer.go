@@ -177,12 +177,11 @@ func (e *Equalizer[T]) endBlock(raw []T) {
 		e.resting = 0
 		return
 	case jumped:
-		l.reset(!e.frozen)
-		if e.level.silent {
+		normalize(l.x, raw, e.level.scaling)
+		if e.jump(); e.level.silent {
 			e.publishOffset()
 			return
 		}
-		normalize(l.x, raw, e.level.scaling)
 	case usual:
 		if e.resting > 0 {
 			e.resting--
@@ -200,6 +199,19 @@ func (e *Equalizer[T]) endBlock(raw []T) {
 		e.resting = l.rest()
 	}
 	e.publish()
+}
+
+// jump follows a change of level. Unless that is all that changed, the searches
+// start again, the incumbent from the gain that it had when last locked.
+func (e *Equalizer[T]) jump() {
+	l := e.learner
+	if l.locked && !e.level.silent && l.best.recognizes(l.block) {
+		return
+	}
+	l.reset(!e.frozen && e.textbook == nil)
+	if old := e.lockedGain / (e.level.gain * l.best.norm()); old > 1.0/levelDrift && old < levelDrift {
+		vec.Scale(l.best.taps, old)
+	}
 }
 
 // findLevel measures the first samples, and reports whether they are enough to

@@ -15,6 +15,7 @@ type learner[T Sample] struct {
 	races  int   // since the last alarm
 	left   int   // blocks until this race ends, or the next begins
 
+	blank              bool // the incumbent is a spike, until the input's colour is known
 	locked, everLocked bool
 	anchor             fir[T]  // the taps when last locked
 	bestMerit          float64 // the incumbent's, since the last alarm
@@ -44,6 +45,7 @@ func (l *learner[T]) reset(adapt bool) {
 	if adapt && !l.everLocked {
 		l.starter.fill(&l.best.fir, spike, nil)
 		l.best.restart(quickDwell)
+		l.blank = true
 	}
 	l.whitener.blocks, l.locked = 0, false
 	l.alarm()
@@ -52,6 +54,7 @@ func (l *learner[T]) reset(adapt bool) {
 // resume starts from taps that were found before, and trusts them if told to.
 func (l *learner[T]) resume(f fir[T], trusted bool) {
 	l.best.set(f)
+	l.blank = false
 	if trusted {
 		l.best.outlook = outlook{scaled: true, structured: true, evidence: lockEvidence}
 		l.best.error, l.best.floor = restError/longestRest, 0
@@ -63,7 +66,7 @@ func (l *learner[T]) resume(f fir[T], trusted bool) {
 
 // alarm has the rivals start afresh on the next block.
 func (l *learner[T]) alarm() {
-	l.racing, l.races, l.left, l.next, l.calm, l.doubt, l.bestMerit = 0, 0, 0, zeroPhase, 0, 0, 0
+	l.racing, l.races, l.left, l.next, l.calm, l.doubt, l.bestMerit = 0, 0, 0, minimumPhase, 0, 0, 0
 }
 
 // observe measures the incumbent on the block in x, and leaves its taps alone.
@@ -76,6 +79,10 @@ func (l *learner[T]) observe() {
 // learn adapts to the block in x.
 func (l *learner[T]) learn() {
 	l.whitener.follow(l.x, l.calm > meritMemory)
+	if l.blank {
+		l.starter.fill(&l.best.fir, zeroPhase, l.whitener.colour)
+		l.blank = false
+	}
 	// Taps that have been right stay as they are through noise.
 	l.best.learn(l.block, l.whitener, l.best.structured || !l.everLocked)
 	replaced := l.race()
@@ -104,11 +111,11 @@ func (l *learner[T]) learn() {
 // noteLock remembers locked taps, and counts the blocks that have been calm.
 func (l *learner[T]) noteLock() {
 	l.calm = min(l.calm+1, longCalm*longestRest)
-	if !l.locked || l.best.pulled {
+	if !l.locked || l.best.pulled || l.best.boost > trackingBoost {
 		l.calm = 0
 	}
 	if l.locked {
-		l.everLocked = true
+		l.everLocked, l.best.lockedNoise = true, l.best.scaleNoise
 		l.anchor.set(l.best.fir)
 	}
 }

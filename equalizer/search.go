@@ -13,10 +13,11 @@ type search[T Sample] struct {
 	stepper[T]
 	outlook
 
-	past     ladder     // density of the recent outputs
-	colour   *colour[T] // and their autocorrelation
-	floor    int        // the narrowest rung allowed
-	patience int        // least blocks before a narrower one is
+	past        ladder     // density of the recent outputs
+	colour      *colour[T] // and their autocorrelation
+	floor       int        // the narrowest rung allowed
+	lockedNoise float64    // scaleNoise when last locked, or 0
+	patience    int        // least blocks before a narrower one is
 }
 
 // An outlook is what a search has seen of its output.
@@ -53,7 +54,7 @@ func newSearch[T Sample](c Config) *search[T] {
 
 // restart begins again from the present taps, with wide kernels and long steps.
 func (s *search[T]) restart(patience int) {
-	s.error, s.floor, s.patience = firstError, rungs, patience
+	s.error, s.floor, s.patience, s.lockedNoise = firstError, rungs, patience, 0
 	s.forget()
 }
 
@@ -73,10 +74,13 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	if !usable(p) {
 		return
 	}
+	// A signal that comes back at its old level keeps its old gain, which one
+	// block of a sparse source could not tell nearly as well.
+	if !s.scaled && math.Abs(math.Log(p)) < sameGainSigmas*math.Sqrt(s.lockedNoise) {
+		s.scaled, s.scale.error = true, s.lockedNoise/sameGainBlocks
+	}
 	if !s.scaled {
-		vec.Scale(s.taps, 1/math.Sqrt(p))
-		vec.Scale(b.y, 1/math.Sqrt(p))
-		p = 1
+		p = s.rescale(b, p)
 	}
 	b.bin()
 
@@ -103,6 +107,27 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	if s.age++; s.age == math.MaxInt32 {
 		s.age /= 2
 	}
+}
+
+// rescale brings outputs of power p, and the taps, to unit power.
+func (s *search[T]) rescale(b *block[T], p float64) float64 {
+	vec.Scale(s.taps, 1/math.Sqrt(p))
+	vec.Scale(b.y, 1/math.Sqrt(p))
+	return 1
+}
+
+// recognizes reports whether a block is the same source through the same
+// channel, at whatever level, and takes that level.
+func (s *search[T]) recognizes(b *block[T]) bool {
+	p := b.filter(b.y, s.fir)
+	if !usable(p) || s.age == 0 {
+		return false
+	}
+	s.rescale(b, p)
+	b.bin()
+	s.scale = tracker{error: s.scaleNoise}
+	merit := -b.criterion(&s.past, &b.present, 1, cmplx.Abs(s.flat))
+	return merit > s.merit/3 && merit*float64(len(b.y)) > blockEvidence/2
 }
 
 // weigh adds a block to the evidence that the output is a source.

@@ -15,6 +15,7 @@ const (
 	newColourChange = 0.12 // in the output's squared correlations, likewise; three times chance
 	longCalm        = 256  // blocks, after a few of which even a weak source has been learned
 	glanceEvery     = 4    // learned blocks, for what need not be watched closely once settled
+	trackingBoost   = 4    // above which the taps are following a drift, and cannot rest
 	longestRest     = 15   // blocks that are only filtered, between two that are learned from
 )
 
@@ -37,9 +38,11 @@ const (
 
 // Trackers of the offset and of the output's power.
 const (
-	leanRate   = 1.0 / 8 // of the running mean of the innovations
-	leanSigmas = 6       // by which it must lean; a false alarm costs a blip at -20 dB
-	gainWander = 2e-6    // growth of the power's error a block, for a gain steady to 0.3 %
+	leanRate       = 1.0 / 8 // of the running mean of the innovations
+	leanSigmas     = 6       // by which it must lean; a false alarm costs a blip at -20 dB
+	sameGainSigmas = 3       // within which a returning signal's power is taken to be its old one,
+	sameGainBlocks = 64      // as if known from this many blocks
+	gainWander     = 2e-6    // growth of the power's error a block, for a gain steady to 0.3 %
 )
 
 // Autocorrelations.
@@ -104,7 +107,7 @@ const (
 	alarmShare    = 0.7   // of its best merit, less alarmSlack, at which the incumbent is doubted
 	alarmDoubt    = 5     // net surprising blocks that do the same
 	alarmSlack    = 0.03
-	rivalCount    = 3    // at once while there is no lock: with the incumbent, every start
+	rivalCount    = 2    // at once while there is no lock: with the incumbent, each guess of the phase
 	quickDwell    = 2    // least blocks on a rung in the first race, which is run for speed,
 	patientDwell  = 8    // and in later ones, which are run to avoid false minima
 	rivalLife     = 48   // blocks, doubled while nothing locks,
