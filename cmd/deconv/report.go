@@ -18,4 +18,4 @@ func (*runReport) commit(runSummary) error    { return nil }
 func (*runReport) abort()                     {}
 
 // step returns how many of n values of input to equalize before the next write.
-func (*runReport) step(n int) int { return n } //nolint:unused // run.Write is to call it.
+func (*runReport) step(n int) int { return n }

@@ -1,13 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -21,6 +25,7 @@ type runFlags struct {
 	in        *inputFlags
 	out       *outputFlags
 	equalizer *equalizerFlags
+	link      *linkFlags
 	spectrum  *runSpectrumFlags
 	report    *reportFlags
 	printer   *printer
@@ -34,14 +39,19 @@ func newRunCommand() *cobra.Command {
 training data and no settings. The output has zero mean and unit RMS.
 
 The source must be non-Gaussian and close to independent from sample to sample.
-Its gain, its sign or phase and its delay cannot be recovered.`,
+Its gain, its sign or phase and its delay cannot be recovered.
+
+For the raw capture of a link, give --sps or --baud. The symbol clock is then
+recovered, and the output has one sample a symbol.`,
 		Example: `  deconv run capture.wav -o clean.wav
   deconv run bearing.wav --offline --source impulsive -o impacts.wav --report impacts.html
+  deconv run scope.wav --baud 2.5G -o symbols.f32
+  deconv run radio.cf32 --sps 4 --carrier -o constellation.cf32
   deconv run --adc mcp3208 --rate 10k --filter desk.json -o clean.f32`,
 	}
 	f := &runFlags{
 		in: addInputFlags(cmd, oneChannel), out: addOutputFlags(cmd, runHeadroom), equalizer: addEqualizerFlags(cmd),
-		spectrum: addRunSpectrumFlags(cmd), report: addReportFlags(cmd), printer: addPrinter(cmd),
+		link: addLinkFlags(cmd), spectrum: addRunSpectrumFlags(cmd), report: addReportFlags(cmd), printer: addPrinter(cmd),
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !slices.ContainsFunc([]string{"output", "save-filter", "spectrum", "report", "json"}, cmd.Flags().Changed) {
@@ -49,6 +59,9 @@ Its gain, its sign or phase and its delay cannot be recovered.`,
 		}
 		config, err := f.equalizer.config(cmd)
 		if err != nil {
+			return err
+		}
+		if err := f.link.check(config); err != nil {
 			return err
 		}
 		in, err := f.in.open(cmd, args)
@@ -60,6 +73,13 @@ Its gain, its sign or phase and its delay cannot be recovered.`,
 			return err
 		}
 		r := &run{flags: f, in: in, config: config, format: in.Format(), sps: 1}
+		if r.link, err = f.link.config(in, config); err != nil {
+			return err
+		}
+		if r.clocked() {
+			r.sps = r.link.SamplesPerSymbol
+			r.format.Rate = cmp.Or(f.link.baud, r.format.Rate/r.sps)
+		}
 		defer r.abort()
 		return r.do()
 	}
@@ -72,8 +92,9 @@ type run struct {
 	flags  *runFlags
 	in     *input
 	config equalizer.Config
+	link   *link.Config  // nil unless the input is a link
 	format stream.Format // of the output
-	sps    float64       // inputs for each output
+	sps    float64       // inputs for each output: as stated and, at the end, as measured
 
 	stage stage
 	fit   *equalizer.Status // the verdict of an offline fit
@@ -121,9 +142,13 @@ func (r *run) create() (err error) {
 	return err
 }
 
-// start makes the stage.
-func (r *run) start(frozen bool) (err error) {
-	if r.stage, err = newStage(r.in.Format(), r.config); err != nil {
+// start makes the stage. rec is nil unless the run is offline.
+func (r *run) start(frozen bool, rec equalizer.Recording) (err error) {
+	create := newStage[float32]
+	if r.format.Complex {
+		create = newStage[complex64]
+	}
+	if r.stage, err = create(r.config, r.link, rec); err != nil {
 		return usageError{err}
 	}
 	if frozen {
@@ -135,7 +160,7 @@ func (r *run) start(frozen bool) (err error) {
 
 // stream equalizes the input as it comes.
 func (r *run) stream() (frames int64, err error) {
-	if err := r.start(r.flags.equalizer.freeze); err != nil {
+	if err := r.start(r.flags.equalizer.freeze, nil); err != nil {
 		return 0, err
 	}
 	r.in.locked = func() bool { return r.stage.Status().Locked() }
@@ -156,14 +181,12 @@ func (r *run) replay() (frames int64, err error) {
 		ctx = context.WithoutCancel(ctx)
 	}
 	if !r.flags.equalizer.freeze || r.config.Filter == nil {
-		filter, verdict, err := fit(ctx, r.in, spool, r.config)
-		if err != nil {
+		if err := r.fitTo(ctx, spool); err != nil {
 			return 0, err
 		}
-		r.config.Filter, r.fit = filter, &verdict
 	}
 	r.config.TrimDelay = true
-	if err := r.start(true); err != nil {
+	if err := r.start(true, spool); err != nil {
 		return 0, err
 	}
 
@@ -184,12 +207,50 @@ func (r *run) replay() (frames int64, err error) {
 		}
 		progress.add(int64(len(block) / frameLen))
 	}
-	return spool.Len() / int64(frameLen), r.emit(nil, r.block[:r.stage.flush(r.block)])
+	return spool.Len() / int64(frameLen), r.drain()
+}
+
+// fitTo finds one filter for the whole input, and makes it the one to start from.
+func (r *run) fitTo(ctx context.Context, rec equalizer.Recording) error {
+	if stderr := r.in.cmd.ErrOrStderr(); isTerminal(stderr) {
+		fmt.Fprintf(stderr, "Fitting a filter to %s...", printable(r.in.name))
+		defer fmt.Fprint(stderr, "\r\x1b[K")
+	}
+	find := fit[float32]
+	if r.format.Complex {
+		find = fit[complex64]
+	}
+	filter, verdict, err := find(ctx, rec, r.config, r.link)
+	r.config.Filter, r.fit = filter, &verdict
+	if r.link != nil {
+		r.link.Filter = filter
+	}
+	return err
+}
+
+// drain emits what the stage has left at the end of a recording.
+func (r *run) drain() error {
+	for {
+		n, err := r.stage.flush(r.block)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
+		}
+		if failure := r.emit(nil, r.block[:n]); failure != nil || err != nil {
+			return failure
+		}
+	}
 }
 
 // Write equalizes a block of the input.
 func (r *run) Write(input []float32) error {
-	return r.emit(input, r.block[:r.stage.process(r.block, input)])
+	for len(input) > 0 {
+		n := r.report.step(len(input))
+		if err := r.emit(input[:n], r.block[:r.stage.process(r.block, input[:n])]); err != nil {
+			return err
+		}
+		input = input[n:]
+	}
+	return nil
 }
 
 // emit hands on a block of the input, and the outputs that came of it.
@@ -230,6 +291,7 @@ func (r *run) filter() *equalizer.Filter {
 
 // commit puts every result in place, and prints the summary.
 func (r *run) commit(frames int64) error {
+	r.sps = cmp.Or(r.linkStatus().SamplesPerSymbol, r.sps)
 	if r.out != nil {
 		if err := r.out.commit(); err != nil {
 			return err

@@ -84,7 +84,8 @@ func (f *equalizerFlags) suits(in *input, config equalizer.Config) error {
 		kind := map[bool]string{false: "real", true: "I/Q"}
 		return fmt.Errorf("%s is for %s samples, and %s is %s", f.filterPath, kind[filter.Complex], in.name, kind[format.Complex])
 	}
-	if filter.Rate > 0 && format.Rate > 0 && math.Abs(filter.Rate/format.Rate-1) > rateTolerance {
+	// A link's taps come after the resampler, and so suit any rate.
+	if filter.SamplesPerSymbol == 0 && filter.Rate > 0 && format.Rate > 0 && math.Abs(filter.Rate/format.Rate-1) > rateTolerance {
 		warnf(in.cmd, "%s was fitted at %s and %s is at %s, so the filter may not suit it",
 			f.filterPath, withUnit(filter.Rate, "Hz"), in.name, withUnit(format.Rate, "Hz"))
 	}

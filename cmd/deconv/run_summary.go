@@ -20,12 +20,13 @@ type runSummary struct {
 	NonFinite    int64   `json:"non_finite"`
 	Clipped      int64   `json:"clipped"`
 	Verdict      string  `json:"verdict"` // in words
+	linkSummary
 }
 
 func (r *run) summarize(frames int64) runSummary {
 	status := r.status()
 	s := runSummary{
-		timingSummary: r.in.timing(frames), Outputs: status.Outputs,
+		timingSummary: r.in.timing(frames), linkSummary: r.summarizeLink(), Outputs: status.Outputs,
 		Locked: status.Locked(), State: status.State.String(), Entropy: status.Entropy,
 		LockedShare: float64(status.LockedOutputs) / float64(max(status.Outputs, 1)),
 		Taps:        len(r.filter().Taps), Delay: status.Delay, Realignments: status.Realignments, NonFinite: status.NonFinite,
@@ -56,6 +57,9 @@ func (r *run) verdict(state equalizer.State, s runSummary) string {
 		}
 	case equalizer.Correlated:
 		why = "the output's samples depend on each other, as with a tone, a spectral null or an oversampled link (see --sps)"
+		if r.clocked() {
+			why = "the symbols depend on each other, as with a repeated pattern, a spectral null or a wrong symbol rate"
+		}
 	case equalizer.OtherSource:
 		why = "the input holds no " + sourceNames[r.config.Source] + " source; try without --source"
 	default:
@@ -77,6 +81,7 @@ func (r *run) words(s runSummary) string {
 		fmt.Fprintf(&b, " to %s", r.out.name)
 	}
 	fmt.Fprintf(&b, ".\n%s\n", s.Verdict)
+	b.WriteString(r.linkWords())
 	if s.Delay > 0 {
 		fmt.Fprintf(&b, "The filter has %d taps, and the output is %s late.\n", s.Taps, count(s.Delay, "sample"))
 	}

@@ -1,0 +1,135 @@
+package link
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A line is the symbol-rate line of a signal, in a few bands.
+//
+// The spectrum of a train of symbols repeats at the symbol rate, so whatever the
+// symbols and the channel are, X(f) conj X(f-1) has a steady phase: the
+// channel's own, plus one turn for each symbol by which the clock is ahead. It
+// exists where the pulse's skirts overlap, near f = ½. Squaring the signal would
+// sum it over f, where an echo can cancel it; the bands keep it apart.
+//
+// It is scaled as a coherence: its norm is near 1 for a clean signal of any
+// level, and near 0.3 for a block of noise.
+type line [lineBands]complex128
+
+// dot returns the inner product of l and shape, conjugating shape.
+func (l line) dot(shape line) (sum complex128) {
+	for k, v := range l {
+		sum += v * cmplx.Conj(shape[k])
+	}
+	return sum
+}
+
+func (l line) power() float64 { return real(l.dot(l)) }
+
+func (l line) times(z complex128) line {
+	for k := range l {
+		l[k] *= z
+	}
+	return l
+}
+
+// unit returns l with a norm of 1.
+func (l line) unit() line { return l.times(complex(1/math.Sqrt(l.power()+tiny), 0)) }
+
+// lineAge is the time from the middle of what a meter sees to the end of the
+// block, in blocks. The window starts among the last block's samples.
+const lineAge = 0.5 + (lineLags-3.0)/halves
+
+// A meter measures the line in blocks of two samples a symbol.
+type meter[T Sample] struct {
+	samples []T // the end of the last block, then this one
+	block   []T
+	mean    complex128 // of the samples
+
+	x, weighted, lags []T
+	taper, beat       []float32 // the block's window, and that times (-1)ⁿ
+	bands             [lineBands][lineLags]complex128
+}
+
+func newMeter[T Sample]() *meter[T] {
+	const n = lineLags - 1 + halves
+	m := &meter[T]{samples: make([]T, n), x: make([]T, n), weighted: make([]T, halves), lags: make([]T, lineLags)}
+	m.block = m.samples[lineLags-1:]
+	for i := range halves {
+		w := float32(0.5 - 0.5*math.Cos(math.Pi*min((float64(min(i, halves-1-i))+0.5)/lineTaper, 1)))
+		sign := float32(1 - 2*(i%2))
+		for _, conjugate := range []float32{1, -1}[:vec.Width[T]()] {
+			m.taper, m.beat = append(m.taper, w*conjugate), append(m.beat, sign*w*conjugate)
+		}
+	}
+	// The upper edge's bands, under a Blackman lag window.
+	for k := range m.bands {
+		f := 0.5 + bandStep*float64(k-lineBands/2)
+		for lag := range lineLags {
+			a := math.Pi * float64(lag) / lineLags
+			m.bands[k][lag] = cmplx.Rect(0.42+0.5*math.Cos(a)+0.08*math.Cos(2*a), -math.Pi*f*float64(lag))
+		}
+		m.bands[k][0] /= 2 // which the negative lags count again
+	}
+	return m
+}
+
+// measure returns the line in the block that has been filled. For a symmetric
+// pulse it is real and positive when the symbols fall on the odd samples.
+func (m *meter[T]) measure() (l line) {
+	usable := m.normalize()
+	copy(m.samples, m.samples[halves:])
+	if !usable {
+		return l
+	}
+	// The spectrum gives the scale, and the same sum with every other product
+	// negated shifts one factor by the symbol rate.
+	plain, shifted := m.spectrum(m.taper), m.spectrum(m.beat)
+	scale := 0.0
+	for k := range l {
+		l[k] = shifted[k] + cmplx.Conj(shifted[lineBands+k])
+		scale += 4 * math.Abs(real(plain[k])*real(plain[lineBands+k]))
+	}
+	return l.times(complex(1/math.Sqrt(max(scale, l.power())+tiny), 0))
+}
+
+// normalize sets x to the samples less their mean, with a peak near 1 so that
+// their products fit a float32. It reports false for a constant.
+func (m *meter[T]) normalize() bool {
+	first := m.block[0]
+	m.mean = vec.Complex(first)
+	peak := float64(vec.Normalize(m.x, m.samples, first, 1))
+	if peak < 1/largest {
+		return false
+	}
+	vec.Scale(m.x, 1/peak)
+	sum, _, _ := vec.Moments(m.x)
+	mean := scaled(sum, 1/float64(len(m.x)))
+	vec.Normalize(m.x, m.x, vec.From[T](mean), 1)
+	m.mean += scaled(mean, peak)
+	return true
+}
+
+// spectrum correlates x with itself under a window, and returns the transform of
+// the lags from 0 up in the upper edge's bands, and then the lower's.
+func (m *meter[T]) spectrum(window []float32) (s [2 * lineBands]complex128) {
+	vec.Multiply(vec.Floats(m.weighted), window, vec.Floats(m.x))
+	vec.Filter(m.lags, m.x, m.weighted)
+	var lags [lineLags]complex128
+	for i, v := range m.lags {
+		lags[i] = vec.Complex(v)
+	}
+	// A band and its mirror image have conjugate weights, and share products.
+	for k := range lineBands {
+		var even, odd complex128
+		for i, w := range &m.bands[k] {
+			even, odd = even+scaled(lags[i], real(w)), odd+scaled(lags[i], imag(w))
+		}
+		odd = complex(-imag(odd), real(odd))
+		s[k], s[len(s)-1-k] = even+odd, even-odd
+	}
+	return s
+}

@@ -1,0 +1,128 @@
+package link
+
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// unit is one input, in the fixed point of a resampler's positions.
+const unit = 1 << 32
+
+// A resampler low-pass filters its input and samples it about twice a symbol.
+// The odd outputs are the ones on the symbols: at phase 0, output 1 falls on
+// input 0. It adds no delay, but an output comes once its window is complete.
+type resampler[T Sample] struct {
+	sps  float64
+	taps int
+	bank []float32
+
+	x        []T    // inputs, from the next output's window on or earlier
+	at, step uint64 // where in x that window starts, and the next after it
+	started  bool
+
+	fill      T // stands in for inputs that are not finite
+	nonFinite int64
+	scratch   []T
+}
+
+func newResampler[T Sample](sps float64) *resampler[T] {
+	width := vec.Width[T]()
+	rowLen := int(math.Ceil(filterSpan*sps*float64(width)/vec.RowStep)) * vec.RowStep
+	rows := int(math.Ceil(timeSteps / sps))
+	r := &resampler[T]{sps: sps, taps: rowLen / width, bank: make([]float32, rows*rowLen), scratch: make([]T, inputChunk)}
+	r.x = make([]T, 0, 2*r.taps+inputChunk)
+	for row := range rows {
+		centre := float64(r.taps/2-1) + (float64(row)+0.5)/float64(rows)
+		lowPass(r.bank[row*rowLen:][:rowLen], width, centre, sps)
+	}
+	r.rewind(0)
+	return r
+}
+
+// lowPass fills a row with a Kaiser-windowed sinc that cuts off at the symbol
+// rate and sums to 1, each tap width times.
+func lowPass(row []float32, width int, centre, sps float64) {
+	half, sum := float64(len(row)/width)/2, 0.0
+	for j := 0; j < len(row); j += width {
+		t := float64(j/width) - centre // never 0
+		tap := math.Sin(2*math.Pi*t/sps) / t * besselI0(kaiserBeta*math.Sqrt(max(1-t*t/(half*half), 0)))
+		row[j], row[j+width-1], sum = float32(tap), float32(tap), sum+tap
+	}
+	vec.Scale(row, 1/sum)
+}
+
+func besselI0(x float64) float64 {
+	sum, term := 1.0, 1.0
+	for k := 1.0; term > 1e-9; k++ {
+		term *= x * x / (4 * k * k)
+		sum += term
+	}
+	return sum
+}
+
+// rewind starts a new stream at a phase from -1 to 1 symbols.
+func (r *resampler[T]) rewind(phase float64) {
+	lead := math.Ceil(2 * r.sps) // keeps the first position above 0
+	r.x, r.started, r.nonFinite = r.x[:int(lead)+r.taps/2-1], false, 0
+	r.at = uint64((lead - (0.5+phase)*r.sps) * unit)
+	r.steer(0)
+}
+
+// steer has the next block of outputs gain so many symbols on the nominal clock.
+func (r *resampler[T]) steer(gain float64) {
+	r.step = uint64(r.sps / 2 * (1 - gain/clockBlock) * unit)
+}
+
+// wants returns the number of inputs to write next on the way to n more
+// outputs, which is 0 if they are all there.
+func (r *resampler[T]) wants(n int) int {
+	end := int((r.at+uint64(n-1)*r.step)>>32) + r.taps
+	return min(max(end-len(r.x), 0), inputChunk)
+}
+
+// write appends no more inputs than are wanted.
+func (r *resampler[T]) write(src []T) {
+	if len(r.x)+len(src) > cap(r.x) {
+		used := r.at >> 32
+		r.x, r.at = r.x[:copy(r.x, r.x[used:])], r.at-used*unit
+	}
+	r.x = append(r.x, src...)
+	if len(src) == 0 {
+		return
+	}
+	fresh := r.x[len(r.x)-len(src):]
+	if !(vec.Normalize(r.scratch, fresh, 0, 1) <= largest) {
+		r.mend(fresh)
+	}
+	if !r.started { // a step from 0 to the input's offset would ring
+		r.started = true
+		for i := range r.x[:len(r.x)-len(src)] {
+			r.x[i] = fresh[0]
+		}
+	}
+}
+
+// mend replaces NaN and infinities, and clips what is nearly as large.
+func (r *resampler[T]) mend(x []T) {
+	for i, v := range x {
+		z := vec.Complex(v)
+		if !(power(z) < math.Inf(1)) {
+			z = vec.Complex(r.fill)
+			r.nonFinite++
+		}
+		x[i] = vec.From[T](complex(clamp(real(z), largest), clamp(imag(z), largest)))
+	}
+}
+
+// read writes as many outputs as are complete and fit, and returns how many.
+func (r *resampler[T]) read(dst []T) int {
+	starts := len(r.x) - r.taps + 1
+	if starts <= int(r.at>>32) {
+		return 0
+	}
+	n := int(min((uint64(starts)*unit-r.at-1)/r.step+1, uint64(len(dst))))
+	vec.Resample(dst[:n], r.x, r.bank, r.taps*vec.Width[T](), r.at, r.step)
+	r.at += uint64(n) * r.step
+	return n
+}
