@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +27,8 @@ const (
 type demoSummary struct {
 	Signals []demoResult `json:"signals"`
 	Kept    []string     `json:"kept,omitempty"`
+	Report  string       `json:"report,omitempty"` // on the first signal
+	Plot    string       `json:"plot,omitempty"`
 }
 
 // A demoResult is how one signal fared. The errors are against the true source.
@@ -37,11 +40,14 @@ type demoResult struct {
 	Verdict string  `json:"verdict"`
 
 	input, output []float32 // the second half of each
+	complex       bool
 }
 
 type demoCommand struct {
 	cmd     *cobra.Command
 	keep    string
+	report  pictureValue
+	plot    *plotFlag
 	printer *printer
 }
 
@@ -50,45 +56,63 @@ func newDemoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Distort a signal, recover it, and show before and after",
 		Long: `Send 4-PAM and 16-QAM through simulated channels, recover each with "deconv run"
-at its defaults, and compare the result with the true source.`,
-		Example: "  deconv demo\n  deconv demo --keep signals",
+at its defaults, and compare the result with the true source.
+
+The report on 4-PAM goes to a new file in the temporary folder, unless --report
+names one.`,
+		Example: "  deconv demo\n  deconv demo --keep signals --report demo.html --plot demo.png",
 		Args:    cobra.NoArgs,
 	}
-	c := &demoCommand{cmd: cmd, printer: addPrinter(cmd)}
+	c := &demoCommand{cmd: cmd, printer: addPrinter(cmd), plot: addPlotFlag(cmd, "before and after")}
+	cmd.Flags().Var(&c.report, "report", "write the report to this HTML `file`")
 	cmd.Flags().StringVar(&c.keep, "keep", "", "keep the distorted signals in this `folder`, as capture.wav, capture.f32 and iq.cf32")
 	cmd.RunE = func(*cobra.Command, []string) error { return c.run() }
 	return cmd
 }
 
-func (c *demoCommand) run() error {
+func (c *demoCommand) run() (err error) {
 	scratch, err := os.MkdirTemp("", "deconv-demo-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch) //nolint:errcheck // It holds only copies.
 
-	var s demoSummary
+	s := demoSummary{Report: c.report.String(), Plot: c.plot.String()}
 	pam, qam := newDemoSignals()
-	for _, signal := range []*demoSignal{pam, qam} {
-		if err := signal.write(scratch); err != nil {
-			return err
-		}
+	if err := errors.Join(pam.write(scratch), qam.write(scratch)); err != nil {
+		return err
 	}
 	if c.keep != "" {
-		names := slices.Concat(pam.files, qam.files)
-		if err := keepFiles(c.keep, scratch, names); err != nil {
+		if s.Kept, err = keepFiles(c.keep, scratch, slices.Concat(pam.files, qam.files)); err != nil {
 			return err
-		}
-		for _, name := range names {
-			s.Kept = append(s.Kept, filepath.Join(c.keep, name))
 		}
 	}
-	for _, signal := range []*demoSignal{pam, qam} {
-		result, err := c.equalize(signal, scratch)
-		if err != nil {
-			return err
+	if err := c.plot.start(nil); err != nil {
+		return err
+	}
+	defer c.plot.abort()
+
+	var flags []string
+	if report.Available {
+		if s.Report == "" {
+			s.Report = scratch + ".html" // as much the demo's own as the folder's name is
 		}
-		s.Signals = append(s.Signals, result)
+		flags = []string{"--report", s.Report}
+	}
+	s.Signals = make([]demoResult, 2)
+	if s.Signals[0], err = c.equalize(pam, scratch, flags...); err != nil {
+		return err
+	}
+	if s.Signals[1], err = c.equalize(qam, scratch); err != nil {
+		return err
+	}
+	if err := c.plot.commit(func() (figures []report.Figure) {
+		for _, r := range s.Signals {
+			figures = append(figures, report.Symbols(r.Name, r.input, r.output, r.complex)...)
+		}
+		return figures
+	}); err != nil {
+		return err
 	}
 	return c.printer.summary(s, s.words())
 }
@@ -116,7 +140,7 @@ func (c *demoCommand) equalize(signal *demoSignal, dir string, flags ...string) 
 	return demoResult{
 		Name: signal.name, Before: signal.residual(signal.received), After: signal.residual(output),
 		Locked: summary.Locked, Verdict: summary.Verdict,
-		input: signal.received[len(output)/2:], output: output[len(output)/2:],
+		input: signal.received[len(output)/2:], output: output[len(output)/2:], complex: signal.format.Complex,
 	}, nil
 }
 
@@ -140,6 +164,14 @@ func (s demoSummary) words() string {
 	fmt.Fprintln(&b)
 	if s.Kept != nil {
 		fmt.Fprintf(&b, "The distorted signals are %s.\n", strings.Join(s.Kept, ", "))
+	}
+	if s.Plot != "" {
+		fmt.Fprintf(&b, "The picture is %s.\n", s.Plot)
+	}
+	if s.Report != "" {
+		fmt.Fprintf(&b, "For the full report, open %s in a browser.\n", s.Report)
+	} else {
+		fmt.Fprintln(&b, "This build has no plots, so there is no report.")
 	}
 	return b.String()
 }

@@ -68,32 +68,33 @@ func (s *demoSignal) write(dir string) error {
 
 // keepFiles copies files from one folder to another, which it makes if need be.
 // It copies none if that would replace a file that holds something else.
-func keepFiles(to, from string, names []string) error {
+func keepFiles(to, from string, names []string) (paths []string, err error) {
 	missing := map[string][]byte{}
 	for _, name := range names {
 		data, err := os.ReadFile(filepath.Join(from, name))
 		if err != nil {
-			return err
+			return nil, err
 		}
 		path := filepath.Join(to, name)
+		paths = append(paths, path)
 		switch same, err := holds(path, data); {
 		case errors.Is(err, fs.ErrNotExist):
 			missing[path] = data
 		case err != nil:
-			return err
+			return nil, err
 		case !same:
-			return fmt.Errorf("%s exists and is not the demo's; move it, or give --keep another folder", path)
+			return nil, fmt.Errorf("%s exists and is not the demo's; move it, or give --keep another folder", path)
 		}
 	}
 	if err := os.MkdirAll(to, 0o777); err != nil {
-		return err
+		return nil, err
 	}
 	for path, data := range missing {
 		if err := os.WriteFile(path, data, 0o666); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return paths, nil
 }
 
 // holds reports whether the file at path holds exactly data.

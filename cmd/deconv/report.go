@@ -1,21 +1,104 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deconv/deconv/internal/report"
+)
 
 // reportFlags is the flag --report.
-type reportFlags struct{}
+type reportFlags struct{ path pictureValue }
 
-func addReportFlags(*cobra.Command) *reportFlags { return &reportFlags{} }
+func addReportFlags(cmd *cobra.Command) *reportFlags {
+	f := &reportFlags{}
+	cmd.Flags().Var(&f.path, "report", "show what happened in this HTML `file`")
+	cobra.CheckErr(cmd.MarkFlagFilename("report", "html"))
+	return f
+}
 
 // A runReport gathers what the report shows. The methods of a nil one do nothing.
-type runReport struct{}
+type runReport struct {
+	run      *run
+	recorder *report.Recorder
+	file     *pendingFile
+}
 
 // start returns nil without --report. others are the paths that run also uses.
-func (*reportFlags) start(*run, ...string) (*runReport, error) { return nil, nil }
-
-func (*runReport) write(_, _ []float32) error { return nil }
-func (*runReport) commit(runSummary) error    { return nil }
-func (*runReport) abort()                     {}
+func (f *reportFlags) start(r *run, others ...string) (*runReport, error) {
+	path := f.path.String()
+	if !report.Available || path == "" {
+		return nil, nil
+	}
+	if isStdout(r.in.cmd, path) {
+		return nil, usagef("--report needs a file, since standard output has other uses")
+	}
+	if err := r.in.protect(path); err != nil {
+		return nil, err
+	}
+	for _, other := range others {
+		if other != "" && samePath(path, other) {
+			return nil, usagef("%s is named twice; give --report a file of its own", path)
+		}
+	}
+	recorder, err := report.NewRecorder(report.Config{Complex: r.format.Complex, SamplesPerSymbol: r.sps})
+	if err != nil {
+		return nil, err
+	}
+	file, err := createPending(path)
+	if err != nil {
+		return nil, err
+	}
+	return &runReport{r, recorder, file}, nil
+}
 
 // step returns how many of n values of input to equalize before the next write.
-func (*runReport) step(n int) int { return n }
+func (p *runReport) step(n int) int {
+	if p == nil {
+		return n
+	}
+	return p.recorder.Step(n)
+}
+
+// write takes whole frames of the input, and the outputs that came of them.
+func (p *runReport) write(input, output []float32) error { //nolint:unparam // It has the shape of a sink.
+	if p != nil {
+		p.recorder.Record(input, output, p.run.stage.Status())
+	}
+	return nil
+}
+
+func (p *runReport) commit(s runSummary) error {
+	if !report.Available || p == nil {
+		return nil
+	}
+	r, in := p.run, p.run.in
+	format, name := in.Format(), pictureName(in.name)
+	format.Rate = in.rate()
+	if channel := in.names[0]; channel != strconv.Itoa(0) {
+		name += ", channel " + printable(channel)
+	}
+	notes := []string{fmt.Sprintf("The input was %s.", describeStream(format, s.Samples))}
+	if _, rest, found := strings.Cut(r.words(s), s.Verdict); found {
+		notes = append(notes, strings.Fields(rest)...)
+	}
+	status := r.status()
+	status.Delay = s.Delay
+	return p.file.commit(func(w io.Writer) error {
+		return p.recorder.WritePage(w, report.Run{
+			Name: name, Verdict: s.Verdict, Notes: notes,
+			Rate: format.Rate, SamplesPerSymbol: r.sps, Source: r.config.Source, Status: status, Filter: r.filter(),
+			Fixed: r.flags.equalizer.offline || r.flags.equalizer.freeze, Fitted: r.fit != nil,
+		})
+	})
+}
+
+func (p *runReport) abort() {
+	if p != nil {
+		p.file.abort()
+	}
+}

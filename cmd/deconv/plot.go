@@ -1,0 +1,92 @@
+package main
+
+import (
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/deconv/deconv/internal/report"
+)
+
+// A pictureValue is a flag value for the path of a plot or a report. A build
+// that cannot draw refuses it with the other flags, before any work.
+type pictureValue string
+
+func (v *pictureValue) String() string { return string(*v) }
+
+func (v *pictureValue) Type() string { return "file" }
+
+func (v *pictureValue) Set(path string) error {
+	switch {
+	case !report.Available:
+		return usagef("this build has no plots; build deconv without the tag noplot, or copy the recording to a desk")
+	case path == "" || path == "-":
+		return usagef("must name a file")
+	}
+	*v = pictureValue(path)
+	return nil
+}
+
+// A plotFlag is --plot. Without it, its methods do nothing. Call start before the
+// work, defer abort, and call commit when all has gone well.
+type plotFlag struct {
+	pictureValue
+	encoding report.Encoding
+	file     *pendingFile
+}
+
+func addPlotFlag(cmd *cobra.Command, what string) *plotFlag {
+	f := &plotFlag{}
+	cmd.Flags().Var(f, "plot", "draw "+what+" in this PNG or SVG `file`")
+	cobra.CheckErr(cmd.MarkFlagFilename("plot", "png", "svg"))
+	return f
+}
+
+func (f *plotFlag) Set(path string) error {
+	if err := f.pictureValue.Set(path); err != nil {
+		return err
+	}
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".png":
+		f.encoding = report.PNG
+	case ".svg":
+		f.encoding = report.SVG
+	default:
+		return usagef("must end in .png or .svg")
+	}
+	return nil
+}
+
+// start opens the file, which must not be the input. in may be nil.
+func (f *plotFlag) start(in *input) (err error) {
+	if f.String() == "" {
+		return nil
+	}
+	if in != nil {
+		if err := in.protect(f.String()); err != nil {
+			return err
+		}
+	}
+	f.file, err = createPending(f.String())
+	return err
+}
+
+// commit draws what figures returns.
+func (f *plotFlag) commit(figures func() []report.Figure) error {
+	if !report.Available || f.file == nil {
+		return nil
+	}
+	return f.file.commit(func(w io.Writer) error { return report.Save(w, f.encoding, figures()...) })
+}
+
+func (f *plotFlag) abort() {
+	if f.file != nil {
+		f.file.abort()
+	}
+}
+
+// pictureName returns what a picture calls an input. Pictures get passed on, so it
+// leaves out the folder.
+func pictureName(name string) string { return printable(filepath.Base(name)) }

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"bufio"
+	_ "embed" // for the style sheet
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"strings"
+)
+
+//go:embed page.css
+var styleSheet string
+
+// pageStart has no html/template, whose reflection would keep every method of
+// every package in the binary. The policy lets the page load and run nothing.
+const pageStart = `<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+<title>deconv: %[1]s</title>
+<style>
+%[2]s</style>
+</head>
+<body>
+<h1>deconv: %[1]s</h1>
+<p class="%[3]s">%[4]s</p>
+`
+
+// WritePage writes the run so far as one self-contained HTML page.
+func (r *Recorder) WritePage(dst io.Writer, run Run) error {
+	if run.Filter == nil || len(run.Filter.Taps) == 0 || run.Filter.Decimation < 1 {
+		return errors.New("report: the run has no filter")
+	}
+	w, class := bufio.NewWriter(dst), "verdict"
+	if run.Status.Locked() {
+		class += " locked"
+	}
+	c := r.compare(run)
+	fmt.Fprintf(w, pageStart, escape(run.Name), styleSheet, class, escape(run.Verdict))
+	fmt.Fprintf(w, "<p>%s %s</p>\n", escape(strings.Join(run.Notes, " ")), escape(c.extent(r.now[inputs])))
+	for _, s := range r.sections(c, run) {
+		fmt.Fprintf(w, "<section>\n<h2>%s</h2>\n<p>%s</p>\n<div class=\"figures\">\n", escape(s.heading), escape(s.words))
+		for _, f := range s.figures {
+			var svg strings.Builder
+			if err := encode(&svg, SVG, panelSize, f); err != nil {
+				return err
+			}
+			_, element, _ := strings.Cut(svg.String(), "<svg ")
+			fmt.Fprintf(w, `<svg role="img" aria-label="%s" %s`, escape(f.Title), element)
+		}
+		fmt.Fprint(w, "</div>\n</section>\n")
+	}
+	fmt.Fprint(w, "</body>\n</html>\n")
+	return w.Flush()
+}
+
+func escape(text string) string { return html.EscapeString(strings.ToValidUTF8(text, "\uFFFD")) }
