@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/deconv/deconv/internal/report"
 	"github.com/deconv/deconv/kernel"
 )
 
@@ -42,6 +43,7 @@ has empty values and the label -1.`,
 	inFlags := addInputFlags(cmd, severalChannels)
 	config := addParzenFlags(cmd, false)
 	printer := addPrinter(cmd)
+	plot := addPlotFlag(cmd, "Clusters")
 	var clusters int
 	cmd.Flags().VarP(number(&clusters, 2, kernel.MaxClusters), "clusters", "k", "how many clusters to find")
 
@@ -49,7 +51,8 @@ has empty values and the label -1.`,
 		if clusters == 0 {
 			return usagef("say how many clusters to find, such as -k 4")
 		}
-		set, err := inFlags.readPoints(cmd, args)
+		defer plot.abort()
+		set, err := plot.readPoints(inFlags, cmd, args)
 		if err != nil {
 			return err
 		}
@@ -58,6 +61,9 @@ has empty values and the label -1.`,
 			found, err = kernel.Cluster(set.Points, kernel.ClusterConfig{Clusters: clusters, Bandwidth: config.Bandwidth, Rule: config.Rule})
 			return err
 		}); err != nil {
+			return err
+		}
+		if err := plot.commitOne(func() report.Figure { return report.Clusters(set.Points, found.Labels, plot.coordinates) }); err != nil {
 			return err
 		}
 		if !printer.json {

@@ -63,7 +63,7 @@ names one.`,
 		Example: "  deconv demo\n  deconv demo --keep signals --report demo.html --plot demo.png",
 		Args:    cobra.NoArgs,
 	}
-	c := &demoCommand{cmd: cmd, printer: addPrinter(cmd), plot: addPlotFlag(cmd, "before and after")}
+	c := &demoCommand{cmd: cmd, printer: addPrinter(cmd), plot: addPlotFlag(cmd, "Before and after")}
 	cmd.Flags().Var(&c.report, "report", "write the report to this HTML `file`")
 	cmd.Flags().StringVar(&c.keep, "keep", "", "keep the distorted signals in this `folder`, as capture.wav, capture.f32 and iq.cf32")
 	cmd.RunE = func(*cobra.Command, []string) error { return c.run() }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/internal/report"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -49,13 +50,15 @@ More give the density at samples from all along the recording.`,
 	inFlags := addInputFlags(cmd, severalChannels)
 	config := addParzenFlags(cmd, true)
 	printer := addPrinter(cmd)
+	plot := addPlotFlag(cmd, "Density")
 	var points int
 	var limits rangeValue
 	cmd.Flags().Var(number(&points, 2, parzen.MaxGrid), "points", fmt.Sprintf("points along each axis (default %d, or %d for two, and more for a narrow window)", densityRows, densitySide))
 	cmd.Flags().Var(&limits, "range", "the ends of the table, for one channel (default: round the samples)")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		set, err := inFlags.readPoints(cmd, args)
+		defer plot.abort()
+		set, err := plot.readPoints(inFlags, cmd, args)
 		if err != nil {
 			return err
 		}
@@ -70,6 +73,9 @@ More give the density at samples from all along the recording.`,
 			}
 			return err
 		}); err != nil {
+			return err
+		}
+		if err := plot.commitOne(func() report.Figure { return report.Density(t.at, t.density, plot.coordinates) }); err != nil {
 			return err
 		}
 

@@ -1,6 +1,10 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/deconv/deconv/internal/report"
+)
 
 func init() { register(newGCFCommand) }
 
@@ -21,7 +25,7 @@ Spikes hardly move it.`,
 		Example: `  deconv gcf capture.wav --lags 64
   deconv gcf capture.wav --lags 64 --every 1s --window 1s`,
 	}
-	c := newAnalysisCommand(cmd)
+	c := newAnalysisCommand(cmd, "Generalized correlation")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return c.run(cmd, args, func() (reading, error) {
 			v, err := c.analysis.Values()
@@ -30,7 +34,7 @@ Spikes hardly move it.`,
 			}
 			c.rows([]string{"lag", "gcf"}, len(v), func(row []float64, lag int) { row[0], row[1] = float64(lag), v[lag] })
 			summary, words := c.summarise()
-			return reading{gcfSummary{summary, v}, words}, nil
+			return reading{gcfSummary{summary, v}, words, func() report.Figure { return report.GCF(v, summary.Rate) }}, nil
 		})
 	}
 	return cmd

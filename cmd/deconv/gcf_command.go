@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/gcf"
+	"github.com/deconv/deconv/internal/report"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -19,14 +20,15 @@ type analysisCommand struct {
 	every    span
 	ordinary bool
 	printer  *printer
+	plot     *plotFlag
 
 	in       *input
 	analysis *analysis
 	table    *table // nil until the first row
 }
 
-func newAnalysisCommand(cmd *cobra.Command) *analysisCommand {
-	c := &analysisCommand{inFlags: addInputFlags(cmd, severalChannels), printer: addPrinter(cmd)}
+func newAnalysisCommand(cmd *cobra.Command, title string) *analysisCommand {
+	c := &analysisCommand{inFlags: addInputFlags(cmd, severalChannels), printer: addPrinter(cmd), plot: addPlotFlag(cmd, title)}
 	cmd.Flags().Lookup("channel").Usage = "`channel` to use, by name or by index from 0; repeat it to take several as one vector (default 0)"
 	c.flags.add(cmd, "")
 	cmd.Flags().Var(&c.every, "every", "print a running result after each so many samples or so much time, such as 48k or 1s")
@@ -37,6 +39,7 @@ func newAnalysisCommand(cmd *cobra.Command) *analysisCommand {
 type reading struct {
 	summary any // for --json
 	words   string
+	figure  func() report.Figure // for --plot; valid until the next reading
 }
 
 // run feeds the input to the analysis. At the end, and as often as --every says,
@@ -49,6 +52,10 @@ func (c *analysisCommand) run(cmd *cobra.Command, args []string, read func() (re
 		return err
 	}
 	defer c.in.close()
+	if err := c.plot.start(c.in); err != nil {
+		return err
+	}
+	defer c.plot.abort()
 	return c.analyse(read)
 }
 
@@ -96,6 +103,9 @@ func (c *analysisCommand) analyse(read func() (reading, error)) error {
 		if err := show(); err != nil {
 			return c.analysis.explain(err)
 		}
+	}
+	if err := c.plot.commitOne(last.figure); err != nil {
+		return err
 	}
 	c.analysis.warn(in.cmd)
 	if c.printer.json {

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -35,11 +36,14 @@ type plotFlag struct {
 	pictureValue
 	encoding report.Encoding
 	file     *pendingFile
+
+	title       string
+	coordinates []string // a name for each value in a frame of the input
 }
 
-func addPlotFlag(cmd *cobra.Command, what string) *plotFlag {
-	f := &plotFlag{}
-	cmd.Flags().Var(f, "plot", "draw "+what+" in this PNG or SVG `file`")
+func addPlotFlag(cmd *cobra.Command, title string) *plotFlag {
+	f := &plotFlag{title: title}
+	cmd.Flags().Var(f, "plot", "also draw the result in this PNG or SVG `file`")
 	cobra.CheckErr(cmd.MarkFlagFilename("plot", "png", "svg"))
 	return f
 }
@@ -68,9 +72,23 @@ func (f *plotFlag) start(in *input) (err error) {
 		if err := in.protect(f.String()); err != nil {
 			return err
 		}
+		f.title, f.coordinates = f.title+": "+pictureName(in.name), pictureCoordinates(in)
 	}
 	f.file, err = createPending(f.String())
 	return err
+}
+
+// readPoints starts the plot, and reads the one input that args name.
+func (f *plotFlag) readPoints(flags *inputFlags, cmd *cobra.Command, args []string) (*pointSet, error) {
+	in, err := flags.open(cmd, args)
+	if err != nil {
+		return nil, err
+	}
+	defer in.close()
+	if err := f.start(in); err != nil {
+		return nil, err
+	}
+	return in.readPoints()
 }
 
 // commit draws what figures returns.
@@ -81,12 +99,44 @@ func (f *plotFlag) commit(figures func() []report.Figure) error {
 	return f.file.commit(func(w io.Writer) error { return report.Save(w, f.encoding, figures()...) })
 }
 
+// commitOne is commit for a single figure, to which it gives the title.
+func (f *plotFlag) commitOne(figure func() report.Figure) error {
+	return f.commit(func() []report.Figure {
+		one := figure()
+		one.Title = f.title
+		return []report.Figure{one}
+	})
+}
+
 func (f *plotFlag) abort() {
 	if f.file != nil {
 		f.file.abort()
 	}
 }
 
+// pictureCoordinates returns what a picture calls each value in a frame.
+func pictureCoordinates(in *input) (names []string) {
+	for _, name := range in.names {
+		if _, err := strconv.Atoi(name); err == nil {
+			name = "channel " + name
+		}
+		switch name = pictureText(name); {
+		case !in.Format().Complex:
+			names = append(names, name)
+		case len(in.names) == 1:
+			names = append(names, "I", "Q")
+		default:
+			names = append(names, "I of "+name, "Q of "+name)
+		}
+	}
+	return names
+}
+
+// pictureText replaces whatever an SVG file may not hold.
+func pictureText(text string) string {
+	return strings.NewReplacer("\uFFFE", "\uFFFD", "\uFFFF", "\uFFFD").Replace(printable(text))
+}
+
 // pictureName returns what a picture calls an input. Pictures get passed on, so it
 // leaves out the folder.
-func pictureName(name string) string { return printable(filepath.Base(name)) }
+func pictureName(name string) string { return pictureText(filepath.Base(name)) }

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/deconv/deconv/gcf"
+	"github.com/deconv/deconv/internal/report"
 )
 
 func init() { register(newSpectrumCommand) }
@@ -49,7 +50,7 @@ and the power is not in the signal's units: compare with --ordinary.`,
 		Example: `  deconv spectrum capture.wav --ordinary > spectrum.csv
   deconv spectrum capture.wav --every 1s --memory 2s --json`,
 	}
-	c := &spectrumCommand{analysisCommand: newAnalysisCommand(cmd), peaks: defaultPeaks}
+	c := &spectrumCommand{analysisCommand: newAnalysisCommand(cmd, "Power spectrum"), peaks: defaultPeaks}
 	flags := cmd.Flags()
 	flags.BoolVar(&c.ordinary, "ordinary", false, "add a column with the ordinary power spectrum")
 	flags.BoolVar(&c.raw, "raw", false, "transform the GCF as it stands, without centring or a lag window")
@@ -78,13 +79,13 @@ func (c *spectrumCommand) read() (reading, error) {
 		}
 	}
 
-	header, grid := []string{"frequency", "power"}, general
+	header, grid, ordinary := []string{"frequency", "power"}, general, gcf.Spectrum{}
 	if c.ordinary {
 		// For I/Q this grid has both sides, and the generalized spectrum is mirrored.
 		if grid, err = c.analysis.periodogram.Spectrum(rate); err != nil {
 			return reading{}, err
 		}
-		header = append(header, "ordinary")
+		header, ordinary = append(header, "ordinary"), grid
 		summary.OrdinaryPeaks = c.peaksOf(grid)
 		words += "\n" + describePeaks("The ordinary spectrum", summary.OrdinaryPeaks, rate)
 	}
@@ -93,7 +94,12 @@ func (c *spectrumCommand) read() (reading, error) {
 		row[1], _ = general.At(row[0])
 		copy(row[2:], grid.Power[i:])
 	})
-	return reading{summary, words}, nil
+	return reading{summary, words, func() report.Figure {
+		if c.raw {
+			return report.RawSpectrum(general, rate)
+		}
+		return report.Spectrum(general, ordinary, rate)
+	}}, nil
 }
 
 func (c *spectrumCommand) peaksOf(s gcf.Spectrum) []spectrumPeak {

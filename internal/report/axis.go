@@ -75,6 +75,9 @@ func (a axis) words(value float64) string {
 	return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + unit
 }
 
+// mostTickText is the number of characters that fit along an axis, gaps aside.
+const mostTickText = 36
+
 type tick struct {
 	value float64
 	text  string
@@ -104,8 +107,8 @@ func (a axis) marks(most int) (label string, ticks []tick) {
 			value = 0 // and not -0
 		}
 		text := strconv.FormatFloat(value/scale, 'f', decimals, 64)
-		if len(text) > 7 && most > 4 {
-			return a.marks(4)
+		if most*len(text) > mostTickText && most > 3 {
+			return a.marks(most - 1)
 		}
 		ticks = append(ticks, tick{min(max(value, a.min), a.max), strings.Replace(text, "-", "−", 1)})
 	}

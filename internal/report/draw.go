@@ -146,7 +146,7 @@ func (f layers) Plot(c draw.Canvas, p *plot.Plot) {
 		sty := style(tickSize, inkColour, text.XLeft, text.YBottom)
 		size, at := sty.Rectangle(l.text).Size(), place(l.at).Add(vg.Point{X: 4, Y: 2})
 		at.X, at.Y = min(at.X, c.Max.X-size.X), min(at.Y, c.Max.Y-size.Y)
-		fill(c, color.NRGBA{0xff, 0xff, 0xff, 0xc0}, vg.Rectangle{Min: at, Max: at.Add(size)})
+		fill(c, color.NRGBA{0xff, 0xff, 0xff, 0xe0}, vg.Rectangle{Min: at, Max: at.Add(size)})
 		c.FillText(sty, at, l.text)
 	}
 }

@@ -86,7 +86,7 @@ func (s *signal) eye(sps float64) Figure {
 	if f.absent != "" {
 		return f
 	}
-	f.x, f.y = axis{name: "time", unit: "symbols", min: -1, max: 1}, s.level("amplitude", real(s.centre), 0.2)
+	f.x, f.y = axis{name: "time", unit: "symbols", min: -1, max: 1}, s.level("amplitude", real(s.centre), 0.27) // The pulses overshoot.
 	t := newTally(eyeColumns, eyeRows, f.x, f.y)
 	for _, middle := range middles {
 		for column := range eyeColumns {

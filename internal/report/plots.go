@@ -12,6 +12,7 @@ import (
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/deconv/deconv/gcf"
 	"github.com/deconv/deconv/parzen"
@@ -68,8 +69,9 @@ func Spectrum(generalized, ordinary gcf.Spectrum, rate float64) Figure {
 		curves[1].name = ""
 	}
 	f := spectrumFigure("", rate, curves...)
-	if peaks := generalized.Peaks(make([]gcf.Peak, 1)); len(peaks) > 0 && f.absent == "" {
-		mean := floats.Sum(generalized.Power) / float64(len(generalized.Power))
+	const labelledAbove = 2 // times the mean
+	mean := stat.Mean(generalized.Power, nil)
+	if peaks := generalized.Peaks(make([]gcf.Peak, 1)); len(peaks) > 0 && peaks[0].Power > labelledAbove*mean {
 		f.labels = []label{{point{peaks[0].Frequency, 10 * math.Log10(peaks[0].Power/mean)}, f.x.words(peaks[0].Frequency)}}
 	}
 	return f

@@ -83,10 +83,9 @@ func (c comparison) extent(total int64) string {
 	x, sample := timeAxis("", c.rate)
 	from, to := c.before.start, c.before.start+float64(len(c.before.x))
 	if from == 0 && to == float64(total) || len(c.before.x) == 0 {
-		return "Before and after show the whole input."
+		return "Before and after show all of the input."
 	}
-	return fmt.Sprintf("Before and after show the input from %s to %s, of %s.",
-		x.words(from*sample), x.words(to*sample), x.words(float64(total)*sample))
+	return fmt.Sprintf("Before and after show %s of the input, starting %s in.", x.words((to-from)*sample), x.words(from*sample))
 }
 
 // sections returns all that the page shows of a run.

@@ -227,7 +227,8 @@ func (s *signal) spectra(rate float64) (ordinary, generalized series) {
 	rate = cmp.Or(rate, 1) / s.step
 	if p, err := gcf.NewPeriodogram(config); err == nil && p.Write(values) == nil {
 		if spectrum, err := p.Spectrum(rate); err == nil {
-			ordinary.points = decibels(spectrum)
+			// Each segment loses its mean, which makes a notch that the signal does not have.
+			ordinary.points = slices.DeleteFunc(decibels(spectrum), func(p point) bool { return math.Abs(p.x) < 0.6*rate/float64(config.Lags) })
 		}
 	}
 	if e, err := gcf.NewEstimator(config); err == nil && e.Write(values) == nil {
