@@ -70,9 +70,9 @@ func (a axis) words(value float64) string {
 	if a.whole {
 		return fmt.Sprintf("%.0f %s", value, a.unit)
 	}
-	scale, unit := scaled(math.Abs(value), a.unit)
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value/scale, 'g', 4, 64), 64)
-	return strconv.FormatFloat(rounded, 'f', -1, 64) + " " + unit
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', 4, 64), 64)
+	scale, unit := scaled(math.Abs(rounded), a.unit)
+	return fmt.Sprintf("%.6g %s", rounded/scale, unit)
 }
 
 // mostTickText is the number of characters that fit along an axis, gaps aside.
