@@ -61,7 +61,7 @@ func TestPlotShowsEachCommandsResult(t *testing.T) {
 		{[]string{"spectrum", tone, "--ordinary", "--every", "1k"}, []string{"frequency (kHz)", "ordinary", "generalized", "1 kHz"}},
 		{[]string{"spectrum", iq, "--ordinary"}, []string{"frequency (cycles a sample)", "−0.4"}},
 		{[]string{"spectrum", tone, "--raw"}, []string{"raw power (per cycle a sample)"}},
-		{[]string{"density", tone}, []string{"channel 0 (input units)", "density (1/input units)"}},
+		{[]string{"density", tone}, []string{"channel 0 (input units)", "density (per input unit)"}},
 		{[]string{"density", tone, "--range", "1e6,2e6", "--points", "2"}, []string{"channel 0 (1e6 input units)"}},
 		{[]string{"density", iq}, []string{"I (input units)", "Q (input units)"}},
 		{[]string{"density", table}, []string{"<b>& (input units)", "volts (input units)"}},

@@ -75,6 +75,23 @@ func TestReportShowsWhatSuitsTheSource(t *testing.T) {
 	assert.Subset(t, texts, append(always, "Constellation, before", "Constellation, after"))
 }
 
+func TestReportOnALink(t *testing.T) {
+	var held []float32
+	for _, v := range distorted(synth.PAM(2), 8000) {
+		held = append(held, v, v, v, 0)
+	}
+	path := writeRecording(t, "link.wav", stream.Format{Rate: 48000, Channels: 1}, held)
+	page, texts := reportOn(t, path, "--baud", "12k")
+	assert.Subset(t, texts, []string{"Eye, before", "Eye, after", "Channel: gain"})
+	assert.Contains(t, page, "measured symbol rate")
+	assert.NotContains(t, page, "too few")
+
+	// So few symbols that some panels have nothing to show.
+	for _, sps := range []string{"300", "100k"} {
+		reportOn(t, path, "--sps", sps)
+	}
+}
+
 func TestReportNamesABearingsFault(t *testing.T) {
 	if testing.Short() {
 		t.Skip("the fit is slow under emulation")

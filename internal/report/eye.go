@@ -38,11 +38,11 @@ var pulse = sync.OnceValue(func() *[pulsePhases][2 * pulseReach]float64 {
 
 // at returns the signal about its centre at a fractional index, and 0 near its ends.
 func (s *signal) at(t float64) complex128 {
-	whole, fraction := math.Modf(t)
-	first := int(whole) - pulseReach + 1
-	if first < 0 || first+2*pulseReach > len(s.x) {
+	if !(t >= pulseReach-1 && t < float64(len(s.x)-pulseReach)) {
 		return 0
 	}
+	whole, fraction := math.Modf(t)
+	first := int(whole) - pulseReach + 1
 	var re, im float64
 	for k, weight := range &pulse()[int(fraction*pulsePhases)] {
 		v := s.x[first+k] - s.centre
@@ -74,6 +74,32 @@ func (s *signal) instants(sps float64, most int) (middles []float64) {
 		}
 	}
 	return middles
+}
+
+// lagBehind returns what to add to the times of a link's output, s, for it to match
+// the input best. Neither the resampler's latency nor the clock's drift is known.
+func (s *signal) lagBehind(input *signal) (lag float64) {
+	const (
+		reach  = 32 // symbols either way
+		pieces = 6  // whose correlations add in power,
+		piece  = 32 // as a carrier offset turns little over so many symbols
+	)
+	first := max(len(s.x)-reach-pieces*piece, 0)
+	best := 0.0
+	for quarters := -4 * reach; quarters <= 4*reach; quarters++ {
+		shift, match := float64(quarters)/4*s.step, 0.0
+		for from := first; from+piece <= len(s.x)-reach; from += piece {
+			var sum complex128
+			for i := from; i < from+piece; i++ {
+				sum += cmplx.Conj(s.x[i]-s.centre) * input.at(s.start+float64(i)*s.step+shift-input.start)
+			}
+			match += power(sum)
+		}
+		if match > best {
+			best, lag = match, shift
+		}
+	}
+	return lag
 }
 
 // eye lays the traces round each symbol over each other.

@@ -56,7 +56,8 @@ func GCF(v []float64, rate float64) Figure {
 // Spectrum plots a generalized spectrum and, if it has any points, the ordinary
 // one, on whose frequencies the first is then shown.
 func Spectrum(generalized, ordinary gcf.Spectrum, rate float64) Figure {
-	curves := []series{{"ordinary", greyColour, line, decibels(ordinary)}, {"generalized", afterColour, line, decibels(generalized)}}
+	all := math.Inf(1)
+	curves := []series{{"ordinary", greyColour, line, decibels(ordinary, all)}, {"generalized", afterColour, line, decibels(generalized, all)}}
 	if ordinary.Start < 0 { // The generalized spectrum is the same at -f.
 		mirror := slices.Clone(curves[1].points)
 		slices.Reverse(mirror)
@@ -93,7 +94,7 @@ func Density(at parzen.Points, density []float64, names []string) Figure {
 	top := slices.Max(density)
 	f := Figure{x: coordinate(names, 0)}
 	if at.Dim == 1 {
-		f.x, f.y = gridOf(at, density, 0).span(f.x), axis{name: "density", unit: "1/input units"}.over(0, 1.05*top, 0)
+		f.x, f.y = gridOf(at, density, 0).span(f.x), axis{name: "density", unit: "per input unit"}.over(0, 1.05*top, 0)
 		f.series = []series{{colour: afterColour, points: sampled(at.Len(), func(i int) (float64, float64) { return at.Values[i], density[i] })}}
 		return f
 	}

@@ -41,6 +41,7 @@ type Recorder struct {
 	timeline timeline
 
 	locked, active keeper // active is anything but silent
+	burst          burst
 }
 
 // A position counts the inputs and the outputs so far.
@@ -64,6 +65,7 @@ func NewRecorder(c Config) (r *Recorder, err error) {
 		}
 		r.locked.held.values[side] = make([]float32, 0, excerptLen*r.width)
 		r.active.held.values[side] = make([]float32, 0, excerptLen*r.width)
+		r.burst.held.values[side] = make([]float32, 0, int(min(burstLen*r.sps, excerptLen))*r.width)
 	}
 	return r, nil
 }
@@ -85,6 +87,9 @@ func (r *Recorder) Record(input, output []float32, status equalizer.Status) {
 		r.now[side] += int64(len(values) / r.width)
 	}
 	r.timeline.add(r.now[inputs], status)
+	if r.sps > 1 {
+		r.burst.follow(r)
+	}
 }
 
 // An excerpt is the last samples of a stretch of the run.
@@ -94,6 +99,14 @@ type excerpt struct {
 }
 
 func (e excerpt) outputs() int64 { return min(e.to[outputs]-e.from[outputs], excerptLen) }
+
+// copy makes e the same as src, in the memory that e has.
+func (e *excerpt) copy(src excerpt) {
+	e.from, e.to = src.from, src.to
+	for side, values := range src.values {
+		e.values[side] = append(e.values[side][:0], values...)
+	}
+}
 
 // view returns the stretch between two positions, as far as the windows reach.
 func (r *Recorder) view(from, to position) excerpt {
@@ -124,10 +137,8 @@ func (k *keeper) follow(r *Recorder, holds bool) {
 		lag := min((r.now[outputs]-k.from[outputs])/4, alarmLag, int64(excerptLen/4/r.sps))
 		e := r.view(k.from, position{max(r.now[inputs]-int64(float64(lag)*r.sps), k.from[inputs]), r.now[outputs] - lag})
 		if k.prefers(e) {
-			for side, values := range e.values {
-				e.values[side] = append(k.held.values[side][:0], values...)
-			}
-			k.held, k.longest = e, max(k.longest, e.outputs())
+			k.held.copy(e)
+			k.longest = max(k.longest, e.outputs())
 		}
 	}
 	k.open = holds

@@ -1,6 +1,9 @@
 package report
 
 import (
+	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,10 +87,39 @@ func TestTimelineKeepsTheLockEventsOfALongRun(t *testing.T) {
 	assert.Regexp(t, `^The equalizer locked after 100\.\d s, lost the lock after 500\.\d s, locked after 700\.\d s\.$`, r.timeline.words(1000))
 }
 
+func TestALinksPanelsShowItsBurstInStep(t *testing.T) {
+	const sps, latency, symbols, burstFrom, burstTo = 5, 3, 40000, 2000, 2900
+	r, err := NewRecorder(Config{SamplesPerSymbol: sps})
+	require.NoError(t, err)
+	random, sent := rand.New(rand.NewPCG(1, 1)), make([]float32, symbols+latency)
+	for i := range sent {
+		if sent[i] = float32(3 * random.NormFloat64()); i >= burstFrom && i < burstTo {
+			sent[i] = float32(2*random.IntN(2) - 1)
+		}
+	}
+	status := equalizer.Status{State: equalizer.Locked}
+	for i := range symbols {
+		r.Record(slices.Repeat(sent[i+latency:][:1], sps), sent[i:][:1], status)
+	}
+
+	c := r.compare(Run{Status: status, Fixed: true, Fitted: true})
+	assert.Contains(t, c.extent(sps*symbols), "the clearest")
+	require.Len(t, c.after.x, burstLen)
+	for i, v := range c.after.x {
+		require.InDelta(t, 1, math.Abs(real(v)), 0)
+		if at := int(math.Round(c.after.start + float64(i)*sps - c.before.start)); at >= 0 && at < len(c.before.x) {
+			require.Equal(t, v, c.before.x[at])
+		}
+	}
+}
+
 func TestRecordingAllocatesNothing(t *testing.T) {
 	r, err := NewRecorder(Config{Complex: true, SamplesPerSymbol: 2})
 	require.NoError(t, err)
 	block := make([]float32, 8192)
+	for i := range block {
+		block[i] = float32(i % 7)
+	}
 	assert.Zero(t, testing.AllocsPerRun(3, func() {
 		for i := range 120 { // through locks, losses, silences and merges of the timeline
 			r.Record(block, block[:4096], equalizer.Status{State: equalizer.State(i / 10 % 4), Realignments: i / 50})

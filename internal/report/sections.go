@@ -48,6 +48,7 @@ type comparison struct {
 	before, after *signal
 	rate, sps     float64
 	locked        bool // over that stretch
+	inBurst       bool
 }
 
 // compare chooses the stretch to show: the one on which the equalizer was
@@ -62,12 +63,16 @@ func (r *Recorder) compare(run Run) comparison {
 		}
 		locked = run.Status.Locked()
 	}
+	inBurst := run.Fitted && run.Status.Locked() && r.burst.clearerThan(e, r.width)
+	if inBurst {
+		e = r.burst.held
+	}
 	if !run.Fixed {
 		e = e.settled(r.width)
 	}
 	c := comparison{
 		before: newSignal(beforeSide, e.values[inputs], r.width == 2), after: newSignal(afterSide, e.values[outputs], r.width == 2),
-		rate: run.Rate, sps: cmp.Or(run.SamplesPerSymbol, r.sps), locked: locked,
+		rate: run.Rate, sps: cmp.Or(run.SamplesPerSymbol, r.sps), locked: locked, inBurst: inBurst,
 	}
 	end := float64(e.to[outputs])
 	if c.sps > 1 { // The clock wanders, so count back from the input's end.
@@ -75,6 +80,9 @@ func (r *Recorder) compare(run Run) comparison {
 	}
 	c.before.start = float64(e.to[inputs]) - float64(len(c.before.x))
 	c.after.start, c.after.step = end-float64(run.Status.Delay)-float64(len(c.after.x))*c.sps, c.sps
+	if c.sps > 1 {
+		c.after.start += c.after.lagBehind(c.before)
+	}
 	return c
 }
 
@@ -85,7 +93,11 @@ func (c comparison) extent(total int64) string {
 	if from == 0 && to == float64(total) || len(c.before.x) == 0 {
 		return "Before and after show all of the input."
 	}
-	return fmt.Sprintf("Before and after show %s of the input, starting %s in.", x.words((to-from)*sample), x.words(from*sample))
+	part := x.words((to-from)*sample) + " of the input"
+	if c.inBurst {
+		part = "only the clearest " + part
+	}
+	return fmt.Sprintf("Before and after show %s, starting %s in.", part, x.words(from*sample))
 }
 
 // sections returns all that the page shows of a run.
@@ -100,12 +112,15 @@ func (r *Recorder) sections(c comparison, run Run) []section {
 	}
 	if impacts {
 		figures, words := envelopes(c.before, c.after, c.rate)
+		if !c.locked {
+			words += " With no lock, do not take a line for a fault: tones that beat make lines too."
+		}
 		sections = append(sections, section{"Envelope spectrum", "Impacts that repeat make lines at their rate and its multiples. " + words, figures})
 	}
 	return append(sections, c.waveforms(impacts), section{
 		"Density", "Distortion mixes samples, and pushes their density towards a Gaussian bell. A recovered source is further from it.",
 		[]Figure{c.before.density(impacts), c.after.density(impacts)},
-	}, c.spectra(), r.learning(c, run), c.channel(run))
+	}, c.spectra(), r.learning(c, run), c.channel(run, impacts))
 }
 
 func (c comparison) symbols(found bool) section {
@@ -155,10 +170,14 @@ func (c comparison) waveforms(impacts bool) section {
 }
 
 func (c comparison) spectra() section {
-	ordinaryBefore, generalBefore := c.before.spectra(c.rate)
-	ordinaryAfter, generalAfter := c.after.spectra(c.rate)
+	ordinaryBefore, generalBefore := c.before.spectra(c.rate, c.sps)
+	ordinaryAfter, generalAfter := c.after.spectra(c.rate, c.sps)
+	words := "Independent samples have flat spectra. The generalized one is hardly moved by spikes, but adds harmonics to a tone."
+	if c.sps > 1 {
+		words += " The output reaches half the symbol rate, and both means are taken up to there."
+	}
 	return section{
-		"Spectra", "Independent samples have flat spectra. The generalized one is hardly moved by spikes, but adds harmonics to a tone.",
+		"Spectra", words,
 		[]Figure{
 			spectrumFigure("Ordinary spectrum", c.rate, ordinaryBefore, ordinaryAfter),
 			spectrumFigure("Generalized spectrum", c.rate, generalBefore, generalAfter),
@@ -170,8 +189,9 @@ func (c comparison) spectra() section {
 func (c comparison) spacing(f *equalizer.Filter) float64 { return c.sps / float64(f.Decimation) }
 
 func (r *Recorder) learning(c comparison, run Run) section {
+	const scale = "Noise has an entropy of 0 here, and a source less. The running estimate starts at 0, and follows slowly. "
 	entropy := r.timeline.figure(r.now[inputs], c.rate)
-	words := "Noise has an entropy of 0 here, and a source less. " + r.timeline.words(c.rate) + " The taps are those at the end."
+	words := scale + r.timeline.words(c.rate) + " The taps are those at the end."
 	if run.Fitted {
 		// The running status has seen less than the fit, whose verdict stands.
 		level := run.Status.Entropy
@@ -180,13 +200,16 @@ func (r *Recorder) learning(c comparison, run Run) section {
 		if level < entropy.y.min {
 			entropy.y = entropy.y.over(level, entropy.y.max, 0.05)
 		}
-		words = "Noise has an entropy of 0 here, and a source less. One filter was fitted to the whole input, so there are no lock events."
+		words = scale + "One filter was fitted to the whole input, so there are no lock events."
 	}
 	return section{"Entropy and taps", words, []Figure{entropy, tapsFigure(run.Filter, c.spacing(run.Filter), c.rate)}}
 }
 
-func (c comparison) channel(run Run) section {
+func (c comparison) channel(run Run, impacts bool) section {
 	words := "The inverse of the taps. It is the true channel as far as the source's samples are independent and the noise is low."
+	if impacts {
+		words += " Taps that bring out impacts also reject tones and noise, which show here as false peaks."
+	}
 	if run.Filter.Decimation > 1 {
 		words += " It includes the symbols' pulse, and is known only up to half the symbol rate."
 	}

@@ -6,10 +6,10 @@ import (
 	"math"
 	"math/cmplx"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/deconv/deconv/gcf"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -191,7 +191,7 @@ func (s *signal) density(logarithmic bool) Figure {
 		return f
 	}
 	top := max(slices.Max(density), math.SmallestNonzeroFloat64)
-	f.y = axis{name: "density", unit: "1/" + s.unit}.over(0, 1.05*top, 0)
+	f.y = axis{name: "density", unit: "per " + strings.TrimSuffix(s.unit, "s")}.over(0, 1.05*top, 0)
 	if logarithmic {
 		const depth = 35 // dB
 		f.y = axis{name: "density", unit: "dB from peak"}.over(-depth, 2, 0)
@@ -200,73 +200,5 @@ func (s *signal) density(logarithmic bool) Figure {
 		}
 	}
 	f.series = []series{{colour: s.colour, points: sampled(points, func(i int) (float64, float64) { return at[i], density[i] })}}
-	return f
-}
-
-// spectra returns the ordinary and the generalized spectrum in dB about their
-// means. Either has no points if the signal has none. rate is the input's.
-func (s *signal) spectra(rate float64) (ordinary, generalized series) {
-	ordinary = series{name: s.name, colour: s.colour}
-	generalized = ordinary
-	if s.absent != "" {
-		return ordinary, generalized
-	}
-	const most = 1e12 // reaches, whose square a float32 holds
-	values := make([]float32, 0, 2*len(s.x))
-	for i := range s.x {
-		v := s.standard(i)
-		if s.missing[i] {
-			v = cmplx.NaN()
-		}
-		if values = append(values, float32(min(max(real(v), -most), most))); s.iq {
-			values = append(values, float32(min(max(imag(v), -most), most)))
-		}
-	}
-	// Many samples to a lag make a smooth estimate.
-	config := gcf.Config{Complex: s.iq, Lags: min(max(len(s.x)/64, 16), 256)}
-	rate = cmp.Or(rate, 1) / s.step
-	if p, err := gcf.NewPeriodogram(config); err == nil && p.Write(values) == nil {
-		if spectrum, err := p.Spectrum(rate); err == nil {
-			// Each segment loses its mean, which makes a notch that the signal does not have.
-			ordinary.points = slices.DeleteFunc(decibels(spectrum), func(p point) bool { return math.Abs(p.x) < 0.6*rate/float64(config.Lags) })
-		}
-	}
-	if e, err := gcf.NewEstimator(config); err == nil && e.Write(values) == nil {
-		if spectrum, err := e.Spectrum(rate); err == nil {
-			generalized.points = decibels(spectrum)
-		}
-	}
-	return ordinary, generalized
-}
-
-// decibels returns a spectrum in dB over its mean, or nothing if it has no power.
-func decibels(s gcf.Spectrum) []point {
-	const floor = 1e-8
-	mean := stat.Mean(s.Power, nil)
-	if !(mean > 0) || math.IsInf(mean, 0) {
-		return nil
-	}
-	return sampled(len(s.Power), func(i int) (float64, float64) {
-		return s.Frequency(i), 10 * math.Log10(max(s.Power[i]/mean, floor))
-	})
-}
-
-// spectrumFigure plots spectra from decibels. Its range shows a flat one as flat,
-// and is not stretched by the few points at which an estimate falls to nothing.
-func spectrumFigure(title string, rate float64, spectra ...series) Figure {
-	f := Figure{Title: title, x: frequencyAxis(rate), absent: "There is no spectrum to show."}
-	low, high := -5.0, 5.0
-	for _, s := range spectra {
-		if len(s.points) == 0 {
-			continue
-		}
-		levels := make([]float64, len(s.points))
-		for i, p := range s.points {
-			levels[i] = p.y
-		}
-		low, high = min(low, quantile(levels, 0.03)), max(high, quantile(levels, 1))
-		f.series, f.absent = append(f.series, s), ""
-	}
-	f.y = axis{name: "power", unit: "dB over mean"}.over(low, high, 0.08)
 	return f
 }
