@@ -65,7 +65,7 @@ func (p *runReport) step(n int) int {
 }
 
 // write takes whole frames of the input, and the outputs that came of them.
-func (p *runReport) write(input, output []float32) error { //nolint:unparam // It has the shape of a sink.
+func (p *runReport) write(input, output []float32) error {
 	if p != nil {
 		p.recorder.Record(input, output, p.run.stage.Status())
 	}

@@ -29,8 +29,6 @@ func frequencyAxis(rate float64) axis {
 	return axis{name: "frequency", unit: "Hz"}
 }
 
-func (a axis) ranged() bool { return a.min < a.max }
-
 // over returns the axis from low to high, with a share of that added at each
 // end. An empty range is widened.
 func (a axis) over(low, high, margin float64) axis {

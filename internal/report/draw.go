@@ -25,6 +25,11 @@ const (
 	dotRadius    = 1.6
 )
 
+var (
+	gridColour = color.RGBA{0xe6, 0xe8, 0xeb, 0xff}
+	bandColour = color.RGBA{0xd9, 0xf0, 0xdf, 0xff}
+)
+
 func style(size vg.Length, colour color.Color, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color: colour, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
@@ -45,6 +50,30 @@ func shortened(s string, sty text.Style, width vg.Length) string {
 		runes = runes[:len(runes)-1]
 	}
 	return s
+}
+
+// fitted returns f with each axis that has no range set to that of the series.
+func (f Figure) fitted() Figure {
+	low, high := point{math.Inf(1), math.Inf(1)}, point{math.Inf(-1), math.Inf(-1)}
+	margin := 0.0 // of x: a line may end at the edge, but a dot would be cut
+	for _, s := range f.series {
+		for _, p := range s.points {
+			low, high = point{min(low.x, p.x), min(low.y, p.y)}, point{max(high.x, p.x), max(high.y, p.y)}
+		}
+		if s.mark == stems {
+			low.y, high.y = min(low.y, 0), max(high.y, 0)
+		}
+		if s.mark == stems || s.mark == dots {
+			margin = 0.03
+		}
+	}
+	if f.x.min == f.x.max {
+		f.x = f.x.over(low.x, high.x, margin)
+	}
+	if f.y.min == f.y.max {
+		f.y = f.y.over(low.y, high.y, 0.05)
+	}
+	return f
 }
 
 func drawFigure(c draw.Canvas, f Figure) {

@@ -79,8 +79,6 @@ var (
 	afterColour  = color.RGBA{0x00, 0x62, 0xb2, 0xff}
 	inkColour    = color.RGBA{0x22, 0x26, 0x2b, 0xff}
 	greyColour   = color.RGBA{0x80, 0x88, 0x90, 0xff}
-	gridColour   = color.RGBA{0xe6, 0xe8, 0xeb, 0xff}
-	bandColour   = color.RGBA{0xd9, 0xf0, 0xdf, 0xff}
 	paperColour  = color.RGBA{0xff, 0xff, 0xff, 0xff}
 )
 
@@ -119,30 +117,6 @@ func thinned(points []point, columns int) []point {
 		kept = append(kept, column[min(low, high)], column[max(low, high)])
 	}
 	return kept
-}
-
-// fitted returns f with each axis that has no range set to that of the series.
-func (f Figure) fitted() Figure {
-	low, high := point{math.Inf(1), math.Inf(1)}, point{math.Inf(-1), math.Inf(-1)}
-	margin := 0.0 // of x: a line may end at the edge, but a dot would be cut
-	for _, s := range f.series {
-		for _, p := range s.points {
-			low, high = point{min(low.x, p.x), min(low.y, p.y)}, point{max(high.x, p.x), max(high.y, p.y)}
-		}
-		if s.mark == stems {
-			low.y, high.y = min(low.y, 0), max(high.y, 0)
-		}
-		if s.mark == stems || s.mark == dots {
-			margin = 0.03
-		}
-	}
-	if !f.x.ranged() {
-		f.x = f.x.over(low.x, high.x, margin)
-	}
-	if !f.y.ranged() {
-		f.y = f.y.over(low.y, high.y, 0.05)
-	}
-	return f
 }
 
 // A tally counts points in the cells of a rectangle, to be shown as shades.
