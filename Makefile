@@ -1,0 +1,111 @@
+# "make help" lists the targets. demo, test and build need only Go and make.
+
+export CGO_ENABLED := 0
+
+VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+FUZZTIME ?= 1m
+
+# Platforms, by the names that their binaries and archives take.
+BOARDS    := linux-arm64 linux-armv7 linux-armv6
+PLATFORMS := $(BOARDS) linux-amd64 darwin-arm64 darwin-amd64 windows-amd64
+
+# A board's binary leaves out the plots, and must be smaller than this, in bytes.
+BOARD_LIMIT := 6000000
+
+# In a rule whose stem is a platform, $(target) is the environment that builds for it.
+os       = $(word 1,$(subst -, ,$*))
+arch     = $(word 2,$(subst -, ,$*))
+is_board = $(filter $*,$(BOARDS))
+target   = GOOS=$(os) $(if $(filter armv%,$(arch)),GOARCH=arm GOARM=$(arch:armv%=%),GOARCH=$(arch)) \
+           GOFLAGS='$(strip $(GOFLAGS) $(if $(is_board),-tags=noplot))'
+
+# The oldest processor of each kind, so that a newer instruction fails its test.
+qemu_linux-arm64 := qemu-aarch64 -cpu cortex-a53
+qemu_linux-armv7 := qemu-arm -cpu cortex-a7
+qemu_linux-armv6 := qemu-arm -cpu arm1176
+
+build  := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+linter := go tool -modfile=tools/go.mod golangci-lint
+
+.PHONY: help demo test build lint cross test-all test-race test-noasm test-noplot test-qemu \
+        bench instructions soak fuzz picture dist check-release clean FORCE
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Distort a signal, recover it, and show before and after
+	go run ./cmd/deconv demo
+
+test: ## Run the tests, and the commands in the docs
+	go test ./...
+
+build: ## Build bin/deconv for this machine
+	$(build) -o bin/ ./cmd/deconv
+
+lint: $(PLATFORMS:%=vet-%) ## Check the format, go vet for every platform and tag, and golangci-lint
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "Run gofmt -w on: $$unformatted"; exit 1; }
+	go mod tidy -diff
+	$(linter) run ./...
+	$(linter) run --build-tags noasm,noplot ./...
+
+vet-%: FORCE
+	$(target) go build -trimpath ./...
+	$(target) go vet -trimpath ./...
+	$(target) go vet -trimpath -tags noasm,noplot ./...
+
+cross: $(BOARDS:%=binary-%) binary-linux-amd64 ## Build static Linux binaries as bin/PLATFORM/deconv
+
+binary-%: FORCE
+	$(target) $(build) -o bin/$*/ ./cmd/deconv
+	@size=$$(cat bin/$*/deconv* | wc -c) && echo "$*:" $$size bytes && \
+	if [ -n "$(is_board)" ] && [ $$size -ge $(BOARD_LIMIT) ]; then echo "That is not under $(BOARD_LIMIT)."; exit 1; fi
+
+test-all: test test-race test-noasm test-noplot test-qemu ## Run the tests in every variant below
+
+test-race: ## Run the short tests with the race detector (needs a C compiler)
+	CGO_ENABLED=1 go test -short -race ./...
+
+test-noasm: ## Run the short tests on the plain Go loops
+	go test -short -tags noasm ./...
+
+test-noplot: ## Run the short tests without the plots
+	go test -short -tags noplot ./cmd/... ./internal/report/...
+
+test-qemu: $(BOARDS:%=qemu-%) ## Run the short tests for arm64, ARMv7 and ARMv6 (needs qemu-user)
+
+qemu-%: FORCE
+	$(target) go test -short -exec '$(qemu_$*)' ./...
+
+bench: ## Run every benchmark (needs gcc, libliquid-dev, gnuradio, python3-scipy and qemu-user)
+	go test -run '^$$' -bench . ./equalizer/...
+	for main in $(filter-out bench/soak/%,$(wildcard bench/*/main.go)); do \
+		echo "== $${main%/*}" && go run ./$${main%/*} || exit; \
+	done
+
+instructions: ## Count the equalizer's instructions a sample on ARM (needs gcc and qemu-user)
+	go run ./bench/instructions
+
+soak: ## Equalize 10^9 samples with faults mixed in
+	go run ./bench/soak
+
+fuzz: ## Fuzz each parser for FUZZTIME
+	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) $${file%/*} || exit; \
+	done
+
+picture: ## Draw docs/demo.png again
+	go run ./cmd/deconv demo --plot docs/demo.png
+
+dist: ## Pack an archive for each platform in dist/, with checksums (needs tar and zip)
+	rm -rf dist
+	$(MAKE) $(PLATFORMS:%=archive-%)
+	cd dist && shasum -a 256 deconv-* > SHA256SUMS
+
+archive-%: binary-% build
+	$(target) scripts/archive.sh $(VERSION) $*
+
+check-release: dist ## Try the archives, go install and the library outside the checkout (needs qemu-user)
+	scripts/check-release.sh $(VERSION)
+
+clean: ## Remove what was built
+	rm -rf bin dist
