@@ -21,7 +21,15 @@ func useTemporaryFolder(t *testing.T) string {
 	return dir
 }
 
+func skipSlowDrawing(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it equalizes or draws too much for emulation")
+	}
+}
+
 func TestDemoRecoversBothSignalsAndKeepsThem(t *testing.T) {
+	skipSlowDrawing(t)
 	dir := filepath.Join(t.TempDir(), "new", "signals")
 	temporary := useTemporaryFolder(t)
 	s := summaryOf[demoSummary](deconv(t, "demo", "--keep", dir, "--json"))

@@ -45,6 +45,7 @@ func svgTexts(t *testing.T, svg string) (texts []string) {
 }
 
 func TestPlotShowsEachCommandsResult(t *testing.T) {
+	skipSlowDrawing(t)
 	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, SNR: 99}, 4000)
 	for i := range noise {
 		noise[i] += float32(2 * math.Sin(2*math.Pi*float64(i)/8))
@@ -77,9 +78,7 @@ func TestPlotShowsEachCommandsResult(t *testing.T) {
 }
 
 func TestDemoDrawsASmallPicture(t *testing.T) {
-	if testing.Short() {
-		t.Skip("drawing a PNG is slow under emulation")
-	}
+	skipSlowDrawing(t)
 	dir := t.TempDir()
 	picture, page := filepath.Join(dir, "demo.png"), filepath.Join(dir, "demo.html")
 	assert.Contains(t, deconv(t, "demo", "--plot", picture, "--report", page).ok().stdout, page)

@@ -49,6 +49,7 @@ func distorted(source synth.Source, n int) []float32 {
 }
 
 func TestReportShowsWhatSuitsTheSource(t *testing.T) {
+	skipSlowDrawing(t)
 	mono := stream.Format{Rate: 48000, Channels: 1}
 	always := []string{
 		"Waveform, before", "Waveform, after", "Density, before", "Density, after", "Ordinary spectrum", "Generalized spectrum",
@@ -76,6 +77,7 @@ func TestReportShowsWhatSuitsTheSource(t *testing.T) {
 }
 
 func TestReportOnALink(t *testing.T) {
+	skipSlowDrawing(t)
 	var held []float32
 	for _, v := range distorted(synth.PAM(2), 8000) {
 		held = append(held, v, v, v, 0)
@@ -93,14 +95,13 @@ func TestReportOnALink(t *testing.T) {
 }
 
 func TestReportNamesABearingsFault(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the fit is slow under emulation")
-	}
+	skipSlowDrawing(t)
 	page, _ := reportOn(t, check.SharedData(t, "bearing/cwru_inner_105_DE.wav"), "--offline", "--source", "impulsive")
 	assert.Regexp(t, `strongest line is at 16[12]\.\d Hz`, page)
 }
 
 func TestReportIsSoundOnAwkwardInput(t *testing.T) {
+	skipSlowDrawing(t)
 	const n = 6000
 	nan, pam := float32(math.NaN()), distorted(synth.PAM(2), n)
 	cases := map[string]func(i int) float32{
@@ -121,9 +122,6 @@ func TestReportIsSoundOnAwkwardInput(t *testing.T) {
 		}
 		path := writeRecording(t, "in.f32", stream.Format{Channels: 1}, x)
 		variants := [][]string{{path}, {path, "--format", "cf32", "--source", "impulsive", "--rate", "1e12"}, {path, "--offline", "--source", "impulsive"}}
-		if testing.Short() {
-			variants = variants[:1]
-		}
 		t.Run(name, func(t *testing.T) {
 			for _, args := range variants {
 				reportOn(t, args...)
@@ -148,6 +146,7 @@ func TestReportKeepsNamesAsText(t *testing.T) {
 }
 
 func TestReportLeavesTheOutputAsItWouldBe(t *testing.T) {
+	skipSlowDrawing(t)
 	dir := t.TempDir()
 	in := writeRecording(t, "in.f32", stream.Format{Channels: 1}, distorted(synth.PAM(4), 20000))
 	plain, reported := filepath.Join(dir, "plain.f32"), filepath.Join(dir, "reported.f32")
