@@ -13,6 +13,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 )
@@ -23,6 +24,10 @@ const (
 	exitFailed = 1
 	exitUsage  = 2
 )
+
+// signalEcho is how long further signals count as the first one again. timeout(1)
+// sends each twice: to the process, and to its group.
+const signalEcho = 500 * time.Millisecond
 
 // version is set by the linker, with -X main.version=v1.2.3.
 var version string
@@ -35,7 +40,7 @@ func register(newCommand func() *cobra.Command) { commands = append(commands, ne
 func main() {
 	log.SetOutput(io.Discard) // The FLAC decoder logs a remark for every block at 24 and 176.4 kHz.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	context.AfterFunc(ctx, func() { time.AfterFunc(signalEcho, stop) }) // A later signal ends the process at once.
 	os.Exit(execute(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 
