@@ -20,11 +20,10 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"syscall"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/bench/internal/measure"
 	"github.com/deconv/deconv/gcf"
 )
 
@@ -113,12 +112,12 @@ func soak(x []float32) {
 func estimate(config gcf.Config, x []float32, repeats int) []float64 {
 	config.Bandwidth = bandwidth
 	estimator, err := gcf.NewEstimator(config)
-	must(err)
+	measure.Check(err)
 	for range repeats {
-		must(estimator.Write(x))
+		measure.Check(estimator.Write(x))
 	}
 	v, err := estimator.Values()
-	must(err)
+	measure.Check(err)
 	return v
 }
 
@@ -138,33 +137,21 @@ func expLoop(x []float32, lags int) []float64 {
 
 func numpy(x []float32, block int) (r result) {
 	input, err := binary.Append(nil, binary.LittleEndian, x)
-	must(err)
+	measure.Check(err)
 	python := exec.Command("/usr/bin/python3", "-c", numpyScript, fmt.Sprint(lags), fmt.Sprint(bandwidth), fmt.Sprint(block))
 	python.Stdin, python.Stderr = bytes.NewReader(input), os.Stderr
 	output, err := python.Output()
 	if err != nil {
 		log.Fatalf("this benchmark needs /usr/bin/python3 with NumPy: %v", err)
 	}
-	must(json.Unmarshal(output, &r))
+	measure.Check(json.Unmarshal(output, &r))
 	return r
 }
 
 func timed(work func() []float64) func() result {
 	return func() result {
-		began := cpuTime()
-		v := work()
-		return result{(cpuTime() - began).Seconds(), v}
-	}
-}
-
-func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	must(syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
-
-func must(err error) {
-	if err != nil {
-		log.Fatal(err)
+		var v []float64
+		seconds := measure.CPU(func() { v = work() })
+		return result{seconds, v}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/bench/internal/measure"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -35,9 +36,9 @@ func longSums() {
 		{"quantised to 6 bits", func(r *rand.Rand) float64 { return math.Round(8*r.NormFloat64()) / 10 }},
 	} {
 		p := draw(1, other.Len(), 1, c.value)
-		h := must(parzen.Bandwidth(parzen.Config{}, p))
+		h := measure.Must(parzen.Bandwidth(parzen.Config{}, p))
 		config := parzen.Config{Bandwidth: h}
-		gotH, gotD := entropy(p, config), must(parzen.Divergence(config, p, other))
+		gotH, gotD := entropy(p, config), measure.Must(parzen.Divergence(config, p, other))
 		slices.Sort(p.Values)
 		wantH, wantD := exactly(func(a, b parzen.Points, width float64) []float64 { return seriesSums(a.Values, b.Values, width) }, p, other, h[0])
 		fmt.Printf("%-28s %9.6f %9.0e %12.6f %9.0e\n", c.name, gotH, math.Abs(gotH-wantH), gotD, math.Abs(gotD-wantD))
@@ -51,8 +52,8 @@ func manyDimensions() {
 	for _, dim := range []int{4, 8} {
 		a, b := draw(1, n, dim, gaussian), draw(2, n, dim, gaussian)
 		floats.AddConst(0.5, b.Values)
-		config := parzen.Config{Bandwidth: must(parzen.Bandwidth(parzen.Config{}, a))}
-		gotH, gotD := entropy(a, config), must(parzen.Divergence(config, a, b))
+		config := parzen.Config{Bandwidth: measure.Must(parzen.Bandwidth(parzen.Config{}, a))}
+		gotH, gotD := entropy(a, config), measure.Must(parzen.Divergence(config, a, b))
 		wantH, wantD := exactly(loopSums, a, b, config.Bandwidth[0])
 		fmt.Printf("%-28s %9.6f %9.0e %12.6f %9.0e\n", fmt.Sprint(dim, " dimensions"), gotH, math.Abs(gotH-wantH), gotD, math.Abs(gotD-wantD))
 	}

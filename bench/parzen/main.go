@@ -18,11 +18,10 @@ import (
 	"os/exec"
 	"runtime"
 	"slices"
-	"syscall"
-	"time"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/bench/internal/measure"
 	"github.com/deconv/deconv/kernel"
 	"github.com/deconv/deconv/parzen"
 )
@@ -48,14 +47,14 @@ func main() {
 
 func clusterMemory() {
 	p := rings(100_000)
-	found := must(kernel.Cluster(p, kernel.ClusterConfig{}))
+	found := measure.Must(kernel.Cluster(p, kernel.ClusterConfig{}))
 	agree := 0
 	for i, label := range found.Labels {
 		if label == i%2 {
 			agree++
 		}
 	}
-	peak := float64(usage().Maxrss)
+	peak := float64(measure.Usage().Maxrss)
 	if runtime.GOOS != "darwin" { // which alone counts in bytes
 		peak *= 1024
 	}
@@ -65,13 +64,13 @@ func clusterMemory() {
 
 func againstSciPy() {
 	p := draw(1, 100_000, 1, symbols)
-	d := must(parzen.NewDensity(p, parzen.Config{}))
+	d := measure.Must(parzen.NewDensity(p, parzen.Config{}))
 	grid, _, err := d.Grid(1000)
-	check(err)
+	measure.Check(err)
 	density := make([]float64, grid.Len())
-	ours := best(func() { check(must(parzen.NewDensity(p, parzen.Config{})).At(density, grid)) })
+	ours := best(func() { measure.Check(measure.Must(parzen.NewDensity(p, parzen.Config{})).At(density, grid)) })
 
-	input, theirs := must(binary.Append(nil, binary.LittleEndian, slices.Concat(grid.Values, p.Values))), math.Inf(1)
+	input, theirs := measure.Must(binary.Append(nil, binary.LittleEndian, slices.Concat(grid.Values, p.Values))), math.Inf(1)
 	var peer struct {
 		Seconds float64
 		Density []float64
@@ -83,7 +82,7 @@ func againstSciPy() {
 		if err != nil {
 			log.Fatalf("this benchmark needs /usr/bin/python3 with SciPy: %v", err)
 		}
-		check(json.Unmarshal(output, &peer))
+		measure.Check(json.Unmarshal(output, &peer))
 		theirs = min(theirs, peer.Seconds)
 	}
 	fmt.Printf("\nDensity of %d samples at %d points: %.1f ms, SciPy %.0f ms, %.0f times as fast; they differ by %.0e of the peak\n",
@@ -100,12 +99,12 @@ func growth() {
 	divergenceOf := func(dim int) func(int) func() {
 		return func(n int) func() {
 			a, b := draw(1, n, dim, symbols), draw(2, n, dim, gaussian)
-			return func() { must(parzen.Divergence(parzen.Config{}, a, b)) }
+			return func() { measure.Must(parzen.Divergence(parzen.Config{}, a, b)) }
 		}
 	}
 	clustering := func(n int) func() {
 		p := rings(n)
-		return func() { must(kernel.Cluster(p, kernel.ClusterConfig{})) }
+		return func() { measure.Must(kernel.Cluster(p, kernel.ClusterConfig{})) }
 	}
 	fmt.Printf("\n%-28s %9s %9s %12s %6s\n", "Ten times the data", "points", "ms", "then ms", "ratio")
 	for _, job := range []struct {
@@ -130,7 +129,7 @@ func growth() {
 }
 
 func entropy(p parzen.Points, c parzen.Config) float64 {
-	return must(must(parzen.NewDensity(p, c)).Entropy(1))
+	return measure.Must(measure.Must(parzen.NewDensity(p, c)).Entropy(1))
 }
 
 func gaussian(r *rand.Rand) float64 { return r.NormFloat64() }
@@ -159,33 +158,11 @@ func rings(n int) parzen.Points {
 
 // best returns the least CPU time that work takes, in seconds.
 func best(work func()) float64 {
-	cpu := func() float64 {
-		u := usage()
-		return time.Duration(u.Utime.Nano() + u.Stime.Nano()).Seconds()
-	}
 	least, spent := math.Inf(1), 0.0
 	for round := 0; round < rounds && spent < budget; round++ {
 		runtime.GC()
-		began := cpu()
-		work()
-		took := cpu() - began
+		took := measure.CPU(work)
 		least, spent = min(least, took), spent+took
 	}
 	return least
-}
-
-func usage() (u syscall.Rusage) {
-	check(syscall.Getrusage(syscall.RUSAGE_SELF, &u))
-	return u
-}
-
-func must[T any](v T, err error) T {
-	check(err)
-	return v
-}
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
 }
