@@ -1,0 +1,123 @@
+package project_test
+
+import (
+	"encoding/json"
+	"go/doc"
+	"go/parser"
+	"go/token"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// mayImport lists what each library package may import from the module, besides
+// internal/vec. Only programs and tests import internal/synth and internal/report,
+// and only tests import internal/check.
+var mayImport = map[string][]string{
+	"ringbuf":        nil,
+	"stream":         {"ringbuf"},
+	"stream/file":    {"stream"},
+	"hw":             {"stream"},
+	"hw/hwtest":      {"stream"},
+	"parzen":         {"ringbuf"},
+	"kernel":         {"parzen"},
+	"gcf":            {"ringbuf", "parzen"},
+	"equalizer":      {"ringbuf", "parzen"},
+	"equalizer/link": {"ringbuf", "equalizer"},
+
+	"internal/vec":           nil,
+	"internal/synth":         nil,
+	"internal/check":         nil,
+	"internal/report":        {"ringbuf", "parzen", "gcf", "equalizer"},
+	"bench/internal/measure": nil,
+}
+
+// confined lists the only packages that may link each heavy dependency.
+var confined = map[string][]string{
+	"periph.io/":           {"cmd/deconv", "hw", "hw/hwtest"},
+	"github.com/spf13/":    {"cmd/deconv"},
+	"gonum.org/v1/plot":    {"cmd/deconv", "internal/report"},
+	"github.com/mewkiz/":   {"cmd/deconv", "stream/file"},
+	"github.com/tphakala/": {"cmd/deconv", "stream/file"},
+	"github.com/stretchr/": nil,
+	"pgregory.net/":        {"internal/check"},
+}
+
+// A pkg is a package as go list describes it, with the module's path left off.
+type pkg struct {
+	ImportPath, Name, Dir, Doc       string
+	Imports, Deps, GoFiles, CgoFiles []string
+}
+
+// packages lists those that hold more than tests.
+func packages(t *testing.T, flags ...string) (all []pkg) {
+	t.Helper()
+	listing := output(t, checkout(t), "go", slices.Concat([]string{"list", "-json", "-buildvcs=false"}, flags, []string{"./..."})...)
+	for decoder := json.NewDecoder(strings.NewReader(listing)); decoder.More(); {
+		var p pkg
+		require.NoError(t, decoder.Decode(&p))
+		if p.ImportPath = strings.TrimPrefix(p.ImportPath, module+"/"); p.GoFiles != nil {
+			all = append(all, p)
+		}
+	}
+	require.NotEmpty(t, all)
+	return all
+}
+
+func TestImportsPointTheRightWay(t *testing.T) {
+	t.Setenv("CGO_ENABLED", "1") // so that a file with cgo is listed
+	for _, platform := range [][3]string{{"linux", "amd64", ""}, {"linux", "arm64", ""}, {"windows", "amd64", "noasm,noplot"}} {
+		t.Setenv("GOOS", platform[0])
+		t.Setenv("GOARCH", platform[1])
+		for _, p := range packages(t, "-tags="+platform[2]) {
+			assert.Empty(t, p.CgoFiles, "%s uses cgo", p.ImportPath)
+			if p.Name == "main" {
+				continue
+			}
+			allowed, listed := mayImport[p.ImportPath]
+			assert.True(t, listed, "add %s to mayImport and to docs/architecture.md", p.ImportPath)
+			for _, imported := range p.Imports {
+				if name, ours := strings.CutPrefix(imported, module+"/"); ours && name != "internal/vec" {
+					assert.Contains(t, allowed, name, "%s must not import %s", p.ImportPath, name)
+				}
+			}
+		}
+	}
+}
+
+func TestHeavyDependenciesStayInTheirPackages(t *testing.T) {
+	for _, p := range packages(t) {
+		if strings.HasPrefix(p.ImportPath, "bench/") {
+			continue
+		}
+		for prefix, allowed := range confined {
+			if links(p, prefix) {
+				assert.Contains(t, allowed, p.ImportPath, "%s must not link %s", p.ImportPath, prefix)
+			}
+		}
+	}
+	for _, p := range packages(t, "-tags=noplot") {
+		assert.False(t, links(p, "gonum.org/v1/plot"), "%s links the plots in spite of noplot", p.ImportPath)
+	}
+}
+
+func links(p pkg, prefix string) bool {
+	return slices.ContainsFunc(p.Deps, func(dep string) bool { return strings.HasPrefix(dep, prefix) })
+}
+
+func TestEveryPackageHasACommentAndACheckedExample(t *testing.T) {
+	for _, p := range packages(t) {
+		assert.NotEmpty(t, p.Doc, "%s has no package comment", p.ImportPath)
+		checked := false
+		for _, path := range glob(t, p.Dir, "*_test.go") {
+			file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+			require.NoError(t, err)
+			checked = checked || slices.ContainsFunc(doc.Examples(file), func(e *doc.Example) bool { return e.Output != "" })
+		}
+		// The helpers in internal/check need a running test, which an Example does not have.
+		assert.True(t, checked || p.Name == "main" || p.ImportPath == "internal/check", "%s has no Example with an Output", p.ImportPath)
+	}
+}
