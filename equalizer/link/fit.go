@@ -1,17 +1,19 @@
 package link
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math/cmplx"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/vec"
 )
 
 // Fit finds one fixed filter for a whole recording, as [equalizer.Fit] does. It
-// fits only where there is a symbol clock, so the noise between bursts may be
-// louder than they are, and each burst may have its own clock phase. Its memory
-// does not depend on the recording's length.
+// fits only where there is a symbol clock and no preamble, so the noise between
+// bursts may be louder than they are, and each burst may have its own clock
+// phase and offset. Its memory does not depend on the recording's length.
 //
 // The recording needs two symbols for each tap, and at least 64. Give the result
 // to [NewPlayer], or to [New].
@@ -22,7 +24,7 @@ func Fit[T Sample](ctx context.Context, rec equalizer.Recording, c Config) (*equ
 	if err != nil {
 		return nil, Status{}, err
 	}
-	sps, shape := c.SamplesPerSymbol, c.shape()
+	sps := c.SamplesPerSymbol
 	if sps == 0 {
 		filter, verdict, err := equalizer.Fit[T](ctx, rec, c.core())
 		return filter, Status{Status: verdict}, err
@@ -31,13 +33,13 @@ func Fit[T Sample](ctx context.Context, rec equalizer.Recording, c Config) (*equ
 	if n := int64(float64(rec.Len()/int64(vec.Width[T]())) / sps); n < int64(least) {
 		return nil, Status{}, fmt.Errorf("link: a fit of %d taps needs at least %d symbols, and there are %d", c.taps(), least, n)
 	}
-	if shape == (line{}) {
-		if shape, err = findShape[T](ctx, rec, sps); err != nil {
-			return nil, Status{}, err
-		}
+	usual, err := typical[T](ctx, rec, sps)
+	if err != nil {
+		return nil, Status{}, err
 	}
+	usual.line = cmp.Or(c.shape(), usual.line) // the given taps need their own
 
-	r := newRetimer[T](ctx, rec, sps, shape)
+	r := newRetimer[T](ctx, rec, sps, usual)
 	samples := gather(r, 2*least)
 	if err := r.failure(); err != nil {
 		return nil, Status{}, err
@@ -48,7 +50,7 @@ func Fit[T Sample](ctx context.Context, rec equalizer.Recording, c Config) (*equ
 	}
 	status := Status{Status: verdict}
 	r.describe(&status)
-	return label(filter, sps, shape), status, nil
+	return label(filter, sps, usual.line), status, nil
 }
 
 // gather returns the samples to fit on: from the bursts or, if they hold fewer
@@ -67,7 +69,7 @@ func gather[T Sample](r *retimer[T], least int) []T {
 		// A burst's first and last blocks may be partly noise.
 		if run++; !signal {
 			run = 0
-		} else if run > 2 {
+		} else if run > 2 && !isPattern(&last) {
 			bursts.add(last[:])
 		}
 	}
@@ -75,6 +77,29 @@ func gather[T Sample](r *retimer[T], least int) []T {
 		return rest.samples
 	}
 	return bursts.samples
+}
+
+// isPattern reports whether a block repeats itself, as a preamble does. That
+// shows the channel at a few frequencies only, and has less entropy than any data.
+func isPattern[T Sample](block *[halves]T) bool {
+	var y [clockBlock]complex128
+	var mean complex128
+	for k := range y {
+		y[k] = vec.Complex(block[2*k+1])
+		mean += scaled(y[k], 1.0/clockBlock)
+	}
+	for lag := patternLags / 2; lag <= patternLags; lag++ {
+		var match complex128
+		var energy float64
+		for k, v := range y[lag:] {
+			early, late := y[k]-mean, v-mean
+			match, energy = match+late*cmplx.Conj(early), energy+(power(early)+power(late))/2
+		}
+		if cmplx.Abs(match) > patternMatch*energy {
+			return true
+		}
+	}
+	return false
 }
 
 // An excerpt keeps evenly spread runs of the blocks that it is given.

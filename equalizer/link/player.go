@@ -63,7 +63,7 @@ func NewPlayer[T Sample](rec equalizer.Recording, c Config) (*Player[T], error) 
 	}
 	p.core.Freeze()
 	if c.SamplesPerSymbol != 0 {
-		p.retimer = newRetimer[T](context.Background(), rec, c.SamplesPerSymbol, c.shape())
+		p.retimer = newRetimer[T](context.Background(), rec, c.SamplesPerSymbol, reading{c.shape(), c.Filter.Offset})
 	}
 	if c.Carrier {
 		p.carrier = newSmoother(newCarrier(), func(s *symbols) bool {

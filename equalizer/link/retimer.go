@@ -84,19 +84,25 @@ func (s *survey[T]) take(r *reading) bool {
 	return true
 }
 
-// findShape returns the shape of the line in a recording, or 0 if it has none.
-func findShape[T Sample](ctx context.Context, rec equalizer.Recording, sps float64) (best line, err error) {
-	s, c, most := newSurvey[T](ctx, rec, sps), newClock(line{}), 0
+// typical returns the shape of the line in a recording and the mean of the
+// samples that have one, or zeros if none has.
+func typical[T Sample](ctx context.Context, rec equalizer.Recording, sps float64) (usual reading, err error) {
+	s, c, most, sure := newSurvey[T](ctx, rec, sps), newClock(line{}), 0, 0.0
 	for r := new(reading); most < shapeMemory && s.take(r); {
-		if c.take(r.line); c.sure && c.shaped > most {
-			best, most = c.shape, c.shaped
+		if c.take(r.line); !c.sure {
+			continue
+		}
+		sure++
+		if usual.mean += scaled(r.mean-usual.mean, 1/sure); c.shaped > most {
+			usual.line, most = c.shape, c.shaped
 		}
 	}
-	return best, s.err
+	return usual, s.err
 }
 
 // A retimer resamples a recording on the transmitter's clock, which a survey
-// finds ahead of it.
+// finds ahead of it. It also brings each burst to the usual offset, as an FM
+// receiver gives each its own.
 type retimer[T Sample] struct {
 	*tape[T]
 	survey   *survey[T]
@@ -107,12 +113,15 @@ type retimer[T Sample] struct {
 	mean   complex128 // and the mean of the samples there
 	blocks float64    // that have been played
 	phase  float64    // at the end of them
+
+	offset, shift complex128 // the usual one, and by how much this burst is off it
+	burstLeft     int        // blocks
 }
 
-func newRetimer[T Sample](ctx context.Context, rec equalizer.Recording, sps float64, shape line) *retimer[T] {
-	c := newClock(shape)
-	c.fixed = shape != line{}
-	r := &retimer[T]{tape: newTape[T](ctx, rec, sps), survey: newSurvey[T](ctx, rec, sps), centre: -lineAge}
+func newRetimer[T Sample](ctx context.Context, rec equalizer.Recording, sps float64, usual reading) *retimer[T] {
+	c := newClock(usual.line)
+	c.fixed = usual.line != line{}
+	r := &retimer[T]{tape: newTape[T](ctx, rec, sps), survey: newSurvey[T](ctx, rec, sps), centre: -lineAge, offset: usual.mean}
 	r.smoother = newSmoother(c, r.survey.take)
 	r.advance()
 	r.phase = r.phaseAt(0)
@@ -126,6 +135,31 @@ func (r *retimer[T]) advance() {
 		r.mean = seen.mean
 	}
 	r.centre++
+	if r.burstLeft == 0 && r.fix.sure {
+		burst := r.smoother.stretch()
+		r.shift, r.burstLeft = shiftOf(burst, r.offset), len(burst)
+	}
+	r.burstLeft = max(r.burstLeft-1, 0)
+}
+
+// shiftOf returns by how much a burst is off an offset, less what its own
+// symbols could account for.
+func shiftOf(burst []reading, offset complex128) complex128 {
+	if len(burst) < leastBurst {
+		return 0
+	}
+	var shift complex128
+	var energy float64
+	burst = burst[1 : len(burst)-1] // which may be partly noise
+	n := float64(len(burst))
+	for _, r := range burst {
+		shift, energy = shift+scaled(r.mean-offset, 1/n), energy+power(r.mean-offset)
+	}
+	chance := offsetSigmas * offsetSigmas * (energy/n - power(shift)) / (n - 1)
+	if power(shift) <= max(chance, 0) {
+		return 0
+	}
+	return scaled(shift, 1-max(chance, 0)/power(shift))
 }
 
 // phaseAt returns the clock's phase after so many of its own blocks, which is
@@ -149,6 +183,7 @@ func (r *retimer[T]) next(block *[halves]T) (n int, signal bool) {
 	r.steer(gain)
 	r.fill = vec.From[T](r.mean)
 	r.play(block[:])
+	vec.Normalize(block[:], block[:], vec.From[T](r.shift), 1)
 
 	left := 2 * (float64(r.length)/r.sps - start) / (1 - gain/clockBlock)
 	if r.failure() != nil {

@@ -62,6 +62,16 @@ func (s *smoother[B]) next() (*B, fix) {
 	return &s.blocks[s.at-1], f
 }
 
+// stretch returns the sure blocks from the one just given on, as far as they
+// have been read.
+func (s *smoother[B]) stretch() []B {
+	end := s.at
+	for end < len(s.blocks) && s.fixes[end].sure {
+		end++
+	}
+	return s.blocks[s.at-1 : end]
+}
+
 // load smooths the next segment.
 func (s *smoother[B]) load() {
 	used := max(s.at-marginBlocks, 0)

@@ -80,5 +80,8 @@ const (
 	marginBlocks  = 512  // with this many more on each side for the loops to settle in
 	excerptBlocks = 8192 // the most that the taps are fitted on,
 	excerptRun    = 64   // in runs of this many from all over the recording
-	offsetSigmas  = 4    // by which a burst's offset must differ from the rest to be taken off
+	offsetSigmas  = 3    // by which a burst's offset must differ from the usual one to be taken off,
+	leastBurst    = 6    // and the fewest blocks that can show it
+	patternLags   = 16   // symbols: the longest period of a preamble; a channel has faded by half of it
+	patternMatch  = 0.65 // correlation at such a lag that marks one
 )
