@@ -10,8 +10,6 @@ import (
 // itself: 2 for BPSK and PAM, 4 for QPSK and QAM, and 8 for 8-PSK.
 var symmetries = [...]int{2, 4, 8}
 
-const longestCarrierWindow = 128
-
 // A carrier follows the phase of a constellation that it has not been told.
 //
 // With a symmetry of m, the m-th harmonic of the symbols' phase has a steady
@@ -107,7 +105,9 @@ func (c *carrier) take(y, turned []complex64) {
 	if c.locked && c.recheck <= 0 {
 		c.blocks = min(2*c.blocks, longestRecheck)
 		c.recheck = c.blocks
-		c.search(1)
+		if !c.search(1) && c.symmetry == 8 && c.age >= longestCarrierWindow {
+			c.search(2)
+		}
 	}
 }
 

@@ -24,8 +24,6 @@ type clock struct {
 	finders [len(clockWindows)]*finder
 }
 
-const longestClockWindow = 256
-
 // newClock returns a clock that starts from a shape, which may be 0.
 func newClock(shape line) *clock {
 	c := &clock{shape: shape}

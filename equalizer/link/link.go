@@ -12,7 +12,8 @@ import (
 // Each symbol comes out as soon as its inputs are there. The loops steer between
 // blocks, and coast on their last frequency while there is no signal.
 type Equalizer[T Sample] struct {
-	core *equalizer.Equalizer[T]
+	core   *equalizer.Equalizer[T]
+	frozen bool
 
 	// These are nil without clock recovery.
 	resampler *resampler[T]
@@ -89,7 +90,14 @@ func (e *Equalizer[T]) retime(dst, src []T) (n int) {
 // the transmitter alone, and the steering cannot make it unstable.
 func (e *Equalizer[T]) steer() {
 	c := e.clock
+	held := c.held()
 	c.take(e.meter.measure().times(phasor(e.phase - lineAge*e.gain)))
+	e.excuse(&c.loop)
+	if c.held() && !held && !e.frozen && !e.core.Status().Locked() {
+		// What it tried while the symbols slid past is no guide: search afresh.
+		e.core.Freeze()
+		e.core.Resume()
+	}
 	e.gain = c.frequency + clamp(c.phase+lineAge*c.frequency-e.phase, mostSlew)
 	e.phase += e.gain
 	e.resampler.steer(e.gain)
@@ -104,14 +112,22 @@ func (e *Equalizer[T]) derotate(y []complex64) {
 		copy(e.turned[e.symbols:], y[:m])
 		if y, e.symbols = y[m:], e.symbols+m; e.symbols == carrierBlock {
 			e.carrier.take(e.raw[:], e.turned[:])
+			e.excuse(&e.carrier.loop)
 			e.rotor, e.symbols = e.carrier.rotor(), 0
 		}
 	}
 }
 
+// excuse keeps a loop's new lock from counting as a realignment if there has
+// been no locked output for it to break.
+func (e *Equalizer[T]) excuse(l *loop) {
+	l.broken = l.broken && e.core.Status().LockedOutputs > 0
+}
+
 // Freeze fixes the taps, the gain and the offset. The clock and carrier loops
 // keep running.
 func (e *Equalizer[T]) Freeze() {
+	e.frozen = true
 	e.core.Freeze()
 	if e.clock != nil {
 		e.clock.fixed = e.clock.shape != line{}
@@ -120,6 +136,7 @@ func (e *Equalizer[T]) Freeze() {
 
 // Resume undoes [Equalizer.Freeze].
 func (e *Equalizer[T]) Resume() {
+	e.frozen = false
 	e.core.Resume()
 	if e.clock != nil {
 		e.clock.fixed = false

@@ -26,35 +26,38 @@ const (
 
 // The clock loop.
 const (
-	clockRange     = 6e-3 * clockBlock // the most it follows: spread-spectrum clocks reach 5,000 ppm
-	clockThreshold = 14                // significance that starts it; noise reaches that about once in 10⁶ blocks
-	strengthMemory = 64                // blocks averaged into the line's strength,
-	shapeMemory    = 4096              // and into its shape, which defines phase 0 and so must hardly move
-	sameShape      = 0.8               // correlation below which the line is another channel's
-	mostSlew       = 0.5               // by which the sampling phase is steered in a block
+	clockRange         = 6e-3 * clockBlock // the most it follows: spread-spectrum clocks reach 5,000 ppm
+	clockThreshold     = 14                // significance that starts it; noise reaches that about once in 10⁶ blocks
+	strengthMemory     = 64                // blocks averaged into the line's strength,
+	shapeMemory        = 4096              // and into its shape, which defines phase 0 and so must hardly move
+	sameShape          = 0.8               // correlation below which the line is another channel's
+	mostSlew           = 0.5               // by which the sampling phase is steered in a block
+	longestClockWindow = 256
 )
 
 // clockWindows are the spans that are searched: short for bursts, and long for
 // a weak line.
-var clockWindows = [...]int{2, 4, 8, 16, 64, 256}
+var clockWindows = [...]int{2, 4, 8, 16, 32, 64, 128, longestClockWindow}
 
 // The carrier loop.
 const (
-	carrierBlock     = 32   // symbols
-	carrierRun       = 8    // symbols summed before the search, in which the 8th harmonic turns by a third
-	carrierThreshold = 16   // significance that starts it
-	leastFlatness    = 0.1  // |mean y²|² of a constellation on a line; I/Q imbalance gives less
-	strongestRing    = 2.4  // |y|² above which the search weighs a symbol no more
-	rings            = 40   // of equal area, in which the harmonic is learned,
-	ringsPerPower    = 13   // so many to a unit of |y|²: enough to part those of 64-QAM
-	ringPrior        = 3    // symbols' worth of no phase at all, in each
-	ringKept         = 0.9  // share of their sums kept when they are weighed anew,
-	weighEvery       = 8    // which is this often at first, and 8 times less later
-	longestRecheck   = 4096 // between searches for a lower symmetry, while locked
+	carrierBlock         = 32   // symbols
+	carrierRun           = 8    // symbols summed before the search, in which the 8th harmonic turns by a third
+	carrierThreshold     = 16   // significance that starts it
+	leastFlatness        = 0.1  // |mean y²|² of a constellation on a line; I/Q imbalance gives less
+	strongestRing        = 2.4  // |y|² above which the search weighs a symbol no more
+	rings                = 40   // of equal area, in which the harmonic is learned,
+	ringsPerPower        = 13   // so many to a unit of |y|²: enough to part those of 64-QAM
+	ringPrior            = 3    // symbols' worth of no phase at all, in each
+	ringKept             = 0.9  // share of their sums kept when they are weighed anew,
+	weighEvery           = 8    // which is this often at first, and 8 times less later
+	longestRecheck       = 4096 // between searches for a lower symmetry, while locked
+	longestCarrierWindow = 128
 )
 
-// carrierWindows are the spans that are searched. 64-QAM needs the second.
-var carrierWindows = [...]int{4, 16, 128}
+// carrierWindows are the spans that are searched. 64-QAM needs the second,
+// and a cross the third.
+var carrierWindows = [...]int{4, 16, longestCarrierWindow}
 
 // Either loop.
 const (
