@@ -15,7 +15,7 @@ import (
 // bursts may be louder than they are, and each burst may have its own clock
 // phase and offset. Its memory does not depend on the recording's length.
 //
-// The recording needs two symbols for each tap, and at least 64. Give the result
+// The recording needs two symbols for each tap, and at least 66. Give the result
 // to [NewPlayer], or to [New].
 //
 // The status gives the verdict, the entropy, the delay and the clock.
@@ -29,7 +29,7 @@ func Fit[T Sample](ctx context.Context, rec equalizer.Recording, c Config) (*equ
 		filter, verdict, err := equalizer.Fit[T](ctx, rec, c.core())
 		return filter, Status{Status: verdict}, err
 	}
-	least := max(2*c.taps(), clockBlock)
+	least := max(2*c.taps(), clockBlock) + 2 // as a slow clock may give fewer
 	if n := int64(float64(rec.Len()/int64(vec.Width[T]())) / sps); n < int64(least) {
 		return nil, Status{}, fmt.Errorf("link: a fit of %d taps needs at least %d symbols, and there are %d", c.taps(), least, n)
 	}
