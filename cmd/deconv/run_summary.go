@@ -62,6 +62,9 @@ func (r *run) verdict(state equalizer.State, s runSummary) string {
 		}
 	case equalizer.OtherSource:
 		why = "the input holds no " + sourceNames[r.config.Source] + " source; try without --source"
+		if r.config.Source == equalizer.AnySource { // a link is taken to be bounded
+			why = "the input has heavier tails than symbols do; for rare pulses, give --source impulsive"
+		}
 	default:
 		if r.flags.equalizer.freeze {
 			why = "the input is too short to tell"

@@ -3,6 +3,7 @@ package link
 import (
 	"math"
 
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/ringbuf"
 )
 
@@ -20,6 +21,7 @@ type carrier struct {
 	loop
 	symmetry int
 	rings    [rings]ring
+	expected float32 // evidence from a block
 
 	history *ringbuf.Window[complex64]
 	seen    int // blocks in it since the last lock
@@ -145,7 +147,7 @@ func (c *carrier) measure(turned []complex64) (err, evidence float64) {
 			r.add(z)
 		}
 	}
-	return clamp(float64(across/(slope+1)), math.Pi/2) * c.period / (2 * math.Pi), float64(match)
+	return clamp(float64(across/(slope+1)), math.Pi/2) * c.period / (2 * math.Pi), float64(match - strayToll*c.expected)
 }
 
 func (r *ring) add(z complex64) {
@@ -154,20 +156,26 @@ func (r *ring) add(z complex64) {
 
 // weigh brings the rings' weights up to date with their sums.
 func (c *carrier) weigh() {
+	var count, evidence float32
 	for i := range c.rings {
 		r := &c.rings[i]
 		r.mean = r.along / (r.count + ringPrior)
+		count, evidence = count+r.count, evidence+r.count*r.mean*r.mean
 		r.weight = r.along / (r.across + ringPrior/2.0)
 		if r.count > ringPrior { // which keeps the sums from ever being denormal
 			r.count, r.along, r.across = ringKept*r.count, ringKept*r.along, ringKept*r.across
 		}
 	}
+	c.expected = carrierBlock * evidence / count
 }
 
 // search looks for the lowest harmonic that turns steadily through one of the
 // windows, and locks on it unless that is the present lock.
 func (c *carrier) search(which int) bool {
 	y := c.history.Samples()[(longestCarrierWindow-carrierWindows[which])*carrierBlock:]
+	if sum, energy, _ := vec.Moments(y); !(power(sum) < energy*float64(len(y))/2) {
+		return false // a constant has every symmetry
+	}
 	energies := c.sumRuns(y)
 	for i, symmetry := range symmetries {
 		series := [][]complex128{c.series[i][:len(y)/carrierRun]}

@@ -64,7 +64,7 @@ func (c *clock) take(l line) {
 	l = l.times(phasor(-c.phase))
 	z, a := l.dot(c.shape), c.strength
 	// The variance is that of noise, unless the line shows it to be less.
-	variance := min(lineNoise, (l.power()+a*a)/lineBands+tiny)
+	variance := min(lineNoise/2, (l.power()+a*a)/lineBands+tiny)
 	evidence := (2*real(z) - a) * a / variance
 	c.follow(math.Atan2(imag(z), max(real(z), a/2))/(2*math.Pi), evidence)
 	c.frequency = clamp(c.frequency, clockRange)
@@ -97,11 +97,11 @@ func (c *clock) search(l line) {
 				energy += power(v)
 			}
 		}
-		chance := min(energy, lineNoise*float64(window))
-		if energy*float64(window) <= clockThreshold*chance { // no peak could be enough
+		needed := min(clockThreshold*energy, whiteThreshold*lineNoise*float64(window))
+		if energy*float64(window) <= needed { // no peak could be enough
 			continue
 		}
-		if frequency, peak := c.finders[i].peak(series[:], clockRange); peak > clockThreshold*chance {
+		if frequency, peak := c.finders[i].peak(series[:], clockRange); peak > needed {
 			c.lock(series[:], clamp(refine(series[:], frequency), clockRange))
 			return
 		}

@@ -33,7 +33,8 @@ type Config struct {
 	// Taps is the filter's length, in half symbols if the clock is recovered.
 	// The default is [equalizer.DefaultTaps].
 	Taps int
-	// Source restricts the search to one kind of signal.
+	// Source is the kind of signal to look for. Symbols have light tails, so here
+	// the default is [equalizer.Bounded], and a rain of spikes cannot take over.
 	Source equalizer.Source
 	// Filter, if not nil, is where to start. It sets Taps. It suits any sample
 	// rate, as its taps come after the resampler.
@@ -62,7 +63,7 @@ func (c Config) complete(dims int) (Config, error) {
 
 // core returns the config of the equalizer between the two loops.
 func (c Config) core() equalizer.Config {
-	core := equalizer.Config{Taps: c.Taps, Source: c.Source, Filter: c.Filter, Decimation: 1}
+	core := equalizer.Config{Taps: c.Taps, Source: cmp.Or(c.Source, equalizer.Bounded), Filter: c.Filter, Decimation: 1}
 	if c.SamplesPerSymbol != 0 {
 		core.Decimation = 2
 	}

@@ -62,8 +62,10 @@ func amplitude(x []complex128, frequency float64) (sum complex128) {
 }
 
 // isDue reports whether to search a window of the last so many blocks, when
-// there have been seen of them. Windows overlap by half.
-func isDue(window, seen int) bool { return seen >= window && seen%(window/2) == 0 }
+// there have been seen of them.
+func isDue(window, seen int) bool {
+	return seen >= window && (window <= shortWindow || seen%(window/2) == 0)
+}
 
 // tally counts one more block for isDue, and never overflows.
 func tally(seen, longest int) int {

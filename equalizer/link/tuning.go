@@ -21,13 +21,14 @@ const (
 	lineBands  = 3              // at the band's edge and to each side of it,
 	bandStep   = 0.14           // this many cycles a symbol apart
 	lineTaper  = 16             // samples at each end of a block, which keep the main band out
-	lineNoise  = 0.09           // power of the line in a block of white noise
+	lineNoise  = 0.09           // power of the line in a block of white noise, at most half of it in any one shape
 )
 
 // The clock loop.
 const (
 	clockRange         = 6e-3 * clockBlock // the most it follows: spread-spectrum clocks reach 5,000 ppm
-	clockThreshold     = 14                // significance that starts it; noise reaches that about once in 10⁶ blocks
+	clockThreshold     = 14                // a peak's power over the lines' own energy that starts it,
+	whiteThreshold     = 9                 // or over that of white noise; chance is near 10⁻⁶ a block for both
 	strengthMemory     = 64                // blocks averaged into the line's strength,
 	shapeMemory        = 4096              // and into its shape, which defines phase 0 and so must hardly move
 	sameShape          = 0.8               // correlation below which the line is another channel's
@@ -37,7 +38,7 @@ const (
 
 // clockWindows are the spans that are searched: short for bursts, and long for
 // a weak line.
-var clockWindows = [...]int{2, 4, 8, 16, 32, 64, 128, longestClockWindow}
+var clockWindows = [...]int{2, 4, 6, 8, 16, 32, 64, 128, longestClockWindow}
 
 // The carrier loop.
 const (
@@ -48,6 +49,7 @@ const (
 	strongestRing        = 2.4  // |y|² above which the search weighs a symbol no more
 	rings                = 40   // of equal area, in which the harmonic is learned,
 	ringsPerPower        = 13   // so many to a unit of |y|²: enough to part those of 64-QAM
+	strayToll            = 0.25 // share of a block's expected evidence that it must beat, so that empty rings count against
 	ringPrior            = 3    // symbols' worth of no phase at all, in each
 	ringKept             = 0.9  // share of their sums kept when they are weighed anew,
 	weighEvery           = 8    // which is this often at first, and 8 times less later
@@ -61,6 +63,7 @@ var carrierWindows = [...]int{4, 16, longestCarrierWindow}
 
 // Either loop.
 const (
+	shortWindow   = 8       // up to which a window is searched after every block; longer ones overlap by half
 	blockEvidence = 6       // the most that one block can count, for or against
 	fullEvidence  = 18      // at which a lock is sure; a search grants half, and it is lost at 0
 	evidenceToll  = 0.05    // paid by each block, so that a line which fades away is lost too
@@ -81,7 +84,7 @@ const (
 const (
 	segmentBlocks = 4096 // smoothed at once,
 	marginBlocks  = 512  // with this many more on each side for the loops to settle in
-	excerptBlocks = 8192 // the most that the taps are fitted on,
+	excerptBlocks = 2048 // the most that the taps are fitted on,
 	excerptRun    = 64   // in runs of this many from all over the recording
 	offsetSigmas  = 3    // by which a burst's offset must differ from the usual one to be taken off,
 	leastBurst    = 6    // and the fewest blocks that can show it
