@@ -1,27 +1,38 @@
 package file
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 
 	"github.com/mewkiz/flac/frame"
-	"github.com/mewkiz/flac/meta"
 
 	"github.com/deconv/deconv/stream"
 )
 
 const (
 	flacMagic   = "fLaC"
+	flacInfoLen = 34 // bytes
+	minFLACBits = 4
 	maxFLACBits = 24 // the decoder's limit
 )
+
+var errFLACHeader = errors.New("the FLAC header is damaged or cut short")
+
+// A flacInfo is what the stream information block says of the samples.
+type flacInfo struct {
+	rate, channels int
+	bits           uint8
+	frames         int64 // 0 if unknown
+}
 
 // A flacReader decodes FLAC. Unlike the other readers it allocates as it goes,
 // within the decoder.
 type flacReader struct {
 	in     *input
-	info   *meta.StreamInfo
+	info   flacInfo
 	scale  float32
 	block  []*frame.Subframe // one for each channel
 	next   int               // the first frame of block not yet delivered
@@ -33,14 +44,14 @@ func openFLAC(in *input) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	if info.BitsPerSample > maxFLACBits {
-		return recording{}, fmt.Errorf("%d-bit FLAC is not supported; convert it to WAV with flac -d or ffmpeg", info.BitsPerSample)
+	if info.bits > maxFLACBits {
+		return recording{}, fmt.Errorf("%d-bit FLAC is not supported; convert it to WAV with flac -d or ffmpeg", info.bits)
 	}
-	step := math.Ldexp(1, 1-int(info.BitsPerSample))
+	step := math.Ldexp(1, 1-int(info.bits))
 	rec := recording{
-		format:   stream.Format{Rate: float64(info.SampleRate), Channels: int(info.NChannels)},
-		frames:   int64(info.NSamples),
-		encoding: fmt.Sprintf("%d-bit integer", info.BitsPerSample),
+		format:   stream.Format{Rate: float64(info.rate), Channels: info.channels},
+		frames:   info.frames,
+		encoding: fmt.Sprintf("%d-bit integer", info.bits),
 		ceiling:  1 - step,
 		read:     (&flacReader{in: in, info: info, scale: float32(step)}).read,
 	}
@@ -50,9 +61,10 @@ func openFLAC(in *input) (recording, error) {
 	return rec, nil
 }
 
-// readFLACHeader parses the stream information and skips all other metadata,
-// whose sizes the decoder would trust.
-func readFLACHeader(in *input) (info *meta.StreamInfo, err error) {
+// readFLACHeader parses the stream information and skips all other metadata.
+// The decoder's own parser trusts their sizes, and links Go's cryptography, which
+// a board's binary has no room for.
+func readFLACHeader(in *input) (info flacInfo, err error) {
 	if id3, _ := in.Peek(10); len(id3) == 10 && string(id3[:3]) == "ID3" {
 		size := 0
 		for _, digit := range id3[6:] {
@@ -61,22 +73,27 @@ func readFLACHeader(in *input) (info *meta.StreamInfo, err error) {
 		_, _ = in.Discard(10 + size) // If it is cut short, so is what follows.
 	}
 	if magic, _ := in.Peek(len(flacMagic)); string(magic) != flacMagic {
-		return nil, errors.New("is not a FLAC file: it does not start with fLaC")
+		return info, errors.New("is not a FLAC file: it does not start with fLaC")
 	}
 	_, _ = in.Discard(len(flacMagic))
-	for last := false; !last; {
-		block, err := meta.New(in)
-		if err == nil && block.Type == meta.TypeStreamInfo && info == nil {
-			err = block.Parse()
-			info, _ = block.Body.(*meta.StreamInfo)
+	for first, last := true, false; !last; first = false {
+		// A block starts with a bit that marks the last, 7 bits of type and 24 of
+		// size. The first, of type 0, is the stream information.
+		b, _ := in.Peek(4 + flacInfoLen)
+		if len(b) < 4 || first && len(b) < 4+flacInfoLen {
+			return info, errFLACHeader
 		}
-		if err == nil {
-			err = block.Skip()
+		size := int(binary.BigEndian.Uint32(b) & 0xFFFFFF)
+		if last = b[0]&0x80 != 0; first {
+			word := binary.BigEndian.Uint64(b[4+10:]) // after the bounds on the sizes of blocks
+			info = flacInfo{rate: int(word >> 44), channels: int(word>>41&7) + 1, bits: uint8(word>>36&31) + 1, frames: int64(word & (1<<36 - 1))}
+			if b[0]&0x7F != 0 || size < flacInfoLen || info.rate == 0 || info.bits < minFLACBits {
+				return info, errFLACHeader
+			}
 		}
-		if err != nil || info == nil {
-			return nil, errors.New("the FLAC header is damaged or cut short")
+		if _, err := in.Discard(4 + size); err != nil {
+			return info, errFLACHeader
 		}
-		last = block.IsLast
 	}
 	return info, nil
 }
@@ -100,7 +117,7 @@ func (f *flacReader) read(dst []float32) (int, error) {
 
 // advance decodes the next block.
 func (f *flacReader) advance() error {
-	declared := int64(f.info.NSamples)
+	declared := f.info.frames
 	if declared > 0 && f.frames >= declared {
 		return io.EOF // A tag may follow.
 	}
@@ -134,9 +151,9 @@ func (f *flacReader) decodeBlock() (err error) {
 		return err
 	}
 	if block.BitsPerSample == 0 {
-		block.BitsPerSample = f.info.BitsPerSample
+		block.BitsPerSample = f.info.bits
 	}
-	if block.BitsPerSample != f.info.BitsPerSample || block.Channels.Count() != int(f.info.NChannels) {
+	if block.BitsPerSample != f.info.bits || block.Channels.Count() != f.info.channels {
 		return errors.New("the FLAC stream changes its depth or channels")
 	}
 	if err := block.Parse(); err != nil {
