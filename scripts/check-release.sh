@@ -40,7 +40,7 @@ echo "== The archives"
 for archive in "$checkout"/dist/*.tar.gz; do tar -xzf "$archive"; done
 unzip -q "$checkout"/dist/*.zip
 for dir in deconv-*; do
-	for file in deconv* LICENSE README.md docs/cli.md completions/deconv.bash third-party/{go,gonum.org/v1/gonum}/LICENSE; do
+	for file in 'deconv*' LICENSE README.md docs/cli.md completions/deconv.bash third-party/{go,gonum.org/v1/gonum}/LICENSE; do
 		compgen -G "$dir/$file" >/dev/null || fail "$dir has no $file"
 	done
 done
