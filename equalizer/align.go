@@ -22,12 +22,7 @@ func (s *search[T]) align(to fir[T], b *block[T], w *whitener[T]) bool {
 		s.taps[j] *= turn
 	}
 	s.at += late * b.stride
-	for s.at < 0 {
-		s.shift(1, w)
-	}
-	for s.at > len(s.taps) {
-		s.shift(-1, w)
-	}
+	s.shift(min(max(s.at, 0), len(s.taps))-s.at, w)
 	s.forgetSteps()
 	if b.dims == 1 && real(match) < 0 && usable(b.filter(b.y, s.fir)) { // the density is mirrored
 		b.bin()

@@ -82,9 +82,27 @@ func (b *block[T]) moduli() {
 	}
 }
 
-// score sets phi to a rung's ψ(y), the entropy's gradient for each output.
-func (b *block[T]) score(rung int) {
+// moments returns the means of |y|² and |y|⁴.
+func (b *block[T]) moments() (m2, m4 float64) {
+	vec.Multiply(b.psi, b.values, b.values)
+	sum, energy, _ := vec.Moments(b.psi)
+	n := float64(len(b.psi))
+	return real(sum)/n + 1e-12, min(energy, math.MaxFloat32) / n
+}
+
+// kurtosis returns the excess kurtosis: above 0 for heavy tails.
+func kurtosis(m2, m4 float64, dims int) float64 { return m4/(m2*m2) - float64(4-dims) }
+
+// score sets phi to a rung's ψ(y), the entropy's gradient for each output. For
+// a sparse output, whose excess kurtosis is given, it adds that of its sharpness.
+func (b *block[T]) score(rung int, kurtosis float64) {
 	b.lookUp(b.psi, b.values, rung)
+	if kurtosis > sparseKurtosis {
+		weight := float32(sharpWeight * (1 - sparseKurtosis/kurtosis) / kurtosis)
+		for n, v := range b.values {
+			b.psi[n] -= weight * v * v * v
+		}
+	}
 	if b.dims == 2 { // ψ points along the radius
 		phi, psi, values := iq(b.phi), b.psi, b.values
 		for n, v := range iq(b.y) {

@@ -42,11 +42,11 @@ func (c *colour[T]) add(x []T, rate float64) {
 	vec.Mix(c.r, 1-rate, c.fresh, rate)
 }
 
-// change returns the summed squared difference between the correlation
+// change returns the summed squared difference between the first correlation
 // coefficients of the last block and those of the running estimate.
 func (c *colour[T]) change() (sum float64) {
 	now, usual := 1/(real(vec.Complex(c.fresh[0]))+1e-20), 1/c.power()
-	for m, v := range c.fresh {
+	for m, v := range c.fresh[:outputLags] {
 		sum += power(vec.Complex(v)*complex(now, 0) - vec.Complex(c.r[m])*complex(usual, 0))
 	}
 	return sum
@@ -81,21 +81,30 @@ func (c *colour[T]) power() float64 {
 	return real(vec.Complex(c.r[0]))*(1+loading+earlyLoading/float64(max(c.blocks, 1))) + 1e-20
 }
 
-// whitening sets dst, which holds one less than twice the lags, to the filter
+// whitening sets dst, which holds one less than twice outputLags, to the filter
 // that gives the gradient of the redundancy for each sample of the signal, but
 // for a multiple of the sample itself.
 func (c *colour[T]) whitening(dst []T) {
-	scale := complex(-float64(vec.Width[T]())/c.predict(c.a, 1), 0)
+	a := c.a[:outputLags]
+	scale := complex(-float64(vec.Width[T]())/c.predict(a, 1), 0)
 	clear(dst)
-	for k, u := range c.a {
-		for l, v := range c.a {
-			dst[len(c.a)-1+l-k] += vec.From[T](scale * cmplx.Conj(u) * v)
+	for k, u := range a {
+		for l, v := range a {
+			dst[len(a)-1+l-k] += vec.From[T](scale * cmplx.Conj(u) * v)
 		}
 	}
 }
 
 // redundancy returns the entropy that a Gaussian signal of this colour lacks,
-// beside a white one: 0 if it is white, and several nats for a tone.
+// beside a white one: 0 if it is white, and several nats for a tone. It takes a
+// short predictor, and of the later lags only the strongest, as one echo.
 func (c *colour[T]) redundancy() float64 {
-	return float64(vec.Width[T]()) / 2 * math.Log(c.power()/c.predict(c.a, 1))
+	p, later := c.power(), c.r[outputLags:]
+	near, echo := math.Log(p/c.predict(c.a[:outputLags], 1)), power(vec.Complex(later[largest(later)]))/(p*p)
+	return float64(vec.Width[T]()) / 2 * (near + echoRedundancy*echo)
+}
+
+// newOutputColour returns a colour that sees any echo that the filter can make.
+func newOutputColour[T Sample](c Config, outputs int) *colour[T] {
+	return newColour[T](max(c.Taps/c.Decimation, 2*outputLags), outputs)
 }

@@ -48,22 +48,6 @@ func (l *ladder) fill(values []float32) {
 // count returns the number of samples.
 func (l *ladder) count() float64 { return l[0].Count() }
 
-// moments returns the means of |y|² and |y|⁴.
-func (l *ladder) moments() (m2, m4 float64) {
-	w := l[entropyRung+1]
-	first, counts := w.Counts()
-	var sum2, sum4 float32
-	for i, c := range counts {
-		square := float32((first + i) * (first + i))
-		sum2, sum4 = sum2+c*square, sum4+c*square*square
-	}
-	unit, n := w.Step()*w.Step(), w.Count()
-	return float64(sum2)*unit/n + 1e-12, float64(sum4) * unit * unit / n
-}
-
-// kurtosis returns the excess kurtosis: above 0 for heavy tails.
-func kurtosis(m2, m4 float64, dims int) float64 { return m4/(m2*m2) - float64(4-dims) }
-
 // fold is how far below zero the smoothed density of a modulus reaches, in nodes.
 const fold = 6
 

@@ -59,6 +59,7 @@ func New[T Sample](c Config) (*Equalizer[T], error) {
 		return nil, err
 	}
 
+	e.level.impulsive = c.Source == Impulsive
 	e.level.start(scaling{gain: 1}, 1)
 	e.delay = c.Taps
 	if f := c.Filter; f != nil {
@@ -137,7 +138,7 @@ func (e *Equalizer[T]) filter(dst, x []T, m int) int {
 // textbookAdapts reports whether the textbook update should run on this block.
 func (e *Equalizer[T]) textbookAdapts() bool {
 	l := e.learner
-	return !e.frozen && l.best.scaled && e.level.points == 0 && (l.best.structured || !l.everLocked)
+	return !e.frozen && l.best.scaled && e.level.oddPower == 0 && (l.best.structured || !l.everLocked)
 }
 
 // Freeze fixes the taps, the gain and the offset, which leaves a plain linear

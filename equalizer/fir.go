@@ -51,63 +51,75 @@ func (f *fir[T]) move(step []T, length, gain float64) float64 {
 	return gain
 }
 
-// wantedShift returns -1 if the inverse of the channel is cut short on the
-// window's old side and the new side has taps to spare, 1 for the reverse, and
-// otherwise 0. It also returns the power at the edge that is short. tapError is
-// the expected error of all the taps together.
+// wantedShift returns a number of samples: below 0 if the inverse of the channel
+// is cut short on the window's old side and the new side has taps to spare, and
+// above 0 for the reverse. It also returns the power that they may be worth.
+// tapError is the expected error of all the taps together.
 func (f *fir[T]) wantedShift(w *whitener[T], tapError float64) (by int, worth float64) {
-	n := len(f.taps)
-	var edge, tail [2]float64 // what the output would lose without them; old side first
-	for k := range n / 4 {
-		for side, j := range [2]int{k, n - 1 - k} {
-			loss := power(vec.Complex(f.taps[j])) * w.innovation
-			tail[side] = max(tail[side], loss)
-			if k < 2 {
-				edge[side] += loss
-			}
+	// A long filter is taken in groups, as if it had about 32 taps.
+	group := max(len(f.taps)/DefaultTaps, 1)
+	n := len(f.taps) / group
+	if n < 8 {
+		return 0, 0
+	}
+	// For each side, old first: the power in its two outer taps; their mean, which
+	// is small unless they are part of a tail; and the most in its outer quarter.
+	var edge, tail, echo [2]float64
+	for side := range 2 {
+		loss := func(k int) float64 {
+			taps := f.taps[k*group+side*(len(f.taps)-(2*k+1)*group):][:group]
+			return vec.Dot(taps, taps) * w.innovation
+		}
+		edge[side], tail[side] = loss(0)+loss(1), math.Sqrt(loss(0)*loss(1))
+		for k := range n / 4 {
+			echo[side] = max(echo[side], loss(k))
 		}
 	}
+	// A tail is worth the other side's edge if it is larger. An echo's inverse has
+	// gaps, so there may be more beyond one, which is worth a look if that is free.
 	noise := slideNoise * tapError / float64(n)
-	older, newer := tail[0] > 4*edge[1]+noise, tail[1] > 4*edge[0]+noise
-	if older && newer {
-		older, newer = edge[0] > 2*edge[1], edge[1] > 2*edge[0]
+	wants := func(side int) bool {
+		return tail[side] > edge[1-side]+noise/4 || edge[1-side] < noise/4 && echo[side] > noise
 	}
-	switch {
-	case older && f.at > 0:
-		return -1, edge[0]
-	case newer && f.at < n:
-		return 1, edge[1]
+	switch older, newer := wants(0), wants(1); {
+	case older && !newer && f.at > 0:
+		return -min(group, f.at), tail[0]
+	case newer && !older && f.at < len(f.taps):
+		return min(group, len(f.taps)-f.at), tail[1]
 	}
 	return 0, 0
 }
 
-// shift moves the window one sample older (-1) or newer (1). The tap that falls
-// off is replaced by the best prediction of its sample from the others.
+// shift moves the window towards newer samples, or older ones if by is negative.
+// Each tap that falls off is replaced by the best prediction of its sample from
+// the others.
 func (f *fir[T]) shift(by int, w *whitener[T]) {
 	last := len(f.taps) - 1
-	if by > 0 {
+	for range by {
 		lost := vec.Complex(f.taps[0])
 		for j, a := range w.a {
 			f.taps[j] -= vec.From[T](lost * a)
 		}
-	} else {
+		shift(f.taps, 1)
+	}
+	for range -by {
 		lost := vec.Complex(f.taps[last])
 		for j, a := range w.a {
 			f.taps[last-j] -= vec.From[T](lost * cmplx.Conj(a))
 		}
+		shift(f.taps, -1)
 	}
-	shift(f.taps, by)
 	f.at += by
 }
 
-// shift moves values one place back (1) or on (-1), and brings in a zero.
+// shift moves values back by some places, or on if by is negative, and brings
+// in zeros.
 func shift[T Sample](x []T, by int) {
 	if by > 0 {
-		copy(x, x[1:])
-		x[len(x)-1] = 0
+		clear(x[copy(x, x[by:]):])
 	} else {
-		copy(x[1:], x)
-		x[0] = 0
+		copy(x[-by:], x)
+		clear(x[:-by])
 	}
 }
 
@@ -118,12 +130,12 @@ func (s *search[T]) slide(w *whitener[T]) {
 		return
 	}
 	// A window that goes back and forth is in the right place.
-	if by == -s.slid {
+	if by*s.slid < 0 {
 		s.reversals++
 	}
 	s.slid = by
 	s.shift(by, w)
 	shift(s.meanStep, by)
 	shift(s.meanGradient, by)
-	s.error, s.moved = s.error+worth/4, 0 // the new tap has yet to be learned
+	s.error, s.moved = min(s.error+worth/2, max(s.error, lockError/2)), 0 // the new tap has yet to be learned
 }

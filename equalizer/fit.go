@@ -59,6 +59,13 @@ type trial[T Sample] struct {
 	merit, evidence float64 // for each output
 }
 
+// faked returns the most evidence that fitting the taps to noise gives. With
+// few outputs for each, a tap can pin one of them to the peak of a narrow kernel.
+func (t *trial[T]) faked() float64 {
+	taps := float64(len(t.taps))
+	return taps * (fakedPerTap + pinnedPerTap*min(1, fewOutputs*taps/t.outputs))
+}
+
 // A fitter descends the same criterion as a search, by whole passes.
 type fitter[T Sample] struct {
 	*reel[T]
@@ -76,7 +83,7 @@ func newFitter[T Sample](ctx context.Context, rec Recording, c Config) *fitter[T
 		reel: newReel[T](ctx, rec, c), config: c, last: make([]T, c.Taps),
 		halves: [2]ladder{newLadder(), newLadder()}, whole: newLadder(), cover: newLadder(),
 	}
-	f.whitener, f.colour = newWhitener[T](c.Taps, len(f.full)), newColour[T](outputLags, len(f.y))
+	f.whitener, f.colour = newWhitener[T](c.Taps, len(f.full)), newOutputColour[T](c, len(f.y))
 	f.cover.fill([]float32{span * float32(f.dims-2), span})
 	f.all = c.Source == Impulsive
 	return f
@@ -97,7 +104,7 @@ func (f *fitter[T]) search(given *Filter) *trial[T] {
 			for ; floor >= 0; floor-- {
 				f.descend(t, floor, trialBlocks, rungSteps)
 			}
-			if f.measure(t) && t.merit > best.merit {
+			if f.measure(t) && t.merit+sharpness(t.kurtosis) > best.merit+sharpness(best.kurtosis) {
 				best = t
 			}
 		}
@@ -125,12 +132,14 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 	f.halves[0].forget(0)
 	f.halves[1].forget(0)
 	f.colour.blocks = 0
-	sum, flat := 0.0, 0i
+	sum, fourth, flat := 0.0, 0.0, 0i
 	blocks := f.each(trialBlocks, func(i int) {
 		sum += f.filter(f.y, t.fir)
 		f.bin()
 		f.halves[i%2].merge(&f.present)
 		f.colour.add(f.y, 0)
+		_, m4 := f.moments()
+		fourth += m4
 		if f.dims == 2 {
 			flat += flatness(iq(f.y))
 		}
@@ -142,8 +151,7 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 	f.whole.forget(0)
 	f.whole.merge(&f.halves[0])
 	f.whole.merge(&f.halves[1])
-	m2, m4 := f.whole.moments()
-	t.kurtosis = kurtosis(m2, m4, f.dims)
+	t.kurtosis = kurtosis(t.power, fourth/float64(blocks), f.dims)
 	t.flat, t.entropy = cmplx.Abs(flat)/float64(blocks), 0
 	for i := range 2 {
 		t.entropy += f.criterion(&f.halves[i], &f.halves[1-i], t.power, t.flat) / 2
@@ -159,7 +167,7 @@ func (f *fitter[T]) measure(t *trial[T]) bool {
 func (f *fitter[T]) chooseRung(t *trial[T], floor int) (best int, most grade) {
 	best = -1
 	for rung := lightRung; rung >= floor; rung-- {
-		if !f.source.allows(rung, t.kurtosis, t.merit > 0) {
+		if !f.source.allows(rung, t.kurtosis) {
 			continue
 		}
 		g := f.build(rung, &f.halves[0], &f.halves[1])
@@ -197,7 +205,7 @@ func (f *fitter[T]) descend(t *trial[T], floor int, blocks int64, steps int) {
 			continue
 		}
 		by, _ := t.wantedShift(f.whitener, tapError)
-		if by == 0 || by == -slid {
+		if by == 0 || by*slid < 0 {
 			return
 		}
 		t.shift(by, f.whitener)
@@ -225,7 +233,7 @@ func (f *fitter[T]) differentiate(t *trial[T], rung int, slope float64, blocks i
 	n := f.each(blocks, func(int) {
 		f.filter(f.y, t.fir)
 		f.moduli()
-		f.score(rung)
+		f.score(rung, t.kurtosis)
 		if ringing {
 			vec.Filter(inner, f.y, whitening)
 			vec.Mix(f.phi[outputLags-1:], 1, inner, ringingWeight)
@@ -246,7 +254,7 @@ func (f *fitter[T]) differentiate(t *trial[T], rung int, slope float64, blocks i
 // convinced reports whether a trial shows more structure than fitting its taps
 // to noise could.
 func (f *fitter[T]) convinced(t *trial[T]) bool {
-	return t.evidence*t.outputs > lockEvidence+overfitLimit*float64(len(t.taps)*f.dims)
+	return t.evidence*t.outputs > lockEvidence+t.faked() && !dependent(-t.entropy-t.merit, t.kurtosis)
 }
 
 // finish gives the output zero mean and unit power, and finds its delay: the
@@ -260,7 +268,7 @@ func (f *fitter[T]) finish(t *trial[T]) (*Filter, Status) {
 		sum, _, _ := vec.Moments(f.x[len(f.x)-len(f.full):])
 		mean += sum
 	})
-	f.offset += mean * complex(1/(float64(max(n, 1))*float64(len(f.full))*f.gain), 0)
+	f.remove(mean * complex(1/(float64(max(n, 1))*float64(len(f.full))), 0))
 
 	sum, lags, likeness := 0.0, make([]T, 2*len(t.taps)), make([]complex128, 2*len(t.taps))
 	n = f.each(f.blocks, func(int) {
@@ -288,9 +296,7 @@ func (f *fitter[T]) finish(t *trial[T]) (*Filter, Status) {
 	case f.silent:
 		status.State = Silent
 	case !filter.Locked:
-		// What the taps alone can account for is no sign of structure.
-		faked := overfitLimit * float64(len(t.taps)*f.dims) / max(t.outputs, 1)
-		status.State = whyUnlocked(t.entropy+faked, t.kurtosis, f.source)
+		status.State = whyUnlocked(t.entropy+(lockEvidence+t.faked())/max(t.outputs, 1), t.kurtosis, f.source)
 	}
 	return filter, status
 }

@@ -1,5 +1,7 @@
 package equalizer
 
+import "github.com/deconv/deconv/internal/vec"
+
 // A learner runs the searches. The incumbent's taps are the ones in use. Rivals
 // start from other taps and take over if their entropy is clearly lower, which
 // is how a false minimum or a changed channel is left behind.
@@ -17,7 +19,7 @@ type learner[T Sample] struct {
 
 	blank              bool // the incumbent is a spike, until the input's colour is known
 	locked, everLocked bool
-	anchor             fir[T]  // the taps when last locked
+	anchor             fir[T]  // the taps when last locked, and nothing was amiss
 	bestMerit          float64 // the incumbent's, since the last alarm
 	doubt              int     // surprising blocks, less the others
 	realignments       int
@@ -72,7 +74,7 @@ func (l *learner[T]) alarm() {
 // observe measures the incumbent on the block in x, and leaves its taps alone.
 func (l *learner[T]) observe() {
 	l.best.learn(l.block, nil, false)
-	l.racing, l.locked = 0, l.best.structured
+	l.racing, l.locked = 0, l.best.sound()
 	l.noteLock()
 }
 
@@ -83,14 +85,23 @@ func (l *learner[T]) learn() {
 		l.starter.fill(&l.best.fir, zeroPhase, l.whitener.colour)
 		l.blank = false
 	}
-	// Taps that have been right stay as they are through noise.
+	// Taps that have been right stay as they were through noise.
 	l.best.learn(l.block, l.whitener, l.best.structured || !l.everLocked)
+	if l.locked && !l.best.structured {
+		scale := l.best.norm() / l.anchor.norm()
+		l.best.set(l.anchor)
+		vec.Scale(l.best.taps, scale)
+	}
 	replaced := l.race()
 
 	wasLocked := l.locked
-	l.locked = l.best.settled() || wasLocked && l.best.structured && l.best.error < unlockError
+	l.locked = l.best.settled() || wasLocked && l.best.sound() && l.best.error < unlockError
 	if l.everLocked && (replaced || l.locked && !wasLocked) && !l.best.align(l.anchor, l.block, l.whitener) && l.locked {
 		l.realignments++
+		l.anchor.set(l.best.fir)
+	}
+	if l.everLocked && l.locked && !wasLocked { // what came between had another colour
+		l.whitener.blocks = 0
 	}
 	if l.best.age > meritMemory {
 		l.bestMerit = max(l.bestMerit, l.best.merit)
@@ -114,7 +125,7 @@ func (l *learner[T]) noteLock() {
 	if !l.locked || l.best.pulled || l.best.boost > trackingBoost {
 		l.calm = 0
 	}
-	if l.locked {
+	if l.locked && (!l.best.surprised || !l.everLocked) {
 		l.everLocked, l.best.lockedNoise = true, l.best.scaleNoise
 		l.anchor.set(l.best.fir)
 	}
@@ -140,9 +151,9 @@ func (l *learner[T]) race() bool {
 	for i, r := range l.rivals[:l.racing] {
 		r.learn(l.block, l.whitener, true)
 		if r.age > 1 && l.best.age > 1 {
-			r.lead = accumulate(r.lead, r.blockMerit-l.best.blockMerit-margin, len(l.y))
+			r.lead = accumulate(r.lead, r.standing-l.best.standing-margin, len(l.y))
 		}
-		if l.wins(r) && (winner < 0 || r.blockMerit > l.rivals[winner].blockMerit) {
+		if l.wins(r) && (winner < 0 || r.standing > l.rivals[winner].standing) {
 			winner = i
 		}
 	}

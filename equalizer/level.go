@@ -12,6 +12,14 @@ type scaling struct {
 	gain   float64
 }
 
+// remove takes a normalized mean into the offset, which stays a finite float32.
+func (s *scaling) remove(mean complex128) {
+	const most = math.MaxFloat32
+	s.offset = complex(
+		clamp(real(s.offset)+real(mean)/s.gain, -most, most),
+		clamp(imag(s.offset)+imag(mean)/s.gain, -most, most))
+}
+
 // The gains that a float32 holds with room to spare.
 const leastGain, mostGain = 1e-37, 1e37
 
@@ -64,13 +72,14 @@ const (
 // varies, so a sparse source keeps its impulses while a dense one loses spikes.
 type level[T Sample] struct {
 	scaling
-	silent bool // the input was constant at the last jump, and has not come back
+	impulsive bool // the source is known to be
+	silent    bool // the input was constant at the last jump, and has not come back
 
 	blocks         int     // usual ones since the last jump
 	power, logPeak float64 // of a usual block, normalized
 	spread         float64 // mean absolute deviation of the log power
 	points         float64 // towards a jump
-	oddPower       float64 // of the last unusual block
+	oddPower       float64 // of the last block if that was unusual, and otherwise 0
 
 	drift     tracker    // of the offset
 	lastMean  complex128 // of the last block
@@ -80,7 +89,7 @@ type level[T Sample] struct {
 // start forgets everything and takes a scaling as given, from so many samples.
 func (l *level[T]) start(s scaling, samples int) {
 	noise := 1 / float64(samples)
-	*l = level[T]{scaling: s, power: 1, spread: firstSpread, drift: tracker{error: noise}, meanNoise: 1.0 / leastBlock}
+	*l = level[T]{scaling: s, impulsive: l.impulsive, power: 1, spread: firstSpread, drift: tracker{error: noise}, meanNoise: 1.0 / leastBlock}
 }
 
 // jump takes the scaling from raw. A constant leaves the gain as it is.
@@ -92,7 +101,7 @@ func (l *level[T]) jump(raw []T) {
 		l.gain, l.blocks, l.power, l.spread = gain, 0, 1, max(l.spread, firstSpread)
 	}
 	// The tracked offset is better than one block's, unless it is plainly wrong.
-	l.points, l.meanNoise = 0, 1/float64(len(raw))
+	l.points, l.oddPower, l.meanNoise = 0, 0, 1/float64(len(raw))
 	if power(mean-l.offset)*l.gain*l.gain > offsetJump*offsetJump {
 		l.offset, l.drift.error = mean, l.meanNoise
 	}
@@ -109,20 +118,29 @@ func (l *level[T]) judge(raw, x []T) verdict {
 		higher = louder
 	}
 
-	if math.Abs(louder) > min(spreadsAway*l.spread+leastAway, mostAway) || higher > outlierPeak {
+	away := min(spreadsAway*l.spread+leastAway, mostAway)
+	if l.impulsive { // spikes are what is wanted
+		away, higher = mostAway, louder/2
+	}
+	if math.Abs(louder) > away || higher > outlierPeak {
 		l.points++
-		if spiky := higher-louder > outlierPeak/2; l.points > 1 && !spiky && math.Abs(math.Log(p/l.oddPower)) < sameLevel {
+		spiky := higher-louder > outlierPeak/2
+		if !spiky && math.Abs(math.Log(p/l.oddPower)) < sameLevel {
 			l.points += 2
 		}
 		l.oddPower = p
 		if l.points < jumpPoints+spreadPoints*max(l.spread-firstSpread, 0) {
 			return unusual
 		}
+		if spiky {
+			l.spread = sparseSpread
+		}
 		l.jump(raw)
 		return jumped
 	}
 
-	l.blocks, l.points, l.silent = min(l.blocks+1, levelMemory), 0, false
+	l.blocks, l.points = min(l.blocks+1, levelMemory), max(l.points-usualPoints, 0)
+	l.oddPower, l.silent = 0, false
 	rate := averaging(l.blocks, levelMemory)
 	l.logPeak += rate * (logPeak - l.logPeak)
 	l.power += rate * (p - l.power)
@@ -140,8 +158,5 @@ func (l *level[T]) judge(raw, x []T) verdict {
 func (l *level[T]) followOffset(mean complex128) {
 	l.meanNoise += averaging(l.blocks+1, levelMemory) * (power(mean-l.lastMean)/2 - l.meanNoise)
 	l.lastMean = mean
-	l.offset += mean * complex(l.drift.gain(mean, l.meanNoise+1e-9, offsetWander)/l.gain, 0)
-	// Near the largest float32, that sum could round to infinity.
-	const most = math.MaxFloat32
-	l.offset = complex(clamp(real(l.offset), -most, most), clamp(imag(l.offset), -most, most))
+	l.remove(mean * complex(l.drift.gain(mean, l.meanNoise+1e-9, offsetWander), 0))
 }

@@ -36,19 +36,21 @@ type outlook struct {
 	flat     complex128           // running mean of flatness
 
 	entropy     float64 // running mean of the criterion
+	redundancy  float64 // of the output's colour
 	blockMerit  float64 // the last block's evidence for an independent source, a sample
 	merit       float64 // its running mean
 	meritSpread float64 // and mean deviation
 	surprised   bool    // the last block's was unusually low, or its colour unusual
 	evidence    float64
 	structured  bool    // the evidence is enough
+	standing    float64 // what rivals are compared by, for the last block
 	lead        float64 // evidence that this search beats the incumbent
 }
 
 func newSearch[T Sample](c Config) *search[T] {
 	return &search[T]{
 		fir: newFIR[T](c.Taps), stepper: newStepper[T](c.Taps),
-		past: newLadder(), colour: newColour[T](outputLags, c.blockLen()),
+		past: newLadder(), colour: newOutputColour[T](c, c.blockLen()),
 	}
 }
 
@@ -66,7 +68,10 @@ func (s *search[T]) forget() {
 }
 
 // settled reports whether the search has found a solution and come to rest.
-func (s *search[T]) settled() bool { return s.structured && s.error < lockError }
+func (s *search[T]) settled() bool { return s.sound() && s.error < lockError }
+
+// sound reports whether the output looks like a source.
+func (s *search[T]) sound() bool { return s.structured && !dependent(s.redundancy, s.kurtosis) }
 
 // learn observes a block and, if told to move, takes one step.
 func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
@@ -86,7 +91,7 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 
 	// The present block's weight in running means is its share of the window.
 	rate := b.present.count() / (b.present.count() + s.past.count())
-	m2, m4 := b.present.moments()
+	m2, m4 := b.moments()
 	s.kurtosis += rate * (kurtosis(m2, m4, b.dims) - s.kurtosis)
 	s.colour.add(b.y, rate)
 	if b.dims == 2 {
@@ -95,6 +100,7 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	gain := 0.0
 	if s.age > 0 {
 		s.weigh(b, p)
+		s.standing = s.blockMerit + sharpness(kurtosis(m2, m4, b.dims))
 		if move {
 			gain = s.descend(b, w, s.chooseRung(b, rate))
 		}
@@ -102,7 +108,11 @@ func (s *search[T]) learn(b *block[T], w *whitener[T], move bool) {
 	s.holdPower(p, (m4-m2*m2)/float64(len(b.y)))
 
 	// The faster the taps move, the sooner the past outputs are out of date.
-	s.past.forget(clamp(1-gain, leastKept, mostKept))
+	keep := clamp(1-gain, leastKept, mostKept)
+	if !move && !s.structured {
+		keep = heldKept
+	}
+	s.past.forget(keep)
 	s.past.merge(&b.present)
 	if s.age++; s.age == math.MaxInt32 {
 		s.age /= 2
@@ -134,7 +144,8 @@ func (s *search[T]) recognizes(b *block[T]) bool {
 func (s *search[T]) weigh(b *block[T], power float64) {
 	entropy := b.criterion(&s.past, &b.present, power, cmplx.Abs(s.flat))
 	var evidence float64
-	s.blockMerit, evidence = b.source.weigh(entropy, s.colour.redundancy(), s.kurtosis)
+	s.redundancy = s.colour.redundancy()
+	s.blockMerit, evidence = b.source.weigh(entropy, s.redundancy, s.kurtosis)
 	rate := averaging(s.age, meritMemory)
 	s.entropy += rate * (entropy - s.entropy)
 	drop := s.merit - s.blockMerit
@@ -163,7 +174,7 @@ func (s *search[T]) chooseRung(b *block[T], rate float64) int {
 	best, most := b.source.fallback(), 0.0
 	var fresh [lightRung + 1]bool // once settled, the rungs not in use take turns
 	for rung := lightRung; rung >= max(s.floor-1, 0); rung-- {
-		if !b.source.allows(rung, s.kurtosis, s.merit > 0) {
+		if !b.source.allows(rung, s.kurtosis) {
 			continue
 		}
 		if fresh[rung] = !s.settled() || rung == s.rung || s.graded[rung] < glanceEvery || (s.age+rung)%glanceEvery == 0; fresh[rung] {

@@ -59,7 +59,7 @@ func (e *Equalizer[T]) Status() Status {
 		s.State = Locked
 	case e.level.silent:
 		s.State, s.Entropy = Silent, 0
-	case best.age >= meritMemory && !best.structured:
+	case best.age >= meritMemory && !best.sound():
 		s.State = whyUnlocked(best.entropy, best.kurtosis, e.learner.source)
 	}
 	return s

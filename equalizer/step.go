@@ -43,7 +43,7 @@ func (s *search[T]) descend(b *block[T], w *whitener[T], rung int) float64 {
 	g := s.grades[rung]
 	information, slope := max(g.information(), leastInformation), g.curvature()
 
-	b.score(rung)
+	b.score(rung, s.kurtosis)
 	if b.dims == 2 {
 		flatten(iq(b.phi), iq(b.y), cmplx.Abs(s.flat), slope)
 	}

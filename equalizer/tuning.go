@@ -29,6 +29,8 @@ const (
 	outlierPeak  = 2.2  // log of an unusual peak power over the usual: 3 times the amplitude
 	sameLevel    = 0.5  // log power within which an unusual block repeats the one before
 	jumpPoints   = 7    // make a jump; an unusual block scores 1, or 3 if it is a repeat
+	usualPoints  = 1.5  // that a usual block takes back, so that spikes in most blocks are a source
+	sparseSpread = 1    // assumed of such a source
 	spreadPoints = 12   // more for each unit of spread, as sparse sources have long pauses
 	offsetJump   = 0.15 // of the input's RMS; a smaller change of offset is left to the tracker
 	offsetWander = 2e-8 // growth of the offset's error a block, for a memory near 500 blocks
@@ -47,29 +49,33 @@ const (
 
 // Autocorrelations.
 const (
-	colourMemory = 64   // blocks averaged, of the input
-	refitEvery   = 16   // blocks between factorizations, once that has settled
-	loading      = 1e-4 // white power added, which bounds the step in a spectral null
-	earlyLoading = 0.01 // more after one block, falling with their number
-	outputLags   = 8    // over which an output's colour is judged
+	colourMemory   = 64   // blocks averaged, of the input
+	refitEvery     = 16   // blocks between factorizations, once that has settled
+	loading        = 1e-4 // white power added, which bounds the step in a spectral null
+	earlyLoading   = 0.01 // more after one block, falling with their number
+	outputLags     = 8    // in the predictor that judges an output's colour
+	echoRedundancy = 2.5  // times a later lag's squared correlation, to match the predictor on two equal taps
 )
 
 // The density and its score.
 const (
-	finestStep   = 1.0 / 32  // between the nodes of the first rung, whose bandwidth is 1.5 steps
-	rungs        = 5         // bandwidths, doubling from 0.047 to 0.75
-	heavyRung    = rungs     // then two fixed scores, as of a kernel too wide to see more than heavy tails
-	lightRung    = rungs + 1 // or light ones
-	heavyKnee    = 3         // squared output at which the first stops growing, as in Student's t
-	blindRung    = 3         // the narrowest for an output that shows no structure yet
-	entropyRung  = 1         // tells 8 levels apart, yet is smooth after a few blocks
-	span         = 12        // of the grid, on each side of zero
-	priorSamples = 3         // worth of Gaussian score at each node, which tames empty regions
-	priorLimit   = 3         // on that score, in each dimension, so that a stray output pulls little
-	unseenSample = 0.1       // density, in samples, granted where the past has none
-	mostKept     = 0.97      // share of the window kept after a block, while the taps are still,
-	leastKept    = 0.4       // and while they move fast
-	boundedSlack = 0.5       // excess kurtosis that still counts as bounded; three levels can reach 0
+	finestStep     = 1.0 / 32  // between the nodes of the first rung, whose bandwidth is 1.5 steps
+	rungs          = 5         // bandwidths, doubling from 0.047 to 0.75
+	heavyRung      = rungs     // then two fixed scores, as of a kernel too wide to see more than heavy tails
+	lightRung      = rungs + 1 // or light ones
+	heavyKnee      = 3         // squared output at which the first stops growing, as in Student's t
+	blindRung      = 3         // the narrowest for an output that shows no structure yet
+	entropyRung    = 1         // tells 8 levels apart, yet is smooth after a few blocks
+	span           = 12        // of the grid, on each side of zero
+	priorSamples   = 3         // worth of Gaussian score at each node, which tames empty regions
+	priorLimit     = 3         // on that score, in each dimension, so that a stray output pulls little
+	unseenSample   = 0.1       // density, in samples, granted where the past has none
+	mostKept       = 0.97      // share of the window kept after a block, while the taps are still,
+	leastKept      = 0.4       // and while they move fast
+	sparseKurtosis = 10        // excess, above which fewer than a quarter of the samples are impulses
+	sharpWeight    = 0.35      // of the sharpness in the gradient; twice as much adds noise, and half leaves blur
+	heldKept       = 0.85      // and while they wait for a lost source to come back
+	boundedSlack   = 0.5       // excess kurtosis that still counts as bounded; three levels can reach 0
 )
 
 // The step.
@@ -93,28 +99,29 @@ const (
 
 // Lock and rivals.
 const (
-	blockEvidence = 20    // the most that one block can count, for or against
-	lockEvidence  = 25    // which Gaussian noise reaches with a chance near exp(-25) a block
-	mostEvidence  = 60    // so that three bad blocks end a lock
-	leastMerit    = 0.004 // a sample; a block that shows less counts against
-	plainImpacts  = 1     // excess kurtosis from which an output need not be white to be a source
-	meritMemory   = 16    // blocks averaged into the reported entropy
-	lockError     = 0.01  // below which the taps have settled,
-	unlockError   = 0.04  // and above which they are moving again
-	leadMargin    = 0.01  // a sample, by which a rival must beat the incumbent,
-	leadShare     = 0.03  // plus this share of the incumbent's own merit
-	earlyLead     = 30    // evidence that takes over when there is no lock to lose
-	alarmShare    = 0.7   // of its best merit, less alarmSlack, at which the incumbent is doubted
-	alarmDoubt    = 5     // net surprising blocks that do the same
-	alarmSlack    = 0.03
-	rivalCount    = 2    // at once while there is no lock: with the incumbent, each guess of the phase
-	quickDwell    = 2    // least blocks on a rung in the first race, which is run for speed,
-	patientDwell  = 8    // and in later ones, which are run to avoid false minima
-	rivalLife     = 48   // blocks, doubled while nothing locks,
-	longestLife   = 384  // up to this
-	longestPause  = 2048 // learned blocks between rivals, once many have lost
-	sameOutput    = 0.9  // correlation above which two filters have the same timing,
-	alignable     = 0.5  // and below which there is nothing to align
+	blockEvidence  = 20    // the most that one block can count, for or against
+	lockEvidence   = 25    // which Gaussian noise reaches with a chance near exp(-25) a block
+	mostEvidence   = 60    // so that three bad blocks end a lock
+	leastMerit     = 0.004 // a sample; a block that shows less counts against
+	plainImpacts   = 1     // excess kurtosis from which an output need not be white to be a source
+	mostRedundancy = 0.2   // of a locked output; the sum of two symbols shows 0.3
+	meritMemory    = 16    // blocks averaged into the reported entropy
+	lockError      = 0.01  // below which the taps have settled,
+	unlockError    = 0.04  // and above which they are moving again
+	leadMargin     = 0.01  // a sample, by which a rival must beat the incumbent,
+	leadShare      = 0.03  // plus this share of the incumbent's own merit
+	earlyLead      = 30    // evidence that takes over when there is no lock to lose
+	alarmShare     = 0.7   // of its best merit, less alarmSlack, at which the incumbent is doubted
+	alarmDoubt     = 5     // net surprising blocks that do the same
+	alarmSlack     = 0.03
+	rivalCount     = 2    // at once while there is no lock: with the incumbent, each guess of the phase
+	quickDwell     = 2    // least blocks on a rung in the first race, which is run for speed,
+	patientDwell   = 8    // and in later ones, which are run to avoid false minima
+	rivalLife      = 48   // blocks, doubled while nothing locks,
+	longestLife    = 384  // up to this
+	longestPause   = 2048 // learned blocks between rivals, once many have lost
+	sameOutput     = 0.9  // correlation above which two filters have the same timing,
+	alignable      = 0.5  // and below which there is nothing to align
 )
 
 // The offline fit.
@@ -126,5 +133,7 @@ const (
 	restingStep   = 0.01    // share of the fit's own statistical error at which steps stop
 	ringingWeight = 0.015   // of the redundancy; a third or twice as much does nearly as well on bearings
 	quietBlock    = 0.05    // share of the upper quartile's power below which a block is idle
-	overfitLimit  = 2       // evidence that each tap can fake, in each dimension
+	fakedPerTap   = 2.5     // evidence that each tap can wring from noise,
+	pinnedPerTap  = 4       // and more
+	fewOutputs    = 20      // up to this many outputs a tap; all a third above the most that noise gave
 )
