@@ -173,7 +173,7 @@ func (e *Equalizer[T]) endBlock(raw []T) {
 		l.best.set(e.out)
 	}
 
-	switch e.level.judge(raw, l.x) {
+	switch e.level.judge(raw, l.x, l.locked) {
 	case unusual:
 		e.resting = 0
 		return

@@ -109,7 +109,7 @@ func (l *level[T]) jump(raw []T) {
 }
 
 // judge takes a block, raw and normalized. It may change the scaling.
-func (l *level[T]) judge(raw, x []T) verdict {
+func (l *level[T]) judge(raw, x []T, locked bool) verdict {
 	sum, energy, peak := vec.Moments(x)
 	n := float64(len(x))
 	p, logPeak := energy/n+1e-30, math.Log(peak+1e-30)
@@ -123,8 +123,12 @@ func (l *level[T]) judge(raw, x []T) verdict {
 		away, higher = mostAway, louder/2
 	}
 	if math.Abs(louder) > away || higher > outlierPeak {
-		l.points++
 		spiky := higher-louder > outlierPeak/2
+		if spiky && locked && math.Abs(math.Log(background(x, math.Exp(l.logPeak))/l.power)) < away {
+			l.oddPower = p
+			return unusual // but the source is still there, however often this happens
+		}
+		l.points++
 		if !spiky && math.Abs(math.Log(p/l.oddPower)) < sameLevel {
 			l.points += 2
 		}
@@ -151,6 +155,16 @@ func (l *level[T]) judge(raw, x []T) verdict {
 	}
 	l.followOffset(complex(real(sum)/n, imag(sum)/n))
 	return usual
+}
+
+// background returns the power of x without its samples above a peak power.
+func background[T Sample](x []T, peak float64) (p float64) {
+	for _, v := range vec.Floats(x) {
+		if square := float64(v * v); square < peak {
+			p += square
+		}
+	}
+	return p / float64(len(x))
 }
 
 // followOffset takes the mean of a normalized block. Its variance depends on

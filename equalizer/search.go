@@ -205,6 +205,8 @@ func (s *search[T]) holdPower(p, noise float64) {
 		s.scaled, s.scale.error = true, noise
 		return
 	}
-	gain := s.scale.gain(complex(p-1, 0), s.scaleNoise, gainWander)
+	// One great impulse is not a change of gain.
+	doubt := (p - 1) * min(s.scaleNoise/noise, 1)
+	gain := s.scale.gain(complex(doubt, 0), s.scaleNoise, gainWander)
 	vec.Scale(s.taps, 1/math.Sqrt(1+gain*(p-1)+1e-12))
 }

@@ -44,6 +44,11 @@ func TestSurvivesFaultsWithItsDelayAndPolarity(t *testing.T) {
 				x[n] += 50
 			}
 		},
+		"spikes in every block": func(x []float32) {
+			for n := faultFrom; n < faultTo; n += 201 {
+				x[n] += 50
+			}
+		},
 		"garbage": func(x []float32) {
 			for n := faultFrom; n < 30000; n++ {
 				x[n] = math.Float32frombits(uint32(n) * 2654435761)
