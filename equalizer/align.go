@@ -10,9 +10,7 @@ import (
 // align gives the search the delay and the polarity or phase of another filter,
 // if they pass the same source. It reports whether their outputs now agree.
 func (s *search[T]) align(to fir[T], b *block[T], w *whitener[T]) bool {
-	b.filter(b.y, s.fir)
-	b.filter(b.other, to)
-	late, match := b.bestMatch(len(s.taps) / 2 / b.stride)
+	late, match := b.compare(s.fir, to)
 	if !(cmplx.Abs(match) > alignable) {
 		return false
 	}
@@ -32,9 +30,12 @@ func (s *search[T]) align(to fir[T], b *block[T], w *whitener[T]) bool {
 	return cmplx.Abs(match) > sameOutput
 }
 
-// bestMatch returns the lag, within reach, by which y is later than other, and
-// their correlation coefficient there.
-func (b *block[T]) bestMatch(reach int) (late int, match complex128) {
+// compare returns the number of outputs by which one filter is later than
+// another, and their outputs' correlation coefficient at that lag.
+func (b *block[T]) compare(f, other fir[T]) (late int, match complex128) {
+	b.filter(b.y, f)
+	b.filter(b.other, other)
+	reach := len(f.taps) / 2 / b.stride
 	n := len(b.y) - 2*reach
 	middle, lags := b.phi[:n], b.full[:2*reach+1]
 	vec.Conjugate(middle, b.other[reach:][:n])

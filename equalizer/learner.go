@@ -170,10 +170,17 @@ func (l *learner[T]) race() bool {
 // wins reports whether a rival should take over. The more there is to lose, the
 // more it must show.
 func (l *learner[T]) wins(r *search[T]) bool {
-	if l.locked {
-		return r.lead >= mostEvidence && r.settled()
+	if !l.locked {
+		return r.lead >= earlyLead && (r.structured || !l.everLocked)
 	}
-	return r.lead >= earlyLead && (r.structured || !l.everLocked)
+	if r.lead < mostEvidence || !r.settled() {
+		return false
+	}
+	// If it differs by no more than its own error, it is the same solution.
+	if _, match := l.compare(r.fir, l.best.fir); 1-power(match) < sameSolution*r.error {
+		r.lead = 0
+	}
+	return r.lead > 0
 }
 
 // schedule ends a race or starts one. Without a lock, races follow one another

@@ -120,6 +120,7 @@ const (
 	rivalLife      = 48   // blocks, doubled while nothing locks,
 	longestLife    = 384  // up to this
 	longestPause   = 2048 // learned blocks between rivals, once many have lost
+	sameSolution   = 10   // times its expected error, within which a rival has nothing new
 	sameOutput     = 0.9  // correlation above which two filters have the same timing,
 	alignable      = 0.5  // and below which there is nothing to align
 )

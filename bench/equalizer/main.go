@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deconv/deconv/bench/internal/measure"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -51,7 +52,7 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "deconv-bench")
-	must(err)
+	measure.Check(err)
 	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
 	execute(exec.Command("go", "build", "-o", dir, "github.com/deconv/deconv/cmd/deconv"))
 
@@ -108,7 +109,7 @@ func compare[T vec.Sample](dir, name string, scene synth.Scene) {
 		}
 		step := p.steps[slices.Index(errors, slices.Min(errors))]
 		for range *rounds {
-			must(os.Remove(out))
+			measure.Check(os.Remove(out))
 			times = append(times, execute(p.command(long, out, step)))
 		}
 		seconds := slices.Min(times)
@@ -134,21 +135,15 @@ func execute(cmd *exec.Cmd) float64 {
 
 func write[T vec.Sample](path string, x []T, repeats int) {
 	bytes, err := binary.Append(nil, binary.LittleEndian, vec.Floats(x))
-	must(err)
-	must(os.WriteFile(path, slices.Repeat(bytes, repeats), 0o600))
+	measure.Check(err)
+	measure.Check(os.WriteFile(path, slices.Repeat(bytes, repeats), 0o600))
 }
 
 func read[T vec.Sample](path string, first, n int) []T {
 	all, err := os.ReadFile(path)
-	must(err)
+	measure.Check(err)
 	x := make([]T, n)
 	_, err = binary.Decode(all[4*vec.Width[T]()*first:], binary.LittleEndian, vec.Floats(x))
-	must(err)
+	measure.Check(err)
 	return x
-}
-
-func must(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
 }
