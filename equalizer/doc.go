@@ -23,8 +23,8 @@
 //	score.go     its score -f′/f, the criterion's gradient for one output
 //	block.go     the gradient for the taps
 //	step.go      the Newton step and its length
-//	search.go    the choice of bandwidth, and the evidence for a lock
-//	learner.go   rival searches, which escape false minima
+//	search.go    one filter taking those steps, with bandwidth.go and evidence.go
+//	learner.go   the lock, and in race.go the rivals that escape false minima
 //	level.go     offset, gain, and the blocks not to learn from
 //	tuning.go    every constant
 package equalizer

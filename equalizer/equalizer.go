@@ -138,7 +138,7 @@ func (e *Equalizer[T]) filter(dst, x []T, m int) int {
 // textbookAdapts reports whether the textbook update should run on this block.
 func (e *Equalizer[T]) textbookAdapts() bool {
 	l := e.learner
-	return !e.frozen && l.best.scaled && e.level.oddPower == 0 && (l.best.structured || !l.everLocked)
+	return !e.frozen && l.best.scale.known && e.level.oddPower == 0 && (l.best.structured || !l.everLocked)
 }
 
 // Freeze fixes the taps, the gain and the offset, which leaves a plain linear

@@ -258,7 +258,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"has 0 taps":         {Filter: &equalizer.Filter{}},
 	} {
 		_, err := equalizer.New[float32](c)
-		assert.ErrorContains(t, err, words)
+		require.ErrorContains(t, err, words)
 	}
 	_, err := equalizer.New[complex64](equalizer.Config{Filter: filter})
 	assert.ErrorContains(t, err, "is for real samples")

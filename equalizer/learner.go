@@ -2,28 +2,21 @@ package equalizer
 
 import "github.com/deconv/deconv/internal/vec"
 
-// A learner runs the searches. The incumbent's taps are the ones in use. Rivals
-// start from other taps and take over if their entropy is clearly lower, which
-// is how a false minimum or a changed channel is left behind.
+// A learner runs the searches, and decides when the incumbent, whose taps are
+// the ones in use, is locked.
 type learner[T Sample] struct {
 	*block[T]
 	whitener *whitener[T]
 	starter  *starter[T]
 
 	best   *search[T]
+	blank  bool // it is a spike, until the input's colour is known
 	rivals [rivalCount]*search[T]
-	racing int   // rivals that are running
-	next   start // for the next one
-	races  int   // since the last alarm
-	left   int   // blocks until this race ends, or the next begins
+	season
 
-	blank              bool // the incumbent is a spike, until the input's colour is known
 	locked, everLocked bool
-	anchor             fir[T]  // the taps when last locked, and nothing was amiss
-	bestMerit          float64 // the incumbent's, since the last alarm
-	doubt              int     // surprising blocks, less the others
+	anchor             fir[T] // the taps when last locked with nothing amiss
 	realignments       int
-	calm               int // blocks for which there has been nothing to correct
 }
 
 func newLearner[T Sample](c Config) *learner[T] {
@@ -58,17 +51,12 @@ func (l *learner[T]) resume(f fir[T], trusted bool) {
 	l.best.set(f)
 	l.blank = false
 	if trusted {
-		l.best.outlook = outlook{scaled: true, structured: true, evidence: lockEvidence}
+		l.best.record, l.best.scale.known = record{structured: true, evidence: lockEvidence}, true
 		l.best.error, l.best.floor = restError/longestRest, 0
 		l.locked, l.everLocked = true, true
 		l.anchor.set(f)
 		l.races, l.left = 1, rivalLife // there is nothing to hurry for
 	}
-}
-
-// alarm has the rivals start afresh on the next block.
-func (l *learner[T]) alarm() {
-	l.racing, l.races, l.left, l.next, l.calm, l.doubt, l.bestMerit = 0, 0, 0, minimumPhase, 0, 0, 0
 }
 
 // observe measures the incumbent on the block in x, and leaves its taps alone.
@@ -96,13 +84,31 @@ func (l *learner[T]) learn() {
 
 	wasLocked := l.locked
 	l.locked = l.best.settled() || wasLocked && l.best.sound() && l.best.error < unlockError
-	if l.everLocked && (replaced || l.locked && !wasLocked) && !l.best.align(l.anchor, l.block, l.whitener) && l.locked {
+	relocked := l.everLocked && l.locked && !wasLocked
+	if relocked { // what came between had another colour
+		l.whitener.blocks = 0
+	}
+	if relocked || replaced && l.everLocked {
+		l.keepTiming()
+	}
+	if worse := l.worsened(); wasLocked && (!l.locked || worse && l.racing < rivalCount) {
+		l.best.colour.blocks = 0
+		l.alarm()
+	}
+	l.noteLock()
+}
+
+// keepTiming gives the incumbent the delay and the polarity of the last lock,
+// and counts the locks for which that fails.
+func (l *learner[T]) keepTiming() {
+	if !l.best.align(l.anchor, l.block, l.whitener) && l.locked {
 		l.realignments++
 		l.anchor.set(l.best.fir)
 	}
-	if l.everLocked && l.locked && !wasLocked { // what came between had another colour
-		l.whitener.blocks = 0
-	}
+}
+
+// worsened reports whether the incumbent seems to be on another channel than it was.
+func (l *learner[T]) worsened() bool {
 	if l.best.age > meritMemory {
 		l.bestMerit = max(l.bestMerit, l.best.merit)
 	}
@@ -111,12 +117,7 @@ func (l *learner[T]) learn() {
 	} else {
 		l.doubt = max(l.doubt-1, 0)
 	}
-	worse := l.doubt == alarmDoubt || l.best.merit < alarmShare*l.bestMerit-alarmSlack
-	if wasLocked && (!l.locked || worse && l.racing < rivalCount) {
-		l.best.colour.blocks = 0
-		l.alarm()
-	}
-	l.noteLock()
+	return l.doubt == alarmDoubt || l.best.merit < alarmShare*l.bestMerit-clearMerit
 }
 
 // noteLock remembers locked taps, and counts the blocks that have been calm.
@@ -126,7 +127,7 @@ func (l *learner[T]) noteLock() {
 		l.calm = 0
 	}
 	if l.locked && (!l.best.surprised || !l.everLocked) {
-		l.everLocked, l.best.lockedNoise = true, l.best.scaleNoise
+		l.everLocked, l.best.scale.lockedNoise = true, l.best.scale.noise
 		l.anchor.set(l.best.fir)
 	}
 }
@@ -139,72 +140,4 @@ func (l *learner[T]) rest() int {
 	}
 	long := l.calm / longCalm
 	return min(l.calm/calmBlocks, int(min(restError/l.best.error, longestRest))+long*long, longestRest)
-}
-
-// race advances the rivals, and reports whether one has taken over.
-func (l *learner[T]) race() bool {
-	if l.left--; l.left < 0 {
-		l.schedule()
-	}
-	margin := leadMargin + leadShare*max(l.best.merit, 0)
-	winner := -1
-	for i, r := range l.rivals[:l.racing] {
-		r.learn(l.block, l.whitener, true)
-		if r.age > 1 && l.best.age > 1 {
-			r.lead = accumulate(r.lead, r.standing-l.best.standing-margin, len(l.y))
-		}
-		if l.wins(r) && (winner < 0 || r.standing > l.rivals[winner].standing) {
-			winner = i
-		}
-	}
-	if winner < 0 {
-		return false
-	}
-	l.best, l.rivals[winner] = l.rivals[winner], l.best
-	for _, r := range l.rivals {
-		r.lead = 0
-	}
-	return true
-}
-
-// wins reports whether a rival should take over. The more there is to lose, the
-// more it must show.
-func (l *learner[T]) wins(r *search[T]) bool {
-	if !l.locked {
-		return r.lead >= earlyLead && (r.structured || !l.everLocked)
-	}
-	if r.lead < mostEvidence || !r.settled() {
-		return false
-	}
-	// If it differs by no more than its own error, it is the same solution.
-	if _, match := l.compare(r.fir, l.best.fir); 1-power(match) < sameSolution*r.error {
-		r.lead = 0
-	}
-	return r.lead > 0
-}
-
-// schedule ends a race or starts one. Without a lock, races follow one another
-// and lengthen, as a nearly Gaussian source needs time. With one, a single
-// rival runs, less and less often.
-func (l *learner[T]) schedule() {
-	if l.racing > 0 && l.locked {
-		l.racing, l.left = 0, min(rivalLife/8<<l.races, longestPause)
-		return
-	}
-	patience, life := patientDwell, rivalLife<<l.races
-	if l.races == 0 {
-		patience = quickDwell
-	}
-	l.racing, l.left = rivalCount, min(life, longestLife)
-	if l.locked && l.races > 0 {
-		l.racing, l.left = 1, rivalLife
-	} else if life > longestLife { // this looks like noise, so spend less on it
-		l.racing = 1
-	}
-	l.races = min(l.races+1, 12)
-	for _, r := range l.rivals[:l.racing] {
-		l.starter.fill(&r.fir, l.next, l.whitener.colour)
-		r.restart(patience)
-		l.next = (l.next + 1) % starts
-	}
 }

@@ -68,7 +68,7 @@ func (e *Equalizer[T]) Status() Status {
 // whyUnlocked returns the state of an output that is not a recovered source.
 func whyUnlocked(entropy, kurtosis float64, source Source) State {
 	switch {
-	case entropy > -alarmSlack:
+	case entropy > -clearMerit:
 		return Gaussian
 	case !source.admits(kurtosis):
 		return OtherSource
