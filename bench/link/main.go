@@ -20,6 +20,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/deconv/deconv/bench/internal/measure"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -50,7 +51,7 @@ func main() {
 	log.SetFlags(0)
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "deconv-bench")
-	must(err)
+	measure.Check(err)
 	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
 
 	fmt.Printf("%d million QPSK symbols at 25 dB SNR, 200 ppm and 0.001 cycles a symbol; best CPU time of %d runs; error in dB\n", *millions, *rounds)
@@ -97,7 +98,7 @@ func compare(dir, name string, l synth.Link, contenders []program) {
 		}
 		setting := p.settings[slices.Index(errors, slices.Min(errors))]
 		for range *rounds {
-			must(os.Remove(out))
+			measure.Check(os.Remove(out))
 			times = append(times, execute(p.command(long, out, setting)))
 		}
 		seconds, y := slices.Min(times), read(out)
@@ -120,22 +121,16 @@ func execute(cmd *exec.Cmd) float64 {
 
 func write(path string, x []complex64) {
 	f, err := os.Create(path)
-	must(err)
-	must(binary.Write(f, binary.LittleEndian, vec.Floats(x)))
-	must(f.Close())
+	measure.Check(err)
+	measure.Check(binary.Write(f, binary.LittleEndian, vec.Floats(x)))
+	measure.Check(f.Close())
 }
 
 func read(path string) []complex64 {
 	bytes, err := os.ReadFile(path)
-	must(err)
+	measure.Check(err)
 	x := make([]complex64, len(bytes)/8)
 	_, err = binary.Decode(bytes, binary.LittleEndian, vec.Floats(x))
-	must(err)
+	measure.Check(err)
 	return x
-}
-
-func must(err error) {
-	if err != nil {
-		log.Fatal(err)
-	}
 }

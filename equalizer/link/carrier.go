@@ -116,7 +116,9 @@ func (c *carrier) take(y, turned []complex64) {
 // harmonic returns |y|² and the phasor of y to the power of a symmetry.
 func harmonic(y complex64, symmetry int) (size float32, z complex64) {
 	i, q := real(y), imag(y)
-	size = i*i + q*q
+	if size = i*i + q*q; size > strayPower { // which may be infinite
+		return strayPower, 0
+	}
 	k := 1 / (size + 1e-20)
 	i, q = (i*i-q*q)*k, 2*i*q*k
 	for ; symmetry > 2; symmetry /= 2 {
@@ -137,7 +139,7 @@ func (c *carrier) ringOf(size float32) *ring {
 // the constellation rather than noise. It learns the rings from it.
 func (c *carrier) measure(turned []complex64) (err, evidence float64) {
 	var across, slope, match float32
-	learn := c.evidence >= fullEvidence/2
+	learn := c.evidence >= fullEvidence/2 && (c.age < longestCarrierWindow || c.recheck%learnEvery == 0)
 	for _, y := range turned {
 		size, z := harmonic(y, c.symmetry)
 		r := c.ringOf(size)

@@ -41,7 +41,7 @@ func (l line) unit() line { return l.times(complex(1/math.Sqrt(l.power()+tiny), 
 
 // lineAge is the time from the middle of what a meter sees to the end of the
 // block, in blocks. The window starts among the last block's samples.
-const lineAge = 0.5 + (lineLags-3.0)/halves
+const lineAge = 0.5 + (lineLags-3.0+lineTaper/2)/halves
 
 // A meter measures the line in blocks of two samples a symbol.
 type meter[T Sample] struct {
@@ -55,11 +55,12 @@ type meter[T Sample] struct {
 }
 
 func newMeter[T Sample]() *meter[T] {
-	const n = lineLags - 1 + halves
-	m := &meter[T]{samples: make([]T, n), x: make([]T, n), weighted: make([]T, halves), lags: make([]T, lineLags)}
-	m.block = m.samples[lineLags-1:]
-	for i := range halves {
-		w := float32(0.5 - 0.5*math.Cos(math.Pi*min((float64(min(i, halves-1-i))+0.5)/lineTaper, 1)))
+	const window = halves + lineTaper
+	const n = lineLags - 1 + window
+	m := &meter[T]{samples: make([]T, n), x: make([]T, n), weighted: make([]T, window), lags: make([]T, lineLags)}
+	m.block = m.samples[n-halves:]
+	for i := range window {
+		w := float32(0.5 - 0.5*math.Cos(math.Pi*min((float64(min(i, window-1-i))+0.5)/lineTaper, 1)))
 		sign := float32(1 - 2*(i%2))
 		for _, conjugate := range []float32{1, -1}[:vec.Width[T]()] {
 			m.taper, m.beat = append(m.taper, w*conjugate), append(m.beat, sign*w*conjugate)

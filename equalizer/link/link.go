@@ -93,8 +93,9 @@ func (e *Equalizer[T]) steer() {
 	held := c.held()
 	c.take(e.meter.measure().times(phasor(e.phase - lineAge*e.gain)))
 	e.excuse(&c.loop)
-	if c.held() && !held && !e.frozen && !e.core.Status().Locked() {
-		// What it tried while the symbols slid past is no guide: search afresh.
+	if c.held() && !held && !e.frozen {
+		// Taps learned while the symbols slid past may sit in a false minimum.
+		// Resuming starts rival searches, which take over only if they are better.
 		e.core.Freeze()
 		e.core.Resume()
 	}

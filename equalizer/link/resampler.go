@@ -31,7 +31,7 @@ func newResampler[T Sample](sps float64) *resampler[T] {
 	rowLen := int(math.Ceil(filterSpan*sps*float64(width)/vec.RowStep)) * vec.RowStep
 	rows := int(math.Ceil(timeSteps / sps))
 	r := &resampler[T]{sps: sps, taps: rowLen / width, bank: make([]float32, rows*rowLen), scratch: make([]T, inputChunk)}
-	r.x = make([]T, 0, 2*r.taps+inputChunk)
+	r.x = make([]T, 0, r.taps*3/2+inputChunk)
 	for row := range rows {
 		centre := float64(r.taps/2-1) + (float64(row)+0.5)/float64(rows)
 		lowPass(r.bank[row*rowLen:][:rowLen], width, centre, sps)

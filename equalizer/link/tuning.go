@@ -20,7 +20,7 @@ const (
 	lineLags   = 16             // of the correlation, for bands 0.2 cycles a symbol wide
 	lineBands  = 3              // at the band's edge and to each side of it,
 	bandStep   = 0.14           // this many cycles a symbol apart
-	lineTaper  = 16             // samples at each end of a block, which keep the main band out
+	lineTaper  = 16             // samples over which one block fades into the next, so that their edges cancel
 	lineNoise  = 0.09           // power of the line in a block of white noise, at most half of it in any one shape
 )
 
@@ -29,11 +29,11 @@ const (
 	clockRange         = 6e-3 * clockBlock // the most it follows: spread-spectrum clocks reach 5,000 ppm
 	clockThreshold     = 14                // a peak's power over the lines' own energy that starts it,
 	whiteThreshold     = 9                 // or over that of white noise; chance is near 10⁻⁶ a block for both
-	strengthMemory     = 64                // blocks averaged into the line's strength,
+	strengthMemory     = 256               // blocks averaged into the line's strength,
 	shapeMemory        = 4096              // and into its shape, which defines phase 0 and so must hardly move
 	sameShape          = 0.8               // correlation below which the line is another channel's
 	mostSlew           = 0.5               // by which the sampling phase is steered in a block
-	longestClockWindow = 256
+	longestClockWindow = 256               // searched, which finds a line a tenth as strong as the noise
 )
 
 // clockWindows are the spans that are searched: short for bursts, and long for
@@ -53,8 +53,10 @@ const (
 	ringPrior            = 3    // symbols' worth of no phase at all, in each
 	ringKept             = 0.9  // share of their sums kept when they are weighed anew,
 	weighEvery           = 8    // which is this often at first, and 8 times less later
+	learnEvery           = 4    // blocks for each that the rings learn from, later
+	strayPower           = 1e9  // |y|² above which a symbol has no phase worth having
 	longestRecheck       = 4096 // between searches for a lower symmetry, while locked
-	longestCarrierWindow = 128
+	longestCarrierWindow = 128  // searched, and the age after which a lock is settled
 )
 
 // carrierWindows are the spans that are searched. 64-QAM needs the second,
@@ -66,7 +68,7 @@ const (
 	shortWindow   = 8       // up to which a window is searched after every block; longer ones overlap by half
 	blockEvidence = 6       // the most that one block can count, for or against
 	fullEvidence  = 18      // at which a lock is sure; a search grants half, and it is lost at 0
-	evidenceToll  = 0.05    // paid by each block, so that a line which fades away is lost too
+	evidenceToll  = 0.02    // paid by each block, so that a line which fades away is lost too
 	noiseMemory   = 32      // blocks averaged into the variance of a measurement
 	leastNoise    = 1e-8    // of that variance
 	outlierSigmas = 4       // at which a measurement's error is clipped
