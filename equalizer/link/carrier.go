@@ -81,9 +81,13 @@ func product(a, b complex64) complex64 {
 func (c *carrier) rotor() rotor { return newRotor(c.phase+c.frequency, c.frequency) }
 
 // take moves on by a block of symbols, given as they came and as the rotor
-// turned them.
+// turned them. It may overwrite both.
 func (c *carrier) take(y, turned []complex64) {
 	c.next()
+	if _, energy, _ := vec.Moments(y); energy > strayEnergy {
+		clear(y)
+		clear(turned)
+	}
 	c.history.Write(y)
 	if !c.locked {
 		c.seen = tally(c.seen, longestCarrierWindow)
@@ -116,9 +120,7 @@ func (c *carrier) take(y, turned []complex64) {
 // harmonic returns |y|² and the phasor of y to the power of a symmetry.
 func harmonic(y complex64, symmetry int) (size float32, z complex64) {
 	i, q := real(y), imag(y)
-	if size = i*i + q*q; size > strayPower { // which may be infinite
-		return strayPower, 0
-	}
+	size = i*i + q*q
 	k := 1 / (size + 1e-20)
 	i, q = (i*i-q*q)*k, 2*i*q*k
 	for ; symmetry > 2; symmetry /= 2 {

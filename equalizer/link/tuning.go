@@ -54,7 +54,7 @@ const (
 	ringKept             = 0.9  // share of their sums kept when they are weighed anew,
 	weighEvery           = 8    // which is this often at first, and 8 times less later
 	learnEvery           = 4    // blocks for each that the rings learn from, later
-	strayPower           = 1e9  // |y|² above which a symbol has no phase worth having
+	strayEnergy          = 1e12 // of a block, above which it is dropped so that no square overflows
 	longestRecheck       = 4096 // between searches for a lower symmetry, while locked
 	longestCarrierWindow = 128  // searched, and the age after which a lock is settled
 )
