@@ -83,3 +83,10 @@ func sample[C any](cases []C, few int) []C {
 	}
 	return cases
 }
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("too slow for -short")
+	}
+}

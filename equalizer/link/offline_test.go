@@ -17,6 +17,7 @@ import (
 )
 
 func TestOfflineIsRightFromTheFirstSymbolAndOnTime(t *testing.T) {
+	skipIfShort(t)
 	l := radio
 	l.Echoes = []complex128{1, 0.3i, -0.4, 0.2 + 0.2i}
 	sent, x := synth.MakeLink[complex64](l, 3000)
@@ -68,11 +69,13 @@ func mean[T link.Sample](x []T) complex128 {
 }
 
 func TestBurstsInLouderNoise(t *testing.T) {
-	t.Run("real", func(t *testing.T) { testBursts[float32](t, wire, 0, -26) })
 	t.Run("with offsets", func(t *testing.T) {
 		testBursts[float32](t, synth.Link{Source: synth.PAM(2), Echoes: synth.Stub, SamplesPerSymbol: 5, PPM: 50, SNR: 20}, 0.6, -20)
 	})
-	t.Run("iq with carrier", func(t *testing.T) { testBursts[complex64](t, radio, 0, -25) })
+	if !testing.Short() {
+		t.Run("real", func(t *testing.T) { testBursts[float32](t, wire, 0, -26) })
+		t.Run("iq with carrier", func(t *testing.T) { testBursts[complex64](t, radio, 0, -25) })
+	}
 }
 
 func TestALongPreambleIsNotFitted(t *testing.T) {
@@ -90,9 +93,7 @@ func TestALongPreambleIsNotFitted(t *testing.T) {
 
 // It is longer than the segments that are smoothed and the excerpt that is fitted.
 func TestALongRecordingDoesNotSlip(t *testing.T) {
-	if testing.Short() {
-		t.Skip("too slow for -short")
-	}
+	skipIfShort(t)
 	sent, x := synth.MakeLink[complex64](radio, 600_000)
 	drown(span(x, radio, 100_000, 110_000), 2)
 	y, _ := replay(t, x, configFor(radio))

@@ -75,6 +75,7 @@ func TestLostSamplesAreFollowedByANewLock(t *testing.T) {
 }
 
 func TestNothingLocksWithoutASignal(t *testing.T) {
+	skipIfShort(t)
 	noise := make([]complex64, 100_000)
 	drown(noise, 1)
 	wrongRate := radio
@@ -155,6 +156,7 @@ func TestTheCutDoesNotMatter(t *testing.T) {
 }
 
 func TestNothingAllocates(t *testing.T) {
+	skipIfShort(t)
 	_, x := synth.MakeLink[complex64](radio, 30_000)
 	drown(span(x, radio, 5000, 25_000), 1) // so that every search runs
 	e, y := mustNew[complex64](t, configFor(radio)), make([]complex64, len(x))
