@@ -58,6 +58,8 @@ type trial[T Sample] struct {
 	merit, evidence float64 // for each output
 }
 
+func (t *trial[T]) redundancy() float64 { return -t.entropy - t.merit }
+
 // faked returns the most evidence that fitting the taps to noise gives. With
 // few outputs for each, a tap can pin one of them to the peak of a narrow kernel.
 func (t *trial[T]) faked() float64 {
@@ -88,8 +90,8 @@ func newFitter[T Sample](ctx context.Context, rec Recording, c Config) *fitter[T
 	return f
 }
 
-// search tries every start, first by way of the kurtosis and then without it,
-// and returns the best.
+// search tries every start and returns the best. If the widest kernels lead to
+// no clean source, it tries them again from a narrower one.
 func (f *fitter[T]) search(given *Filter) *trial[T] {
 	f.whitener.blocks = 0
 	f.each(surveyBlocks, func(int) { f.whitener.add(f.x, 0) })
@@ -112,6 +114,9 @@ func (f *fitter[T]) search(given *Filter) *trial[T] {
 		try(&trial[T]{fir: firOf[T](given)}, blindRung)
 	}
 	for _, floor := range [2]int{rungs, blindRung} {
+		if floor == blindRung && (f.source == Impulsive || f.convinced(best) && best.redundancy() < mostRedundancy/2) {
+			break
+		}
 		for kind := range starts {
 			t := &trial[T]{fir: newFIR[T](f.config.Taps)}
 			starter.fill(&t.fir, kind, f.whitener.colour)
@@ -128,7 +133,7 @@ func (f *fitter[T]) search(given *Filter) *trial[T] {
 // convinced reports whether a trial shows more structure than fitting its taps
 // to noise could.
 func (f *fitter[T]) convinced(t *trial[T]) bool {
-	return t.evidence*t.outputs > lockEvidence+t.faked() && !dependent(-t.entropy-t.merit, t.kurtosis)
+	return t.evidence*t.outputs > lockEvidence+t.faked() && !dependent(t.redundancy(), t.kurtosis)
 }
 
 // finish gives the output zero mean and unit power, and finds its delay: the

@@ -73,9 +73,11 @@ func (f *fitter[T]) descend(t *trial[T], floor int, blocks int64, steps int) {
 		if !usable(length) {
 			return
 		}
-		if lastLength > 0 { // lengthen steps that agree, and shorten those that reverse
-			agreement := vec.Dot(f.step, f.last) / math.Sqrt(length*lastLength)
-			boost = clamp(boost*math.Exp(0.7*clamp(agreement, -1, 1)-0.1), 1.0/mostBoost, mostBoost)
+		// The share of the last step that this one repeats gives the true curvature
+		// along it, by Barzilai and Borwein's rule.
+		if lastLength > 0 {
+			repeated := vec.Dot(f.step, f.last) / lastLength
+			boost = clamp(boost/max(1-repeated, 1.0/mostSpurt), 1.0/mostBoost, mostBoost)
 		}
 		copy(f.last, f.gradient)
 		lastLength = length

@@ -146,6 +146,7 @@ const (
 	trialBlocks   = 192     // and on which each start is tried
 	rungSteps     = 60      // the most on one rung
 	polishBlocks  = 1 << 14 // read in all to refine the best start, or one pass if that is more
+	mostSpurt     = 4       // factor by which one step may be longer than the last
 	restingStep   = 0.01    // share of the fit's own statistical error at which steps stop
 	ringingWeight = 0.015   // of the redundancy; a third or twice as much does nearly as well on bearings
 	quietBlock    = 0.05    // share of the upper quartile's power below which a block is idle
