@@ -174,8 +174,12 @@ func (f *fitter[T]) finish(t *trial[T]) (*Filter, Status) {
 	switch {
 	case f.silent:
 		status.State = Silent
+	case math.IsInf(t.merit, -1): // no start could be measured
+		status.State = Searching
 	case !filter.Locked:
-		status.State = whyUnlocked(t.entropy+(lockEvidence+t.faked())/max(t.outputs, 1), t.kurtosis, f.source)
+		// A coloured output has fewer independent samples, and so is easier to fake.
+		faked := (lockEvidence + t.faked()) * (1 + min(t.redundancy(), 1)) / max(t.outputs, 1)
+		status.State = whyUnlocked(t.entropy+faked, t.kurtosis, f.source)
 	}
 	return filter, status
 }
