@@ -106,7 +106,7 @@ func TestNoCommandHidesInABlockThatIsNotRun(t *testing.T) {
 		for _, b := range p.blocks {
 			assert.Contains(t, []string{"sh", "go", "ini", "text", "json", "csv", "math"}, b.language, "%s:%d", p.name, b.line)
 			if b.language == "text" {
-				assert.NotRegexp(t, `^(\$ )?(sudo|make|go|deconv) [a-z-]+( [^ ]|\n)`, strings.Replace(b.text, "deconv version", "", 1),
+				assert.NotRegexp(t, `^(sudo|make|go|deconv) [a-z-]+( [^ ]|\n)`, strings.Replace(b.text, "deconv version", "", 1),
 					"%s:%d: put commands in an sh block", p.name, b.line)
 			}
 		}

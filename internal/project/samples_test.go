@@ -65,6 +65,8 @@ func (p page) script() string {
 		switch b.language {
 		case "sh":
 			script += b.text
+		case "text": // a transcript
+			script += strings.Join(matches(`(?m)^\$ (.*)`, b.text), "\n")
 		case "ini":
 			script += unitToShell.Replace(strings.Join(matches(`(?m)^ExecStart=(.*)`, b.text), "\n"))
 		}
