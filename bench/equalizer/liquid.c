@@ -1,7 +1,7 @@
 //go:build ignore
 
 // liquid IN OUT STEP: liquid-dsp's blind LMS equalizer at 32 taps, from file to
-// file. Build with -DIQ for complex samples.
+// file. Define IQ for complex samples.
 #include <complex.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -10,7 +10,6 @@ package main
 import (
 	"bytes"
 	_ "embed"
-	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"log"
@@ -96,10 +95,8 @@ func (b board) count(dir, input string) (instructions float64) {
 
 func write[T vec.Sample](dir, extension string, scene synth.Scene) {
 	_, received := synth.Make[T](scene, long)
-	for name, x := range map[string][]T{"short": received[:short], "long": received} {
-		data := measure.Must(binary.Append(nil, binary.LittleEndian, vec.Floats(x)))
-		measure.Check(os.WriteFile(filepath.Join(dir, name+extension), data, 0o600))
-	}
+	measure.Write(filepath.Join(dir, "short"+extension), received[:short], 1)
+	measure.Write(filepath.Join(dir, "long"+extension), received, 1)
 }
 
 func execute(cmd *exec.Cmd, env ...string) (stdout, stderr []byte) {

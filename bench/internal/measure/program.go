@@ -1,0 +1,85 @@
+//go:build unix
+
+package measure
+
+import (
+	"encoding/binary"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A Program works from one file to another, with one of several settings.
+type Program struct {
+	Name     string
+	Settings []string
+	Command  func(in, out, setting string) *exec.Cmd
+}
+
+// Deconv builds the command in dir, and returns deconv run with some flags.
+func Deconv(dir string, flags ...string) Program {
+	execute(exec.Command("go", "build", "-o", dir, "github.com/deconv/deconv/cmd/deconv"))
+	return Program{"deconv", []string{"none"}, func(in, out, _ string) *exec.Cmd {
+		return exec.Command(filepath.Join(dir, "deconv"), append([]string{"run", in, "-o", out}, flags...)...)
+	}}
+}
+
+// Liquid builds a C program against liquid-dsp in dir. Its arguments are IN OUT SETTING.
+func Liquid(dir, source string, settings ...string) Program {
+	path := filepath.Join(dir, "liquid")
+	build := exec.Command("cc", "-O2", "-w", "-o", path, "-x", "c", "-", "-lliquid", "-lm")
+	build.Stdin = strings.NewReader(source)
+	execute(build)
+	return Program{"liquid-dsp", settings, func(in, out, setting string) *exec.Cmd {
+		return exec.Command(path, in, out, setting)
+	}}
+}
+
+// Tune tries each setting on a short input, and returns the one after which cost
+// is least. It also returns the least CPU time, in seconds: that of starting.
+func (p Program) Tune(in, out string, cost func() float64) (setting string, seconds float64) {
+	var costs, times []float64
+	for _, setting := range p.Settings {
+		times = append(times, execute(p.Command(in, out, setting)))
+		costs = append(costs, cost())
+	}
+	return p.Settings[slices.Index(costs, slices.Min(costs))], slices.Min(times)
+}
+
+// Time returns the least CPU time of several runs, in seconds.
+func (p Program) Time(in, out, setting string, rounds int) float64 {
+	var times []float64
+	for range rounds {
+		Check(os.RemoveAll(out)) // so that freeing its pages is not counted
+		times = append(times, execute(p.Command(in, out, setting)))
+	}
+	return slices.Min(times)
+}
+
+// execute runs a command on one core's worth of threads, and returns its CPU time in seconds.
+func execute(cmd *exec.Cmd) float64 {
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
+	if said, err := cmd.CombinedOutput(); err != nil {
+		log.Fatalf("%s: %v\n%s\nThe benchmarks need Debian's gcc, libliquid-dev and gnuradio.", cmd.Path, err, said)
+	}
+	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
+}
+
+// Write saves samples as a raw file, so many times over.
+func Write[T vec.Sample](path string, x []T, repeats int) {
+	bytes := Must(binary.Append(nil, binary.LittleEndian, vec.Floats(x)))
+	Check(os.WriteFile(path, slices.Repeat(bytes, repeats), 0o600))
+}
+
+// Read returns the samples of a raw file.
+func Read[T vec.Sample](path string) []T {
+	bytes := Must(os.ReadFile(path))
+	x := make([]T, len(bytes)/4/vec.Width[T]())
+	Must(binary.Decode(bytes, binary.LittleEndian, vec.Floats(x)))
+	return x
+}
