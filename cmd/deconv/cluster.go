@@ -14,8 +14,6 @@ import (
 	"github.com/deconv/deconv/kernel"
 )
 
-func init() { register(newClusterCommand) }
-
 type clusterSummary struct {
 	Clusters []foundCluster `json:"clusters"` // by label
 	separation
@@ -52,7 +50,7 @@ has empty values and the label -1.`,
 			return usagef("say how many clusters to find, such as -k 4")
 		}
 		defer plot.abort()
-		set, err := plot.readPoints(inFlags, cmd, args)
+		set, err := inFlags.readPoints(cmd, args, plot)
 		if err != nil {
 			return err
 		}

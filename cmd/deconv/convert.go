@@ -6,8 +6,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newConvertCommand) }
-
 type convertSummary struct {
 	Samples  int64   `json:"samples"`
 	Channels int     `json:"channels"`

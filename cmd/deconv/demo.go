@@ -15,8 +15,6 @@ import (
 	"github.com/deconv/deconv/internal/report"
 )
 
-func init() { register(newDemoCommand) }
-
 // The size of a histogram in characters, and its reach either way in RMS.
 const (
 	histogramWidth  = 37

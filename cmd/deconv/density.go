@@ -13,8 +13,6 @@ import (
 	"github.com/deconv/deconv/parzen"
 )
 
-func init() { register(newDensityCommand) }
-
 const (
 	densityRows     = 1000 // by default, except on a plane
 	densitySide     = 200  // by default, of the grid on a plane
@@ -58,7 +56,7 @@ More give the density at samples from all along the recording.`,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		defer plot.abort()
-		set, err := plot.readPoints(inFlags, cmd, args)
+		set, err := inFlags.readPoints(cmd, args, plot)
 		if err != nil {
 			return err
 		}

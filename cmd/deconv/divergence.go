@@ -11,8 +11,6 @@ import (
 	"github.com/deconv/deconv/parzen"
 )
 
-func init() { register(newDivergenceCommand) }
-
 // A separation is a divergence in both its forms.
 type separation struct {
 	Divergence     float64 `json:"divergence"`
@@ -98,7 +96,7 @@ func (c *divergenceCommand) compare(cmd *cobra.Command, recordings, last []strin
 		}
 		sets = append(sets, set)
 	}
-	set, err := c.inFlags.readPoints(cmd, last)
+	set, err := c.inFlags.readPoints(cmd, last, nil)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/deconv/deconv/parzen"
 )
 
-func init() { register(newEntropyCommand) }
-
 // maxOrder is far beyond where an entropy stops changing with its order.
 const maxOrder = 1e6
 
@@ -48,7 +46,7 @@ entropy depends on the units, and grows by log a in each dimension with a gain a
 		case s.Order != 1:
 			kind = fmt.Sprintf("Rényi entropy of order %g", s.Order)
 		}
-		set, err := inFlags.readPoints(cmd, args)
+		set, err := inFlags.readPoints(cmd, args, nil)
 		if err != nil {
 			return err
 		}

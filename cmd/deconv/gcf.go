@@ -6,8 +6,6 @@ import (
 	"github.com/deconv/deconv/internal/report"
 )
 
-func init() { register(newGCFCommand) }
-
 type gcfSummary struct {
 	analysisSummary
 	GCF []float64 `json:"gcf"`

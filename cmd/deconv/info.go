@@ -10,8 +10,6 @@ import (
 	"github.com/deconv/deconv/stream"
 )
 
-func init() { register(newInfoCommand) }
-
 type infoSummary struct {
 	Samples  int64   `json:"samples"`
 	Channels int     `json:"channels"`

@@ -32,10 +32,12 @@ const signalEcho = 500 * time.Millisecond
 // version is set by the linker, with -X main.version=v1.2.3.
 var version string
 
-var commands []func() *cobra.Command
-
-// register adds a command. The command must do its work in RunE.
-func register(newCommand func() *cobra.Command) { commands = append(commands, newCommand) }
+// commands make the commands, each of which must do its work in RunE.
+var commands = []func() *cobra.Command{
+	newRunCommand, newDemoCommand, newInfoCommand, newConvertCommand, newRecordCommand,
+	newGCFCommand, newSpectrumCommand,
+	newDensityCommand, newEntropyCommand, newDivergenceCommand, newClusterCommand,
+}
 
 func main() {
 	log.SetOutput(io.Discard) // The FLAC decoder logs a remark for every block at 24 and 176.4 kHz.

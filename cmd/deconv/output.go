@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -110,29 +109,4 @@ func (out *output) commit() error {
 		warnf(out.cmd, "%s: %s clipped; raise --headroom, or write floats", out.name, count(n, "sample"))
 	}
 	return nil
-}
-
-// protect returns a usage error if writing path would overwrite the input.
-func (in *input) protect(path string) error {
-	info, err := os.Stat(path)
-	if stdout, ok := in.cmd.OutOrStdout().(*os.File); ok && path == "-" {
-		info, err = stdout.Stat()
-	}
-	for _, source := range in.files {
-		if err == nil && os.SameFile(info, source) {
-			return usagef("the output %s is the input; write to another file", path)
-		}
-	}
-	return nil
-}
-
-// isStdout reports whether path is "-" or another name for standard output.
-func isStdout(cmd *cobra.Command, path string) bool {
-	stdout, ok := cmd.OutOrStdout().(*os.File)
-	if !ok || !strings.HasPrefix(path, "/dev/") || path == os.DevNull {
-		return path == "-"
-	}
-	a, errA := stdout.Stat()
-	b, errB := os.Stat(path)
-	return errA == nil && errB == nil && os.SameFile(a, b)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/internal/report"
+	"github.com/deconv/deconv/stream/file"
 )
 
 // A pictureValue is a flag value for the path of a plot or a report. A build
@@ -35,7 +36,7 @@ func (v *pictureValue) Set(path string) error {
 type plotFlag struct {
 	pictureValue
 	encoding report.Encoding
-	file     *pendingFile
+	file     *file.Pending
 
 	title       string
 	coordinates []string // a name for each value in a frame of the input
@@ -65,7 +66,7 @@ func (f *plotFlag) Set(path string) error {
 
 // start opens the file, which must not be the input. in may be nil.
 func (f *plotFlag) start(in *input) (err error) {
-	if f.String() == "" {
+	if f == nil || f.String() == "" {
 		return nil
 	}
 	if in != nil {
@@ -74,21 +75,8 @@ func (f *plotFlag) start(in *input) (err error) {
 		}
 		f.title, f.coordinates = f.title+": "+pictureName(in.name), pictureCoordinates(in)
 	}
-	f.file, err = createPending(f.String())
+	f.file, err = file.CreatePending(f.String())
 	return err
-}
-
-// readPoints starts the plot, and reads the one input that args name.
-func (f *plotFlag) readPoints(flags *inputFlags, cmd *cobra.Command, args []string) (*pointSet, error) {
-	in, err := flags.open(cmd, args)
-	if err != nil {
-		return nil, err
-	}
-	defer in.close()
-	if err := f.start(in); err != nil {
-		return nil, err
-	}
-	return in.readPoints()
 }
 
 // commit draws what figures returns.
@@ -96,7 +84,7 @@ func (f *plotFlag) commit(figures func() []report.Figure) error {
 	if !report.Available || f.file == nil {
 		return nil
 	}
-	return f.file.commit(func(w io.Writer) error { return report.Save(w, f.encoding, figures()...) })
+	return f.file.Commit(func(w io.Writer) error { return report.Save(w, f.encoding, figures()...) })
 }
 
 // commitOne is commit for a single figure, to which it gives the title.
@@ -108,11 +96,7 @@ func (f *plotFlag) commitOne(figure func() report.Figure) error {
 	})
 }
 
-func (f *plotFlag) abort() {
-	if f.file != nil {
-		f.file.abort()
-	}
-}
+func (f *plotFlag) abort() { f.file.Abort() }
 
 // pictureCoordinates returns what a picture calls each value in a frame.
 func pictureCoordinates(in *input) (names []string) {

@@ -27,13 +27,16 @@ type pointSet struct {
 	lost    int64    // by a live input
 }
 
-// readPoints reads the one input that args name.
-func (f *inputFlags) readPoints(cmd *cobra.Command, args []string) (*pointSet, error) {
+// readPoints reads the one input that args name. It first starts plot, unless that is nil.
+func (f *inputFlags) readPoints(cmd *cobra.Command, args []string, plot *plotFlag) (*pointSet, error) {
 	in, err := f.open(cmd, args)
 	if err != nil {
 		return nil, err
 	}
 	defer in.close()
+	if err := plot.start(in); err != nil {
+		return nil, err
+	}
 	return in.readPoints()
 }
 

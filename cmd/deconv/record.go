@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { register(newRecordCommand) }
-
 const (
 	// rateTolerance is how far the measured rate may lie from the one in the
 	// file's header before that is worth a warning.

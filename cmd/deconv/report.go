@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/internal/report"
+	"github.com/deconv/deconv/stream/file"
 )
 
 // reportFlags is the flag --report.
@@ -25,7 +26,7 @@ func addReportFlags(cmd *cobra.Command) *reportFlags {
 type runReport struct {
 	run      *run
 	recorder *report.Recorder
-	file     *pendingFile
+	file     *file.Pending
 }
 
 // start returns nil without --report. others are the paths that run also uses.
@@ -34,26 +35,15 @@ func (f *reportFlags) start(r *run, others ...string) (*runReport, error) {
 	if !report.Available || path == "" {
 		return nil, nil
 	}
-	if isStdout(r.in.cmd, path) {
-		return nil, usagef("--report needs a file, since standard output has other uses")
-	}
-	if err := r.in.protect(path); err != nil {
-		return nil, err
-	}
-	for _, other := range others {
-		if other != "" && samePath(path, other) {
-			return nil, usagef("%s is named twice; give --report a file of its own", path)
-		}
-	}
 	recorder, err := report.NewRecorder(report.Config{Complex: r.format.Complex, SamplesPerSymbol: r.sps})
 	if err != nil {
 		return nil, err
 	}
-	file, err := createPending(path)
+	page, err := r.in.createResult("report", path, others...)
 	if err != nil {
 		return nil, err
 	}
-	return &runReport{r, recorder, file}, nil
+	return &runReport{r, recorder, page}, nil
 }
 
 // step returns how many of n values of input to equalize before the next write.
@@ -88,7 +78,7 @@ func (p *runReport) commit(s runSummary) error {
 	}
 	status := r.status()
 	status.Delay = s.Delay
-	return p.file.commit(func(w io.Writer) error {
+	return p.file.Commit(func(w io.Writer) error {
 		return p.recorder.WritePage(w, report.Run{
 			Name: name, Verdict: s.Verdict, Notes: notes,
 			Rate: format.Rate, SamplesPerSymbol: r.sps, Source: r.config.Source, Status: status, Filter: r.filter(),
@@ -99,6 +89,6 @@ func (p *runReport) commit(s runSummary) error {
 
 func (p *runReport) abort() {
 	if p != nil {
-		p.file.abort()
+		p.file.Abort()
 	}
 }

@@ -13,9 +13,8 @@ import (
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/stream"
+	"github.com/deconv/deconv/stream/file"
 )
-
-func init() { register(newRunCommand) }
 
 // runHeadroom, in dB, fits an output of unit RMS into integer PCM: peaks of 10.
 const runHeadroom = 20
@@ -102,7 +101,7 @@ type run struct {
 
 	// Any of these may be nil.
 	out      *output
-	saved    *pendingFile
+	saved    *file.Pending
 	spectrum *runSpectrum
 	report   *runReport
 }
@@ -298,7 +297,7 @@ func (r *run) commit(frames int64) error {
 		}
 	}
 	if r.saved != nil {
-		if err := r.saved.commit(func(w io.Writer) error { return r.filter().Save(w) }); err != nil {
+		if err := r.saved.Commit(func(w io.Writer) error { return r.filter().Save(w) }); err != nil {
 			return err
 		}
 	}
@@ -317,9 +316,7 @@ func (r *run) abort() {
 	if r.out != nil {
 		r.out.Abort()
 	}
-	if r.saved != nil {
-		r.saved.abort()
-	}
+	r.saved.Abort()
 	r.spectrum.abort()
 	r.report.abort()
 }

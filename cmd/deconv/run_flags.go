@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/stream/file"
 )
 
 // The words for each equalizer.Algorithm and equalizer.Source, in order.
@@ -93,19 +94,14 @@ func (f *equalizerFlags) suits(in *input, config equalizer.Config) error {
 }
 
 // createSaved starts the file for --save-filter, or returns nil without it.
-func (f *equalizerFlags) createSaved(in *input, output string) (*pendingFile, error) {
+func (f *equalizerFlags) createSaved(in *input, output string) (*file.Pending, error) {
 	switch {
-	case f.filterPath != "" && output != "" && samePath(f.filterPath, output):
+	case samePath(f.filterPath, output):
 		return nil, usagef("the output %s is the filter; write to another file", output)
 	case f.savePath == "":
 		return nil, nil
-	case isStdout(in.cmd, f.savePath) || output != "" && samePath(f.savePath, output):
-		return nil, usagef("give --save-filter a file of its own")
 	}
-	if err := in.protect(f.savePath); err != nil {
-		return nil, err
-	}
-	return createPending(f.savePath)
+	return in.createResult("save-filter", f.savePath, output)
 }
 
 // A choice is a flag value that is one of some words, in any letter case. It

@@ -44,7 +44,7 @@ func (r *run) summarize(frames int64) runSummary {
 // verdict says whether a source was recovered and, if not, why.
 func (r *run) verdict(state equalizer.State, s runSummary) string {
 	if state == equalizer.Locked {
-		return fmt.Sprintf("Locked: the output is a clearly structured source, %.2g nats of entropy below noise.", -s.Entropy)
+		return fmt.Sprintf("Locked: the output is a structured source, %.2g nats of entropy below noise.", -s.Entropy)
 	}
 	why := "the taps have not settled; a short recording needs --offline"
 	switch state {

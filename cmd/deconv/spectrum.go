@@ -12,8 +12,6 @@ import (
 	"github.com/deconv/deconv/internal/report"
 )
 
-func init() { register(newSpectrumCommand) }
-
 const (
 	defaultPeaks = 5
 	maxPeaks     = 1000

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/deconv/deconv/gcf"
+	"github.com/deconv/deconv/stream/file"
 )
 
 // runSpectrumFlags are --spectrum and the flags that start with --spectrum-.
@@ -33,7 +34,7 @@ func addRunSpectrumFlags(cmd *cobra.Command) *runSpectrumFlags {
 type runSpectrum struct {
 	in            *input
 	before, after *analysis
-	file          *pendingFile
+	file          *file.Pending
 	sps           float64
 	gaps          int64 // of the input's, those passed on
 }
@@ -50,18 +51,6 @@ func (f *runSpectrumFlags) start(in *input, sps float64, others ...string) (_ *r
 		})
 		return nil, err
 	}
-	if isStdout(in.cmd, f.path) {
-		return nil, usagef("--spectrum needs a file, since standard output has other uses")
-	}
-	if err := in.protect(f.path); err != nil {
-		return nil, err
-	}
-	for _, other := range others {
-		if samePath(f.path, other) {
-			return nil, usagef("%s is named twice; give --spectrum a file of its own", f.path)
-		}
-	}
-
 	config, err := f.config(in.Format())
 	if err != nil {
 		return nil, err
@@ -78,7 +67,7 @@ func (f *runSpectrumFlags) start(in *input, sps float64, others ...string) (_ *r
 	if err := f.tooShort(in.name, in.frames); err != nil {
 		return nil, err
 	}
-	if s.file, err = createPending(f.path); err != nil {
+	if s.file, err = in.createResult("spectrum", f.path, others...); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -105,7 +94,7 @@ func (s *runSpectrum) write(input, output []float32) error {
 // abort leaves the path as it was, unless commit has succeeded.
 func (s *runSpectrum) abort() {
 	if s != nil {
-		s.file.abort()
+		s.file.Abort()
 	}
 }
 
@@ -125,7 +114,7 @@ func (s *runSpectrum) commit(sps float64) error {
 	}
 	s.before.warn(s.in.cmd)
 	s.after.warn(s.in.cmd)
-	return s.file.commit(func(w io.Writer) error {
+	return s.file.Commit(func(w io.Writer) error {
 		return writeSpectra(w, []string{"frequency", "before", "after", "ordinary_before", "ordinary_after"},
 			mergeGrids(ordinaryAfter, ordinaryBefore), before, after, ordinaryBefore, ordinaryAfter)
 	})

@@ -25,7 +25,7 @@ func createTarget(path string, cfg WriterConfig) (*target, error) {
 	switch {
 	case !exists && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
-	case exists && old.IsDir():
+	case exists && old.IsDir(), path != "" && os.IsPathSeparator(path[len(path)-1]):
 		return nil, errors.New("is a folder; name a file")
 	case exists && !old.Mode().IsRegular():
 		t.regular = false
