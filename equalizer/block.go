@@ -23,6 +23,7 @@ type block[T Sample] struct {
 	gradient, step []T // for the taps
 	full           []T // y or phi at the input's rate
 	other          []T
+	focus          focus[T]
 }
 
 func newBlock[T Sample](c Config, outputs int) *block[T] {
@@ -30,7 +31,7 @@ func newBlock[T Sample](c Config, outputs int) *block[T] {
 		scorer: newScorer(vec.Width[T]()), stride: c.Decimation, source: c.Source, present: newLadder(),
 		x: make([]T, 2*c.Taps-1+outputs*c.Decimation), full: make([]T, outputs*c.Decimation),
 		y: make([]T, outputs), phi: make([]T, outputs), other: make([]T, outputs),
-		gradient: make([]T, c.Taps), step: make([]T, c.Taps),
+		gradient: make([]T, c.Taps), step: make([]T, c.Taps), focus: newFocus[T](c),
 	}
 	b.values, b.psi = vec.Floats(b.y), vec.Floats(b.phi)
 	if b.dims == 2 {

@@ -99,9 +99,14 @@ func (c *colour[T]) whitening(dst []T) {
 // beside a white one: 0 if it is white, and several nats for a tone. It takes a
 // short predictor, and of the later lags only the strongest, as one echo.
 func (c *colour[T]) redundancy() float64 {
+	near := math.Log(c.power() / c.predict(c.a[:outputLags], 1))
+	return float64(vec.Width[T]()) / 2 * (near + echoRedundancy*c.echo())
+}
+
+// echo returns the largest squared correlation coefficient beyond the first lags.
+func (c *colour[T]) echo() float64 {
 	p, later := c.power(), c.r[outputLags:]
-	near, echo := math.Log(p/c.predict(c.a[:outputLags], 1)), power(vec.Complex(later[largest(later)]))/(p*p)
-	return float64(vec.Width[T]()) / 2 * (near + echoRedundancy*echo)
+	return power(vec.Complex(later[largest(later)])) / (p * p)
 }
 
 // newOutputColour returns a colour that sees any echo that the filter can make.

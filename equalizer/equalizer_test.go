@@ -71,6 +71,24 @@ func TestRecoversIQSources(t *testing.T) {
 	})
 }
 
+// An all-pass leaves every start nearly Gaussian, since whitening cannot touch it.
+func TestOpensANearlyGaussianInput(t *testing.T) {
+	heavy(t)
+	opened := func(source synth.Source, channel synth.Channel, samples int, dB float64) (n int) {
+		for seed := range uint64(20) {
+			sent, x := synth.Make[complex64](synth.Scene{Source: source, Channel: channel, SNR: 30, Seed: seed}, samples)
+			if y, _ := equalize(t, equalizer.Config{}, x); scoreEnd(sent, y).Residual < dB {
+				n++
+			}
+		}
+		return n
+	}
+	dispersive := synth.Channel{B: []complex128{0.6, -1.2, 1}, A: []complex128{-1.2, 0.6}}
+	assert.GreaterOrEqual(t, opened(synth.QAM(64), dispersive, 44000, -20), 18)
+	farEcho := taps(slices.Concat([]complex128{1}, make([]complex128, 11), []complex128{0.5i})...)
+	assert.GreaterOrEqual(t, opened(synth.QAM(64), farEcho, 9000, -10), 18, "the far taps must stay free")
+}
+
 func TestIgnoresACarrierOffset(t *testing.T) {
 	sent, x := synth.Make[complex64](qam16, 16000)
 	for n := range x {

@@ -50,16 +50,20 @@ func (s *search[T]) descend(b *block[T], w *whitener[T], rung int) float64 {
 	b.holdVariance()
 	b.correlate(b.gradient, b.phi, s.at)
 	vec.Scale(b.gradient, 1/slope)
+	plateau, free := information < faintInformation && s.age < plateauBlocks, float64(len(s.taps))
+	if plateau && !s.structured && s.colour.echo() < faintEcho {
+		free = b.focus.narrow(b.gradient)
+	}
 	w.solve(b.step, b.gradient)
 	length := vec.Dot(b.step, b.gradient)
 	if !usable(length) {
 		return 0
 	}
 
-	if information < faintInformation && s.age < plateauBlocks {
+	if plateau {
 		s.error = max(s.error, plateauError)
 	}
-	noise := float64(len(s.taps)) / float64(len(b.y)) / information
+	noise := free / float64(len(b.y)) / information
 	gain := s.move(b.step, length, s.gain(b.step, b.gradient, length, noise))
 	s.scale.error += (gain * gain * length) * (gain * gain * length)
 	if s.moved += gain; s.moved > math.Ldexp(slideAfter, s.reversals) && s.structured {

@@ -99,6 +99,9 @@ const (
 	faintInformation = 0.4  // below which a young search may be on a plateau,
 	plateauError     = 0.05 // and so keeps expecting this error
 	plateauBlocks    = 100  // up to this age
+	leastFocus       = 4    // outputs on each side of the main tap that a step on a plateau favours,
+	tapsPerFocus     = 8    // or one for so many taps; a third more or less does nearly as well
+	faintEcho        = 0.02 // squared correlation at a far lag, from which the far taps are needed too
 	pullRate         = 0.1  // of the running mean that tells pull from noise
 	driftSigmas      = 3    // by which that mean must exceed chance to reopen the gain,
 	pullSigmas       = 6    // and to hold back a narrower kernel

@@ -54,6 +54,8 @@ func (r *run) verdict(state equalizer.State, s runSummary) string {
 		why = "every filter that was tried gives Gaussian noise, in which distortion cannot be seen"
 		if r.flags.equalizer.freeze && r.fit == nil {
 			why = "this filter gives Gaussian noise; it does not suit the input, or there is no source"
+		} else if r.fit == nil {
+			why += "; --offline searches harder"
 		}
 	case equalizer.Correlated:
 		why = "the output's samples depend on each other, as with a tone, a spectral null or an oversampled link (see --sps)"
