@@ -17,7 +17,7 @@ func TestInfoSaysWhatItUnderstood(t *testing.T) {
 		return deconvWith(t.Context(), t, strings.NewReader(table), append([]string{"info", "-", "--format", "CSV"}, args...)...)
 	}
 	assert.Equal(t, infoSummary{
-		Samples: 4, Channels: 2, Rate: 2, Duration: 2, Format: "csv", Encoding: "text from line 2, time in column 1",
+		Samples: 4, Channels: 2, Rate: 2, Duration: 2, Format: "csv", Encoding: "text from line 2, time in column 1, taken as seconds",
 		Levels: []level{{Name: "left", Min: -3, Max: 3, RMS: 3}, {Name: "\x1b[2Jright", Min: 1, Max: 1, Mean: 1, RMS: 1, NotFinite: 1}},
 	}, summaryOf[infoSummary](info("--json")))
 

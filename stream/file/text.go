@@ -119,6 +119,8 @@ func (t *textReader) describe(s *survey) string {
 	case t.axis == nil:
 	case t.axis.index:
 		text += fmt.Sprintf(", index in column %d", t.axis.column+1)
+	case t.axis.bare:
+		text += fmt.Sprintf(", time in column %d, taken as seconds", t.axis.column+1)
 	default:
 		text += fmt.Sprintf(", time in column %d", t.axis.column+1)
 	}

@@ -51,6 +51,7 @@ type axis struct {
 	stamps bool // dates or times of day rather than numbers
 	rising bool // it never falls, in the rows surveyed
 	index  bool // row numbers rather than times
+	bare   bool // it states no unit, and is taken to be in seconds
 }
 
 // axisAt returns the column as an axis, and whether it is one. first says that
@@ -68,7 +69,8 @@ func (s *survey) axisAt(column int, first bool) (axis, bool) {
 		a.clock = newClock(instants, 1)
 		return a, true
 	}
-	a.clock = newClock(instants, cmp.Or(unit, epochUnit(name, instants[0].seconds)))
+	scale := cmp.Or(unit, epochUnit(name, instants[0].seconds))
+	a.clock, a.bare = newClock(instants, scale), unit == 0 && scale == 1
 	a.rising = a.step > 0 && slices.IsSortedFunc(instants, func(x, y instant) int { return cmp.Compare(x.seconds, y.seconds) })
 	counts := a.rising && a.step == 1 && instants[0].seconds == math.Trunc(instants[0].seconds)
 	switch {
