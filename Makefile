@@ -28,7 +28,7 @@ build  := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 linter := go tool -modfile=tools/go.mod golangci-lint
 
 .PHONY: help demo test build lint cross test-all test-race test-noasm test-noplot test-qemu \
-        bench instructions soak fuzz picture dist check-release clean FORCE
+        bench instructions memory soak fuzz picture dist check-release clean FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
@@ -76,17 +76,21 @@ test-qemu: $(BOARDS:%=qemu-%) ## Run the short tests for arm64, ARMv7 and ARMv6 
 qemu-%: FORCE
 	$(target) go test -short -timeout 30m -exec '$(qemu_$*)' ./...
 
-bench: ## Run every benchmark (needs gcc, libliquid-dev, gnuradio, python3-scipy and qemu-user)
+bench: ## Run every benchmark (needs gcc, time, libliquid-dev, gnuradio, python3-scipy and qemu-user)
 	go test -run '^$$' -bench . ./equalizer/...
 	for main in $(filter-out bench/soak/%,$(wildcard bench/*/main.go)); do \
 		echo "== $${main%/*}" && go run ./$${main%/*} || exit; \
 	done
 
-instructions: ## Count the equalizer's instructions a sample on ARM (needs gcc and qemu-user)
+instructions: ## Count the instructions that ARM spends on a sample (needs gcc and qemu-user)
 	go run ./bench/instructions
 
-soak: ## Equalize 10^9 samples with faults mixed in
+memory: build ## Measure peak memory on long inputs (needs time and sox)
+	scripts/memory.sh
+
+soak: ## Equalize 10^9 samples with faults mixed in, and take the GCF of 10^10
 	go run ./bench/soak
+	go run ./bench/gcf -soak
 
 fuzz: ## Fuzz each parser for FUZZTIME
 	grep -r --include '*_test.go' -o '^func Fuzz[A-Za-z0-9]*' . | while IFS=': ' read -r file _ name; do \

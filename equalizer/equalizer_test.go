@@ -83,8 +83,7 @@ func TestOpensANearlyGaussianInput(t *testing.T) {
 		}
 		return n
 	}
-	dispersive := synth.Channel{B: []complex128{0.6, -1.2, 1}, A: []complex128{-1.2, 0.6}}
-	assert.GreaterOrEqual(t, opened(synth.QAM(64), dispersive, 44000, -20), 18)
+	assert.GreaterOrEqual(t, opened(synth.QAM(64), synth.Dispersive, 44000, -20), 18)
 	farEcho := taps(slices.Concat([]complex128{1}, make([]complex128, 11), []complex128{0.5i})...)
 	assert.GreaterOrEqual(t, opened(synth.QAM(64), farEcho, 9000, -10), 18, "the far taps must stay free")
 }

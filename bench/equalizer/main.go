@@ -45,11 +45,13 @@ func main() {
 	defer os.RemoveAll(dir) //nolint:errcheck // It is a temporary folder.
 
 	fmt.Printf("%d million samples at 30 dB SNR; best CPU time of %d runs; error in dB against the source\n", *millions, *rounds)
-	fmt.Printf("%-7s %-11s %7s %12s %13s %15s %11s\n", "", "", "step", "ns a sample", "times deconv", "error at 20,000", "at the end")
+	fmt.Printf("%-7s %-11s %7s %12s %13s %15s %11s %4s\n", "", "", "step", "ns a sample", "times deconv", "error at 20,000", "at the end", "MB")
 	compare[float32](dir, "2-PAM", synth.Scene{Source: synth.PAM(2), Channel: synth.Mixed, SNR: 30})
 	compare[float32](dir, "4-PAM", synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30})
+	compare[float32](dir, "sparse", synth.Scene{Source: synth.Sparse(0.05), Channel: synth.Mixed, SNR: 30})
 	compare[complex64](dir, "QPSK", synth.Scene{Source: synth.QAM(4), Channel: synth.Multipath, SNR: 30})
 	compare[complex64](dir, "16-QAM", synth.Scene{Source: synth.QAM(16), Channel: synth.Multipath, SNR: 30})
+	compare[complex64](dir, "64-QAM", synth.Scene{Source: synth.QAM(64), Channel: synth.Dispersive, SNR: 30})
 }
 
 func programs(dir string, iq bool) []measure.Program {
@@ -60,7 +62,7 @@ func programs(dir string, iq bool) []measure.Program {
 	return []measure.Program{
 		measure.Deconv(dir),
 		measure.Liquid(dir, source, "0.003", "0.01", "0.03", "0.1"),
-		{Name: "GNU Radio", Settings: []string{"3e-5", "1e-4", "3e-4", "1e-3"}, Command: func(in, out, step string) *exec.Cmd {
+		{Name: "GNU Radio", Settings: []string{"1e-4", "3e-4", "1e-3", "3e-3", "1e-2"}, Command: func(in, out, step string) *exec.Cmd {
 			return exec.Command("/usr/bin/python3", "-c", gnuRadioScript, in, out, step)
 		}},
 	}
@@ -92,7 +94,7 @@ func compare[T vec.Sample](dir, name string, scene synth.Scene) {
 			seconds -= starting // a peer is not charged for that
 		}
 		total := *millions * period
-		fmt.Printf("%-7s %-11s %7s %12.2f %13.1f %15.1f %11.1f\n", name, p.Name, step,
-			seconds*1e9/float64(total), seconds/ours, errorBefore(early), errorBefore(total-scored))
+		fmt.Printf("%-7s %-11s %7s %12.2f %13.1f %15.1f %11.1f %4.0f\n", name, p.Name, step,
+			seconds*1e9/float64(total), seconds/ours, errorBefore(early), errorBefore(total-scored), p.Memory(long, path("spare"), step))
 	}
 }

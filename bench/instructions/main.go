@@ -1,10 +1,10 @@
 //go:build unix
 
-// Command instructions counts, under qemu, the ARM instructions that deconv run
-// spends on a sample once it is locked, and fails if a count is over its budget.
+// Command instructions counts, under qemu, the ARM instructions that deconv
+// spends in its steady state, and fails if the equalizer is over its budget.
 //
-// It runs the boards' binaries at their defaults, from file to file, on a signal
-// and on its first quarter. The difference leaves out starting and locking.
+// It runs the boards' binaries from file to file, on a signal and on its first
+// quarter. The difference leaves out starting and locking.
 package main
 
 import (
@@ -24,7 +24,13 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-const short, long = 500_000, 2_000_000 // samples
+// The lengths of the signals.
+const (
+	samples    = 2_000_000
+	symbols    = 400_000
+	gcfSamples = 40_000
+	gcfLags    = 256
+)
 
 //go:embed count.c
 var pluginSource string
@@ -42,6 +48,39 @@ var boards = []board{
 	{"ARMv6", []string{"GOARCH=arm", "GOARM=6"}, []string{"qemu-arm", "-cpu", "arm1176"}, 0},
 }
 
+// A job is a command line whose input is the file long or short.
+type job struct {
+	name, extension string
+	units           float64 // in the long input
+	command         string
+	flags           []string
+}
+
+// newJob writes the inputs.
+func newJob[T vec.Sample](dir, name string, x []T, units float64, command string, flags ...string) job {
+	j := job{name, fmt.Sprint(len(x), []string{".f32", ".cf32"}[vec.Width[T]()-1]), units, command, flags}
+	measure.Write(filepath.Join(dir, "short"+j.extension), x[:len(x)/4], 1)
+	measure.Write(filepath.Join(dir, "long"+j.extension), x, 1)
+	return j
+}
+
+// newJobs returns the jobs. The budget is for the first.
+func newJobs(dir string) []job {
+	_, pam := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30}, samples)
+	_, qam := synth.Make[complex64](synth.Scene{Source: synth.QAM(16), Channel: synth.Multipath, SNR: 30}, samples)
+	_, qpsk := synth.MakeLink[complex64](synth.Link{
+		Source: synth.QAM(4), Echoes: synth.Radio, SamplesPerSymbol: 2, PPM: 200, Carrier: 0.001, SNR: 25,
+	}, symbols)
+	lags := fmt.Sprint("--lags=", gcfLags)
+	return []job{
+		newJob(dir, "run, a real sample", pam, samples, "run", "-o", "out.f32"),
+		newJob(dir, "run, an I/Q sample", qam, samples, "run", "-o", "out.cf32"),
+		newJob(dir, "run --sps 2 --carrier, a symbol", qpsk, symbols, "run", "-o", "out.cf32", "--sps=2", "--carrier"),
+		newJob(dir, "gcf, a real pair", pam[:gcfSamples], gcfSamples*gcfLags, "gcf", lags),
+		newJob(dir, "gcf, an I/Q pair", qam[:gcfSamples], gcfSamples*gcfLags, "gcf", lags),
+	}
+}
+
 func main() {
 	log.SetFlags(0)
 	dir := measure.Must(os.MkdirTemp("", "deconv-bench"))
@@ -57,46 +96,36 @@ func table(dir string) (over []string) {
 	plugin := exec.Command("cc", "-shared", "-fPIC", "-O2", "-o", filepath.Join(dir, "count.so"), "-x", "c", "-")
 	plugin.Stdin = strings.NewReader(pluginSource)
 	execute(plugin)
-	write[float32](dir, ".f32", synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30})
-	write[complex64](dir, ".cf32", synth.Scene{Source: synth.QAM(16), Channel: synth.Multipath, SNR: 30})
+	jobs := newJobs(dir)
 
-	fmt.Printf("Instructions a sample of deconv run, locked at its defaults, from sample %d to %d\n", short, long)
-	fmt.Printf("%-6s %13s %13s\n", "", "real (4-PAM)", "I/Q (16-QAM)")
 	for _, b := range boards {
 		execute(exec.Command("go", "build", "-trimpath", "-tags=noplot", "-o", dir, "github.com/deconv/deconv/cmd/deconv"),
 			append(b.env, "GOOS=linux", "CGO_ENABLED=0")...)
-		perSample := func(extension string) float64 {
-			return (b.count(dir, "long"+extension) - b.count(dir, "short"+extension)) / (long - short)
-		}
-		cost := perSample(".f32")
-		fmt.Printf("%-6s %13.1f %13.1f\n", b.name, cost, perSample(".cf32"))
-		if b.budget > 0 && cost > b.budget {
-			over = append(over, fmt.Sprintf("%s, at %g", b.name, b.budget))
+		for i, j := range jobs {
+			cost := (b.count(dir, j, "long") - b.count(dir, j, "short")) / (0.75 * j.units)
+			fmt.Printf("%-6s %-32s %7.1f instructions\n", b.name, j.name, cost)
+			if i == 0 && b.budget > 0 && cost > b.budget {
+				over = append(over, fmt.Sprintf("%s, at %g", b.name, b.budget))
+			}
 		}
 	}
 	return over
 }
 
 // count returns the instructions of a whole run.
-func (b board) count(dir, input string) (instructions float64) {
+func (b board) count(dir string, j job, length string) (instructions float64) {
 	run := exec.Command(b.qemu[0], slices.Concat(b.qemu[1:],
-		[]string{"-plugin", "./count.so", "./deconv", "run", input, "-o", "out-" + input, "--json"})...)
+		[]string{"-plugin", "./count.so", "./deconv", j.command, length + j.extension, "--json"}, j.flags)...)
 	run.Dir = dir
 	stdout, stderr := execute(run, "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1")
 	var summary struct{ Locked bool }
 	measure.Check(json.Unmarshal(stdout, &summary))
-	if !summary.Locked {
-		log.Fatalf("%s did not lock on %s", b.name, input)
+	if j.command == "run" && !summary.Locked {
+		log.Fatalf("%s did not lock: %s", b.name, j.name)
 	}
 	_, number, _ := strings.Cut(string(stderr), "instructions:")
 	measure.Must(fmt.Sscan(number, &instructions))
 	return instructions
-}
-
-func write[T vec.Sample](dir, extension string, scene synth.Scene) {
-	_, received := synth.Make[T](scene, long)
-	measure.Write(filepath.Join(dir, "short"+extension), received[:short], 1)
-	measure.Write(filepath.Join(dir, "long"+extension), received, 1)
 }
 
 func execute(cmd *exec.Cmd, env ...string) (stdout, stderr []byte) {

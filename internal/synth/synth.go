@@ -64,6 +64,8 @@ var (
 	Telephone = Channel{B: []complex128{0.04, -0.05, 0.07, -0.21, -0.5, 0.72, 0.36, 0, 0.21, 0.03, 0.07}}
 	// Resonance rings, as a machine's casing does.
 	Resonance = Channel{B: []complex128{1}, A: []complex128{-1.2, 0.72}}
+	// Dispersive is an all-pass: it smears the phase, and leaves the spectrum flat.
+	Dispersive = Channel{B: []complex128{0.6, -1.2, 1}, A: []complex128{-1.2, 0.6}}
 	// Multipath is for I/Q.
 	Multipath = Channel{B: []complex128{0.2 + 0.3i, 1, -0.35 + 0.3i, 0.15 - 0.1i}}
 )

@@ -4,6 +4,7 @@ package measure
 
 import (
 	"encoding/binary"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -61,11 +62,20 @@ func (p Program) Time(in, out, setting string, rounds int) float64 {
 	return slices.Min(times)
 }
 
+// Memory returns the peak resident size of a run, in MB. It goes through GNU time,
+// since a child of this process would inherit this one's peak.
+func (p Program) Memory(in, out, setting string) (megabytes float64) {
+	report := out + ".memory"
+	execute(exec.Command("time", append([]string{"-f", "%M", "-o", report}, p.Command(in, out, setting).Args...)...))
+	Must(fmt.Sscan(string(Must(os.ReadFile(report))), &megabytes))
+	return megabytes * 1024 / 1e6
+}
+
 // execute runs a command on one core's worth of threads, and returns its CPU time in seconds.
 func execute(cmd *exec.Cmd) float64 {
 	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
 	if said, err := cmd.CombinedOutput(); err != nil {
-		log.Fatalf("%s: %v\n%s\nThe benchmarks need Debian's gcc, libliquid-dev and gnuradio.", cmd.Path, err, said)
+		log.Fatalf("%s: %v\n%s\nThe benchmarks need Debian's gcc, time, libliquid-dev and gnuradio.", cmd.Path, err, said)
 	}
 	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
