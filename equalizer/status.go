@@ -61,6 +61,8 @@ func (e *Equalizer[T]) Status() Status {
 		s.State, s.Entropy = Silent, 0
 	case best.age >= meritMemory && !best.sound():
 		s.State = whyUnlocked(best.entropy, best.kurtosis, e.learner.source)
+	case e.learner.races > 1 && best.entropy > -clearMerit: // a young rival has taken over, with no more to show
+		s.State = Gaussian
 	}
 	return s
 }

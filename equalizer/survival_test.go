@@ -230,3 +230,18 @@ func TestSourceChoosesBetweenTwoKinds(t *testing.T) {
 		}
 	}
 }
+
+// Rivals keep taking over from each other on noise, which is no reason to doubt that it is noise.
+func TestNoiseIsCalledGaussianWheneverOneAsks(t *testing.T) {
+	heavy(t)
+	for _, channel := range []synth.Channel{taps(1), synth.Resonance} {
+		x, e := noise[float32](channel, 1, 2_000_000), newEqualizer[float32](t, equalizer.Config{})
+		states := map[equalizer.State]int{}
+		for block := range slices.Chunk(x, 1000) {
+			if e.Process(block, block); e.Status().Outputs > 20_000 {
+				states[e.Status().State]++
+			}
+		}
+		assert.Equal(t, map[equalizer.State]int{equalizer.Gaussian: 1980}, states)
+	}
+}
