@@ -185,11 +185,8 @@ func testAllocations[T equalizer.Sample](t *testing.T, scene synth.Scene) {
 	x := eventful[T](scene)
 	y := make([]T, len(x))
 	for name, c := range configs {
-		// A fresh equalizer for each run, so that acquisition counts.
-		fresh := []*equalizer.Equalizer[T]{newEqualizer[T](t, c), newEqualizer[T](t, c)}
-		assert.Zero(t, testing.AllocsPerRun(1, func() {
-			e := fresh[0]
-			fresh = fresh[1:]
+		e := newEqualizer[T](t, c)
+		assert.Zero(t, check.Allocations(func() {
 			e.Process(y, x)
 			e.Freeze()
 			e.Process(y, x[:1000])

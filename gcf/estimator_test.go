@@ -317,7 +317,7 @@ func TestNothingAllocatesAfterConstruction(t *testing.T) {
 	for _, config := range []Config{{Lags: 8}, {Lags: 8, Window: 3000, Complex: true}, {Lags: 8, Memory: 500, Channels: 2}} {
 		e, p := estimate(t, config, nil), periodogram(t, config, nil)
 		var failures int
-		assert.Zero(t, testing.AllocsPerRun(1, func() {
+		assert.Zero(t, check.Allocations(func() {
 			for _, a := range [...]analyser{e, p} {
 				a.Reset()
 				_, _ = a.Spectrum(0) // Refusing allocates nothing either.

@@ -63,19 +63,16 @@ func TestMonitorMatchesDivergence(t *testing.T) {
 
 func TestMonitorAllocatesNothing(t *testing.T) {
 	for dim, window := range map[int]int{1: 3000, 2: 1500, 3: 500, 4: 100} {
-		// AllocsPerRun discards its first run, so that one uses another monitor.
-		reference := normal(1, window, dim, 0, 1)
-		monitors := []*parzen.Monitor{newMonitor(t, reference, window), newMonitor(t, reference, window)}
+		m := newMonitor(t, normal(1, window, dim, 0, 1), window)
 		var blocks [][]float32
 		for _, p := range changes(window, dim) {
 			blocks = append(blocks, frames(p))
 		}
-		assert.Zero(t, testing.AllocsPerRun(1, func() {
+		assert.Zero(t, check.Allocations(func() {
 			for _, block := range blocks {
-				_ = monitors[0].Write(block)
-				monitors[0].Divergence()
+				_ = m.Write(block)
+				m.Divergence()
 			}
-			monitors = monitors[1:]
 		}), "%d dimensions", dim)
 	}
 }

@@ -160,13 +160,17 @@ func TestNothingAllocates(t *testing.T) {
 	_, x := synth.MakeLink[complex64](radio, 30_000)
 	drown(span(x, radio, 5000, 25_000), 1) // so that every search runs
 	e, y := mustNew[complex64](t, configFor(radio)), make([]complex64, len(x))
-	assert.Zero(t, testing.AllocsPerRun(1, func() {
+	assert.Zero(t, check.Allocations(func() {
 		e.Process(y, x)
 		e.Status()
 	}))
 
 	p, err := link.NewPlayer[complex64](equalizer.InMemory(slices.Repeat(x, 6)), link.Config{Carrier: true, Filter: e.Filter()})
 	require.NoError(t, err)
-	assert.Zero(t, testing.AllocsPerRun(2, func() { _, err = p.Read(y[:55_000]) }))
+	assert.Zero(t, check.Allocations(func() {
+		for range 3 {
+			_, err = p.Read(y[:55_000])
+		}
+	}))
 	assert.NoError(t, err)
 }
