@@ -8,7 +8,6 @@
 package main
 
 import (
-	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -95,11 +94,11 @@ func main() {
 func table(dir string) (over []string) {
 	plugin := exec.Command("cc", "-shared", "-fPIC", "-O2", "-o", filepath.Join(dir, "count.so"), "-x", "c", "-")
 	plugin.Stdin = strings.NewReader(pluginSource)
-	execute(plugin)
+	measure.Execute(plugin)
 	jobs := newJobs(dir)
 
 	for _, b := range boards {
-		execute(exec.Command("go", "build", "-trimpath", "-tags=noplot", "-o", dir, "github.com/deconv/deconv/cmd/deconv"),
+		measure.Execute(exec.Command("go", "build", "-trimpath", "-tags=noplot", "-o", dir, "github.com/deconv/deconv/cmd/deconv"),
 			append(b.env, "GOOS=linux", "CGO_ENABLED=0")...)
 		for i, j := range jobs {
 			cost := (b.count(dir, j, "long") - b.count(dir, j, "short")) / (0.75 * j.units)
@@ -117,7 +116,7 @@ func (b board) count(dir string, j job, length string) (instructions float64) {
 	run := exec.Command(b.qemu[0], slices.Concat(b.qemu[1:],
 		[]string{"-plugin", "./count.so", "./deconv", j.command, length + j.extension, "--json"}, j.flags)...)
 	run.Dir = dir
-	stdout, stderr := execute(run, "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1")
+	stdout, stderr := measure.Execute(run, "GODEBUG=asyncpreemptoff=1")
 	var summary struct{ Locked bool }
 	measure.Check(json.Unmarshal(stdout, &summary))
 	if j.command == "run" && !summary.Locked {
@@ -126,14 +125,4 @@ func (b board) count(dir string, j job, length string) (instructions float64) {
 	_, number, _ := strings.Cut(string(stderr), "instructions:")
 	measure.Must(fmt.Sscan(number, &instructions))
 	return instructions
-}
-
-func execute(cmd *exec.Cmd, env ...string) (stdout, stderr []byte) {
-	var said bytes.Buffer
-	cmd.Env, cmd.Stderr = append(os.Environ(), env...), &said
-	stdout, err := cmd.Output()
-	if err != nil {
-		log.Fatalf("%s: %v\n%s\nThis benchmark needs Debian's gcc and qemu-user.", cmd.Path, err, &said)
-	}
-	return stdout, said.Bytes()
 }

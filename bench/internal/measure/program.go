@@ -3,6 +3,7 @@
 package measure
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"log"
@@ -24,7 +25,7 @@ type Program struct {
 
 // Deconv builds the command in dir, and returns deconv run with some flags.
 func Deconv(dir string, flags ...string) Program {
-	execute(exec.Command("go", "build", "-o", dir, "github.com/deconv/deconv/cmd/deconv"))
+	Execute(exec.Command("go", "build", "-o", dir, "github.com/deconv/deconv/cmd/deconv"))
 	return Program{"deconv", []string{"none"}, func(in, out, _ string) *exec.Cmd {
 		return exec.Command(filepath.Join(dir, "deconv"), append([]string{"run", in, "-o", out}, flags...)...)
 	}}
@@ -35,7 +36,7 @@ func Liquid(dir, source string, settings ...string) Program {
 	path := filepath.Join(dir, "liquid")
 	build := exec.Command("cc", "-O2", "-w", "-o", path, "-x", "c", "-", "-lliquid", "-lm")
 	build.Stdin = strings.NewReader(source)
-	execute(build)
+	Execute(build)
 	return Program{"liquid-dsp", settings, func(in, out, setting string) *exec.Cmd {
 		return exec.Command(path, in, out, setting)
 	}}
@@ -46,7 +47,7 @@ func Liquid(dir, source string, settings ...string) Program {
 func (p Program) Tune(in, out string, cost func() float64) (setting string, seconds float64) {
 	var costs, times []float64
 	for _, setting := range p.Settings {
-		times = append(times, execute(p.Command(in, out, setting)))
+		times = append(times, timed(p.Command(in, out, setting)))
 		costs = append(costs, cost())
 	}
 	return p.Settings[slices.Index(costs, slices.Min(costs))], slices.Min(times)
@@ -57,7 +58,7 @@ func (p Program) Time(in, out, setting string, rounds int) float64 {
 	var times []float64
 	for range rounds {
 		Check(os.RemoveAll(out)) // so that freeing its pages is not counted
-		times = append(times, execute(p.Command(in, out, setting)))
+		times = append(times, timed(p.Command(in, out, setting)))
 	}
 	return slices.Min(times)
 }
@@ -66,30 +67,39 @@ func (p Program) Time(in, out, setting string, rounds int) float64 {
 // since a child of this process would inherit this one's peak.
 func (p Program) Memory(in, out, setting string) (megabytes float64) {
 	report := out + ".memory"
-	execute(exec.Command("time", append([]string{"-f", "%M", "-o", report}, p.Command(in, out, setting).Args...)...))
+	Execute(exec.Command("time", append([]string{"-f", "%M", "-o", report}, p.Command(in, out, setting).Args...)...))
 	Must(fmt.Sscan(string(Must(os.ReadFile(report))), &megabytes))
 	return megabytes * 1024 / 1e6
 }
 
-// execute runs a command on one core's worth of threads, and returns its CPU time in seconds.
-func execute(cmd *exec.Cmd) float64 {
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1")
-	if said, err := cmd.CombinedOutput(); err != nil {
-		log.Fatalf("%s: %v\n%s\nThe benchmarks need Debian's gcc, time, libliquid-dev and gnuradio.", cmd.Path, err, said)
+// Execute runs a command on one core's worth of threads, with env added to its
+// environment, and returns what it printed. A failure ends the program.
+func Execute(cmd *exec.Cmd, env ...string) (stdout, stderr []byte) {
+	var said bytes.Buffer
+	cmd.Env, cmd.Stderr = slices.Concat(os.Environ(), []string{"GOMAXPROCS=1"}, env), &said
+	stdout, err := cmd.Output()
+	if err != nil {
+		log.Fatalf("%s: %v\n%s%s\n\"make help\" lists the Debian packages that the benchmarks need.", cmd.Path, err, stdout, &said)
 	}
+	return stdout, said.Bytes()
+}
+
+// timed executes a command, and returns its CPU time in seconds.
+func timed(cmd *exec.Cmd) float64 {
+	Execute(cmd)
 	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
 
 // Write saves samples as a raw file, so many times over.
 func Write[T vec.Sample](path string, x []T, repeats int) {
-	bytes := Must(binary.Append(nil, binary.LittleEndian, vec.Floats(x)))
-	Check(os.WriteFile(path, slices.Repeat(bytes, repeats), 0o600))
+	data := Must(binary.Append(nil, binary.LittleEndian, vec.Floats(x)))
+	Check(os.WriteFile(path, slices.Repeat(data, repeats), 0o600))
 }
 
 // Read returns the samples of a raw file.
 func Read[T vec.Sample](path string) []T {
-	bytes := Must(os.ReadFile(path))
-	x := make([]T, len(bytes)/4/vec.Width[T]())
-	Must(binary.Decode(bytes, binary.LittleEndian, vec.Floats(x)))
+	data := Must(os.ReadFile(path))
+	x := make([]T, len(data)/4/vec.Width[T]())
+	Must(binary.Decode(data, binary.LittleEndian, vec.Floats(x)))
 	return x
 }
