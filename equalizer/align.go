@@ -42,11 +42,11 @@ func (b *block[T]) compare(f, other fir[T]) (late int, match complex128) {
 	vec.Filter(lags, b.y, middle)
 	theirs, ours := vec.Dot(middle, middle), vec.Dot(b.y[:n-1], b.y)
 	for k, sum := range lags {
-		ours += power(vec.Complex(b.y[k+n-1]))
-		if c := vec.Complex(sum) * complex(1/math.Sqrt(theirs*max(ours, 0)+1e-12), 0); power(c) > power(match) {
+		ours += vec.Power(vec.Complex(b.y[k+n-1]))
+		if c := vec.Complex(sum) * complex(1/math.Sqrt(theirs*max(ours, 0)+1e-12), 0); vec.Power(c) > vec.Power(match) {
 			late, match = k-reach, c
 		}
-		ours -= power(vec.Complex(b.y[k]))
+		ours -= vec.Power(vec.Complex(b.y[k]))
 	}
 	return late, match
 }

@@ -47,7 +47,7 @@ func (c *colour[T]) add(x []T, rate float64) {
 func (c *colour[T]) change() (sum float64) {
 	now, usual := 1/(real(vec.Complex(c.fresh[0]))+1e-20), 1/c.power()
 	for m, v := range c.fresh[:outputLags] {
-		sum += power(vec.Complex(v)*complex(now, 0) - vec.Complex(c.r[m])*complex(usual, 0))
+		sum += vec.Power(vec.Complex(v)*complex(now, 0) - vec.Complex(c.r[m])*complex(usual, 0))
 	}
 	return sum
 }
@@ -65,13 +65,13 @@ func (c *colour[T]) predict(a []complex128, stride int) (left float64) {
 			delta += cmplx.Conj(vec.Complex(c.r[(m-k)*stride])) * v
 		}
 		reflection := delta * complex(-1/left, 0)
-		if !(power(reflection) < 1) { // only by rounding
+		if !(vec.Power(reflection) < 1) { // only by rounding
 			break
 		}
 		for i, j := 0, m; i <= j; i, j = i+1, j-1 {
 			a[i], a[j] = a[i]+reflection*cmplx.Conj(a[j]), a[j]+reflection*cmplx.Conj(a[i])
 		}
-		left *= 1 - power(reflection)
+		left *= 1 - vec.Power(reflection)
 	}
 	return left
 }
@@ -106,7 +106,7 @@ func (c *colour[T]) redundancy() float64 {
 // echo returns the largest squared correlation coefficient beyond the first lags.
 func (c *colour[T]) echo() float64 {
 	p, later := c.power(), c.r[outputLags:]
-	return power(vec.Complex(later[largest(later)])) / (p * p)
+	return vec.Power(vec.Complex(later[largest(later)])) / (p * p)
 }
 
 // newOutputColour returns a colour that sees any echo that the filter can make.

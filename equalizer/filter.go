@@ -76,7 +76,7 @@ func (f *Filter) check() error {
 	switch {
 	case n < MinTaps || n > MaxTaps:
 		return fmt.Errorf("has %d taps, not %d to %d", n, MinTaps, MaxTaps)
-	case slices.ContainsFunc(f.Taps, func(t complex64) bool { return !(power(complex128(t)) < largestTap*largestTap) }):
+	case slices.ContainsFunc(f.Taps, func(t complex64) bool { return !(vec.Power(complex128(t)) < largestTap*largestTap) }):
 		return errors.New("has a tap that is not a number of a sane size")
 	case !slices.ContainsFunc(f.Taps, func(t complex64) bool { return t != 0 }):
 		return errors.New("has no tap but 0")

@@ -34,7 +34,7 @@ func (f *fir[T]) delay() int { return 2*len(f.taps) - 1 - f.at - largest(f.taps)
 func largest[T Sample](x []T) (at int) {
 	most := 0.0
 	for i, v := range x {
-		if p := power(vec.Complex(v)); p > most {
+		if p := vec.Power(vec.Complex(v)); p > most {
 			at, most = i, p
 		}
 	}

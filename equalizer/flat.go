@@ -3,6 +3,8 @@ package equalizer
 import (
 	"math"
 	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // A real source in an I/Q stream, such as BPSK, is a blind spot of the modulus:
@@ -53,7 +55,7 @@ func flatten(phi, y []complex64, flatness, slope float64) {
 			continue
 		}
 		v, axis := complex128(y[n]), near-square(n)
-		mirrored := cmplx.Conj(v) * axis * complex(1/math.Sqrt(power(axis)+1e-12), 0)
+		mirrored := cmplx.Conj(v) * axis * complex(1/math.Sqrt(vec.Power(axis)+1e-12), 0)
 		pull := complex(weight*slope, 0) * (v - mirrored)
 		phi[n] = complex64((complex128(phi[n]) + pull) * complex(1/(1+weight), 0))
 	}

@@ -30,9 +30,9 @@ func testTextbookGradient[T Sample](t *testing.T, scene synth.Scene, window int)
 		}
 		f := 0.0
 		for _, past := range y[:window] {
-			f += math.Exp(-power(y[window]-past) / (2 * h * h))
+			f += math.Exp(-vec.Power(y[window]-past) / (2 * h * h))
 		}
-		return -math.Log(f) - float64(vec.Width[T]())/2*power(y[window])
+		return -math.Log(f) - float64(vec.Width[T]())/2*vec.Power(y[window])
 	}
 
 	book, err := newTextbook[T](Config{Taps: taps, Window: window, Bandwidth: h})

@@ -43,7 +43,7 @@ func normalize[T Sample](dst, raw []T, s scaling) (nonFinite int) {
 	return nonFinite
 }
 
-func finite[T Sample](v T) bool { return power(vec.Complex(v)) < math.Inf(1) }
+func finite[T Sample](v T) bool { return vec.Power(vec.Complex(v)) < math.Inf(1) }
 
 // measure returns the mean and the RMS deviation of samples of any size.
 func measure[T Sample](raw []T) (mean complex128, rms float64) {
@@ -51,11 +51,11 @@ func measure[T Sample](raw []T) (mean complex128, rms float64) {
 	var energy float64
 	for _, v := range raw {
 		d := vec.Complex(v) - first
-		mean, energy = mean+d, energy+power(d)
+		mean, energy = mean+d, energy+vec.Power(d)
 	}
 	n := float64(len(raw))
 	mean /= complex(n, 0)
-	return first + mean, math.Sqrt(max(energy/n-power(mean), 0))
+	return first + mean, math.Sqrt(max(energy/n-vec.Power(mean), 0))
 }
 
 // A verdict says what a block's level means for learning.
@@ -102,7 +102,7 @@ func (l *level[T]) jump(raw []T) {
 	}
 	// The tracked offset is better than one block's, unless it is plainly wrong.
 	l.points, l.oddPower, l.meanNoise = 0, 0, 1/float64(len(raw))
-	if power(mean-l.offset)*l.gain*l.gain > offsetJump*offsetJump {
+	if vec.Power(mean-l.offset)*l.gain*l.gain > offsetJump*offsetJump {
 		l.offset, l.drift.error = mean, l.meanNoise
 	}
 	l.drift = tracker{error: min(l.drift.error, l.meanNoise)}
@@ -170,7 +170,7 @@ func background[T Sample](x []T, peak float64) (p float64) {
 // followOffset takes the mean of a normalized block. Its variance depends on
 // the channel's gain at DC, so it is measured from one block to the next.
 func (l *level[T]) followOffset(mean complex128) {
-	l.meanNoise += averaging(l.blocks+1, levelMemory) * (power(mean-l.lastMean)/2 - l.meanNoise)
+	l.meanNoise += averaging(l.blocks+1, levelMemory) * (vec.Power(mean-l.lastMean)/2 - l.meanNoise)
 	l.lastMean = mean
 	l.remove(mean * complex(l.drift.gain(mean, l.meanNoise+1e-9, offsetWander), 0))
 }

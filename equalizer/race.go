@@ -1,5 +1,7 @@
 package equalizer
 
+import "github.com/deconv/deconv/internal/vec"
+
 // Rivals start from other taps, and take over if their entropy is clearly lower
 // than the incumbent's. That is how a false minimum or a changed channel is
 // left behind.
@@ -56,7 +58,7 @@ func (l *learner[T]) wins(r *search[T]) bool {
 		return false
 	}
 	// If it differs by no more than its own error, it is the same solution.
-	if _, match := l.compare(r.fir, l.best.fir); 1-power(match) < sameSolution*r.error {
+	if _, match := l.compare(r.fir, l.best.fir); 1-vec.Power(match) < sameSolution*r.error {
 		r.lead = 0
 	}
 	return r.lead > 0

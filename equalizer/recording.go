@@ -113,7 +113,7 @@ func (r *reel[T]) survey() {
 		if mean, rms := measure(recorded); rms > 0 {
 			peak := 0.0
 			for _, v := range recorded {
-				peak = max(peak, power(vec.Complex(v)-mean))
+				peak = max(peak, vec.Power(vec.Complex(v)-mean))
 			}
 			re, im, sizes, peaks = append(re, real(mean)), append(im, imag(mean)), append(sizes, rms), append(peaks, peak)
 		} else if len(sizes) == 0 {
@@ -138,7 +138,7 @@ func (r *reel[T]) each(most int64, use func(i int)) (used int) {
 		normalize(r.x, r.raw, r.scaling)
 		sum, energy, peak := vec.Moments(r.x)
 		n := float64(len(r.x))
-		variance := energy/n - power(sum)/(n*n)
+		variance := energy/n - vec.Power(sum)/(n*n)
 		if r.err == nil && (r.all || variance > r.quiet && peak < r.spiky) {
 			use(used)
 			used++

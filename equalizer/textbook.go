@@ -53,7 +53,7 @@ func (t *textbook[T]) differentiate(dst, x, y []T) {
 	yk, h2 := vec.Complex(y[k]), t.bandwidth*t.bandwidth
 
 	for i := range k {
-		t.kernel[i] = -power(yk-vec.Complex(y[i])) / (2 * h2)
+		t.kernel[i] = -vec.Power(yk-vec.Complex(y[i])) / (2 * h2)
 	}
 	// With the largest term factored out, the sum cannot underflow.
 	nearest, sum := slices.Max(t.kernel), 0.0

@@ -1,5 +1,7 @@
 package equalizer
 
+import "github.com/deconv/deconv/internal/vec"
+
 // A tracker is a scalar Kalman filter for a quantity that is usually steady but
 // may jump. It averages for longer and longer, until its innovations lean to
 // one side by more than chance allows.
@@ -12,7 +14,7 @@ type tracker struct {
 // measurement and the growth of the error from one to the next.
 func (t *tracker) gain(innovation complex128, noise, wander float64) float64 {
 	t.lean += leanRate * (innovation - t.lean)
-	if lean := power(t.lean); lean > leanSigmas*leanSigmas*leanRate/2*(noise+t.error) {
+	if lean := vec.Power(t.lean); lean > leanSigmas*leanSigmas*leanRate/2*(noise+t.error) {
 		t.error, t.lean = max(t.error, 2*lean), 0
 	}
 	return kalman(&t.error, noise, wander)
@@ -29,9 +31,6 @@ func kalman(err *float64, noise, wander float64) float64 {
 // averaging returns the weight of the count-th value in a mean that is plain at
 // first and then forgets, with the given memory.
 func averaging(count, memory int) float64 { return 1 / float64(min(count, memory)) }
-
-// power returns |z|².
-func power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
 
 // clamp limits v to the range from lo to hi.
 func clamp[F float32 | float64](v, lo, hi F) F {

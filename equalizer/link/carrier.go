@@ -177,7 +177,7 @@ func (c *carrier) weigh() {
 // windows, and locks on it unless that is the present lock.
 func (c *carrier) search(which int) bool {
 	y := c.history.Samples()[(longestCarrierWindow-carrierWindows[which])*carrierBlock:]
-	if sum, energy, _ := vec.Moments(y); !(power(sum) < energy*float64(len(y))/2) {
+	if sum, energy, _ := vec.Moments(y); !(vec.Power(sum) < energy*float64(len(y))/2) {
 		return false // a constant has every symmetry
 	}
 	energies := c.sumRuns(y)

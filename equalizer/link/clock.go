@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/ringbuf"
 )
 
@@ -94,7 +95,7 @@ func (c *clock) search(l line) {
 		for k, history := range c.history {
 			series[k] = history.Samples()[longestClockWindow-window:]
 			for _, v := range series[k] {
-				energy += power(v)
+				energy += vec.Power(v)
 			}
 		}
 		needed := min(clockThreshold*energy, whiteThreshold*lineNoise*float64(window))
@@ -136,5 +137,5 @@ func (c *clock) lock(series [][]complex128, frequency float64) {
 		across := imag(l.dot(c.shape) * cmplx.Conj(expected))
 		noise += across * across
 	}
-	c.start(turns(z), frequency, 1, window, noise/float64(window)/(4*math.Pi*math.Pi*power(z)+tiny))
+	c.start(turns(z), frequency, 1, window, noise/float64(window)/(4*math.Pi*math.Pi*vec.Power(z)+tiny))
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/dsp/fourier"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // padding is the factor by which a finder's transforms are longer than the data.
@@ -30,7 +32,7 @@ func (f *finder) peak(series [][]complex128, reach float64) (frequency, most flo
 	for _, x := range series {
 		clear(f.spectrum[copy(f.spectrum, x):])
 		for i, v := range f.fft.Coefficients(f.spectrum, f.spectrum) {
-			f.powers[i] += power(v)
+			f.powers[i] += vec.Power(v)
 		}
 	}
 	for i, p := range f.powers {

@@ -93,7 +93,7 @@ func isPattern[T Sample](block *[halves]T) bool {
 		var energy float64
 		for k, v := range y[lag:] {
 			early, late := y[k]-mean, v-mean
-			match, energy = match+late*cmplx.Conj(early), energy+(power(early)+power(late))/2
+			match, energy = match+late*cmplx.Conj(early), energy+(vec.Power(early)+vec.Power(late))/2
 		}
 		if cmplx.Abs(match) > patternMatch*energy {
 			return true

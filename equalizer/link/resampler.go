@@ -107,7 +107,7 @@ func (r *resampler[T]) write(src []T) {
 func (r *resampler[T]) mend(x []T) {
 	for i, v := range x {
 		z := vec.Complex(v)
-		if !(power(z) < math.Inf(1)) {
+		if !(vec.Power(z) < math.Inf(1)) {
 			z = vec.Complex(r.fill)
 			r.nonFinite++
 		}

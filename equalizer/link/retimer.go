@@ -153,13 +153,13 @@ func shiftOf(burst []reading, offset complex128) complex128 {
 	burst = burst[1 : len(burst)-1] // which may be partly noise
 	n := float64(len(burst))
 	for _, r := range burst {
-		shift, energy = shift+scaled(r.mean-offset, 1/n), energy+power(r.mean-offset)
+		shift, energy = shift+scaled(r.mean-offset, 1/n), energy+vec.Power(r.mean-offset)
 	}
-	chance := offsetSigmas * offsetSigmas * (energy/n - power(shift)) / (n - 1)
-	if power(shift) <= max(chance, 0) {
+	chance := offsetSigmas * offsetSigmas * (energy/n - vec.Power(shift)) / (n - 1)
+	if vec.Power(shift) <= max(chance, 0) {
 		return 0
 	}
-	return scaled(shift, 1-max(chance, 0)/power(shift))
+	return scaled(shift, 1-max(chance, 0)/vec.Power(shift))
 }
 
 // phaseAt returns the clock's phase after so many of its own blocks, which is

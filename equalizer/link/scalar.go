@@ -5,8 +5,6 @@ import "math"
 // tiny keeps a divisor above 0.
 const tiny = 1e-30
 
-func power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
-
 // scaled returns z times a real number, with half the work of a complex product.
 func scaled(z complex128, a float64) complex128 { return complex(a*real(z), a*imag(z)) }
 

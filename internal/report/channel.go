@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // inverseFloor is the share of a filter's mean power gain at which its inverse
@@ -27,10 +28,10 @@ func impliedChannel(taps []complex64) channel {
 	response, energy := make([]complex128, n), 0.0
 	for i, tap := range taps {
 		response[i] = complex128(tap)
-		energy += power(response[i])
+		energy += vec.Power(response[i])
 	}
 	for k, w := range fourier.CoefficientsRadix2(response) {
-		gain := math.Sqrt(max(power(w), inverseFloor*energy, math.SmallestNonzeroFloat32))
+		gain := math.Sqrt(max(vec.Power(w), inverseFloor*energy, math.SmallestNonzeroFloat32))
 		response[k] = cmplx.Rect(1/gain, -cmplx.Phase(w))
 	}
 	circular := fourier.SequenceRadix2(append([]complex128(nil), response...))
@@ -64,11 +65,11 @@ func channelFigures(f *equalizer.Filter, spacing, rate float64) []Figure {
 	}
 	top := math.SmallestNonzeroFloat64
 	for k := first; k <= last; k++ {
-		top = max(top, power(c.response[(k+n)%n]))
+		top = max(top, vec.Power(c.response[(k+n)%n]))
 	}
 	lowest := -6.0
 	gain := sampled(last-first+1, func(i int) (float64, float64) {
-		dB := 10 * math.Log10(max(power(c.response[(first+i+n)%n])/top, 1e-8))
+		dB := 10 * math.Log10(max(vec.Power(c.response[(first+i+n)%n])/top, 1e-8))
 		lowest = min(lowest, dB)
 		return float64(first+i) / float64(n) * cmp.Or(rate, 1) / spacing, dB
 	})

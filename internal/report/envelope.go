@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/dsp/fourier"
 	"gonum.org/v1/gonum/dsp/window"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 const (
@@ -51,7 +53,7 @@ func (s *signal) envelope() envelope {
 	}
 	p := make([]float64, n, 2*len(z)) // Padding keeps a line between bins from looking lower.
 	for i := range p {
-		p[i] = power(z[i])
+		p[i] = vec.Power(z[i])
 	}
 	mean := floats.Sum(p) / float64(n)
 	if mean == 0 {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/cmplx"
 	"sync"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 const (
@@ -65,7 +67,7 @@ func (s *signal) instants(sps float64, most int) (middles []float64) {
 			points := max(clockPoints, int(min(sps, 32)))
 			for k := range symbols * points {
 				turns := float64(k) / float64(points)
-				line += cmplx.Rect(min(power(s.at(start+turns*sps)), s.reach*s.reach), 2*math.Pi*turns)
+				line += cmplx.Rect(min(vec.Power(s.at(start+turns*sps)), s.reach*s.reach), 2*math.Pi*turns)
 			}
 			offset = cmplx.Phase(line) / (2 * math.Pi)
 		}
@@ -93,7 +95,7 @@ func (s *signal) lagBehind(input *signal) (lag float64) {
 			for i := from; i < from+piece; i++ {
 				sum += cmplx.Conj(s.x[i]-s.centre) * input.at(s.start+float64(i)*s.step+shift-input.start)
 			}
-			match += power(sum)
+			match += vec.Power(sum)
 		}
 		if match > best {
 			best, lag = match, shift

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // A Run is what is known of a run only at its end.
@@ -154,8 +155,8 @@ func (c comparison) waveforms(impacts bool) section {
 	if impacts {
 		largest := 0.0
 		for i, v := range c.after.x {
-			if power(v) > largest {
-				largest, middle = power(v), c.after.start+float64(i)
+			if vec.Power(v) > largest {
+				largest, middle = vec.Power(v), c.after.start+float64(i)
 			}
 		}
 		length = waveformImpacts

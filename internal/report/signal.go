@@ -10,6 +10,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -109,7 +110,7 @@ func (s *signal) kurtosis() float64 {
 	}
 	var second, fourth float64
 	for i := range s.x {
-		p := min(power(s.standard(i)), 1)
+		p := min(vec.Power(s.standard(i)), 1)
 		second, fourth = second+p, fourth+p*p
 	}
 	gaussian := 3.0
@@ -118,8 +119,6 @@ func (s *signal) kurtosis() float64 {
 	}
 	return fourth*float64(len(s.x))/(second*second) - gaussian
 }
-
-func power(v complex128) float64 { return real(v)*real(v) + imag(v)*imag(v) }
 
 func (s *signal) figure(what string) Figure {
 	return Figure{Title: what + ", " + s.name, absent: s.absent}

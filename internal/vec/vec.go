@@ -27,3 +27,6 @@ func Floats[T Sample](x []T) []float32 {
 func Samples[T Sample](x []float32) []T {
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(x))), len(x)/Width[T]())
 }
+
+// Power returns |z|².
+func Power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
