@@ -22,7 +22,7 @@ func mayImport(t *testing.T) map[string]func(name string) bool {
 	for _, row := range matches(`(?m)^\| (.*)\|$`, table) {
 		cells := strings.Split(row, "|")
 		last := cells[len(cells)-1]
-		allowed := append(matches("`(.*?)`", last), "internal/vec", "internal/fault")
+		allowed := append(matches("`(.*?)`", last), "internal/vec", "internal/dsp", "internal/fault")
 		for _, name := range matches("`(.*?)`", cells[0]) {
 			rules[name] = func(name string) bool { return last == " anything " || slices.Contains(allowed, name) }
 		}
