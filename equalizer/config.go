@@ -77,6 +77,16 @@ type Config struct {
 	Step float64
 }
 
+// Check returns the error that [New] would give for I/Q samples, or for real ones.
+func (c Config) Check(iq bool) error {
+	dims := 1
+	if iq {
+		dims = 2
+	}
+	_, err := c.complete(dims)
+	return err
+}
+
 // complete checks c and fills in its defaults, for samples of dims dimensions.
 func (c Config) complete(dims int) (Config, error) {
 	if c.Filter != nil {
@@ -100,7 +110,7 @@ func (c Config) inherit(dims int) (Config, error) {
 	if err := f.check(); err != nil {
 		return c, refuse("the filter %w", err)
 	}
-	c.Taps, c.Decimation = cmp.Or(c.Taps, len(f.Taps)), cmp.Or(c.Decimation, f.Decimation)
+	c.Taps, c.Decimation = cmp.Or(c.Taps, f.Len()), cmp.Or(c.Decimation, f.Decimation)
 	c.Inputs, c.Sources = cmp.Or(c.Inputs, f.Inputs()), cmp.Or(c.Sources, f.Sources())
 	c.WidelyLinear, c.Feedback = c.WidelyLinear || f.WidelyLinear(), c.Feedback || f.Feedback != nil
 	switch {
@@ -108,8 +118,8 @@ func (c Config) inherit(dims int) (Config, error) {
 		return c, refuse("the filter is for I/Q samples, and these are real")
 	case !f.Complex && dims == 2:
 		return c, refuse("the filter is for real samples, and these are I/Q")
-	case c.Taps != len(f.Taps):
-		return c, refuse("the filter has %d taps, not %d", len(f.Taps), c.Taps)
+	case c.Taps != f.Len():
+		return c, refuse("the filter has %d taps, not %d", f.Len(), c.Taps)
 	case c.Decimation != f.Decimation:
 		return c, refuse("the filter takes %d inputs for each output, not %d", f.Decimation, c.Decimation)
 	case c.Inputs != f.Inputs():
@@ -130,7 +140,7 @@ func (c Config) checkRanges() error {
 		return refuse("a filter takes 1 to %d inputs, not %d", MaxInputs, c.Inputs)
 	case c.Sources < 1 || c.Sources > c.Inputs:
 		return refuse("each source needs an input of its own, so %d cannot be separated with %d", c.Sources, c.Inputs)
-	case c.Source < AnySource || c.Source > Bounded:
+	case c.Source < DefaultSource || c.Source > Either:
 		return refuse("unknown source %d", c.Source)
 	case c.Algorithm != Auto && c.Algorithm != SIG:
 		return refuse("unknown algorithm %d", c.Algorithm)
@@ -148,7 +158,7 @@ func (c Config) checkModes(dims int) error {
 	l := c.layout()
 	joint := l.Rows > 1 || c.trained()
 	switch {
-	case c.Algorithm == SIG && (c.Source != AnySource || c.Decimation != 1 || joint):
+	case c.Algorithm == SIG && (c.Source.tails() != adapt.AnyTails || c.Decimation != 1 || joint):
 		return refuse("the SIG algorithm takes any source, on one input at one sample a symbol, with no feedback or reference; use Auto")
 	case c.WidelyLinear && dims == 1:
 		return refuse("a widely linear filter needs I/Q samples, and these are real")

@@ -69,6 +69,9 @@ func New[T Sample](c Config) (*Equalizer[T], error) {
 // stream is cut into calls.
 func (e *Equalizer[T]) Process(dst, src []T) (n int) { return e.process(dst, src, true) }
 
+// Room returns the number of frames that end the present block. A lock can change only there.
+func (e *Equalizer[T]) Room() int { return e.Outputs*e.Stride - e.filled }
+
 // Flush ends a stream: it writes the outputs that the last inputs were still to
 // give, and returns how many. dst needs room for twice the number of taps, for each source.
 func (e *Equalizer[T]) Flush(dst []T) (n int) {
@@ -223,11 +226,24 @@ func (e *Equalizer[T]) Freeze() {
 
 // Resume undoes [Equalizer.Freeze].
 func (e *Equalizer[T]) Resume() {
-	if !e.frozen {
+	if e.frozen {
+		e.frozen = false
+		e.Restart()
+	}
+}
+
+// Restart searches afresh, on the input from now on. Call it when the input has
+// changed in a way that the equalizer may not see, as when a clock has been found.
+// The taps stay in use unless the search finds better ones. A frozen equalizer ignores it.
+func (e *Equalizer[T]) Restart() {
+	if e.frozen {
 		return
 	}
-	e.frozen = false
 	for _, o := range e.outputs {
+		if o.decisions.on && o.trainer == nil {
+			o.decisions.on = false
+			o.filter.Set(o.applied)
+		}
 		o.resting = 0
 		o.acquisition.renew()
 	}

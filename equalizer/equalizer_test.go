@@ -273,6 +273,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	} {
 		_, err := equalizer.New[float32](c)
 		require.ErrorContains(t, err, words)
+		require.EqualError(t, c.Check(false), err.Error())
 	}
 	_, err := equalizer.New[complex64](equalizer.Config{Filter: filter})
 	assert.ErrorContains(t, err, "is for real samples")

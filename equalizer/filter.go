@@ -9,26 +9,23 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// A Filter is a fixed linear filter, with what it takes to carry on adapting:
+// A Filter is a fixed linear filter, with what it takes to carry on adapting.
+// Each output is the sum of the paths that lead to it, and a path gives
 //
 //	y[n] = Gain * sum over k of Taps[k] * (x[n-Lag-k] - Offset)
 //
-// With a decimation of 2, the outputs are those for odd n. That is the path from
-// the first input to the first output, to which any other Paths add.
+// where Gain and Offset are the level of its input. With a decimation of 2, the
+// outputs are those for odd n.
 type Filter struct {
-	// Taps holds the impulse response. Unless Complex, it and Offset are real.
-	Taps    []complex64
-	Complex bool
-	// Lag is the number of inputs before the first tap, at most len(Taps).
-	Lag        int
-	Gain       float64
-	Offset     complex128
-	Decimation int
-
-	// Levels holds the gain and the offset of each input after the first.
-	Levels []Level
-	// Paths holds the other paths, of a filter with several inputs or a widely linear one.
+	// Paths starts with the path from the first input to the first output, which is
+	// the only one unless there are several inputs or the filter is widely linear.
 	Paths []Path
+	// Levels holds the gain and the offset of each input.
+	Levels []Level
+	// Complex says that the samples are I/Q. Otherwise the taps and offsets are real.
+	Complex bool
+	// Decimation is the number of inputs for each output: 1 or 2.
+	Decimation int
 	// Feedback, if not nil, is a decision-feedback filter for the same symbols.
 	Feedback *Feedback
 
@@ -62,8 +59,10 @@ type Level struct {
 type Path struct {
 	Input, Output int
 	Conjugate     bool
-	Lag           int
-	Taps          []complex64
+	// Lag is the number of inputs before the first tap, at most len(Taps).
+	Lag int
+	// Taps holds the impulse response.
+	Taps []complex64
 }
 
 // A Feedback is a decision-feedback filter. Its output is the sum of its forward
@@ -93,12 +92,20 @@ type Tuning struct {
 	OQPSK bool `json:"oqpsk,omitempty"`
 }
 
+// Len returns the number of taps on each path.
+func (f *Filter) Len() int {
+	if len(f.Paths) == 0 {
+		return 0
+	}
+	return len(f.Paths[0].Taps)
+}
+
 // Inputs returns the number of signals that f takes.
-func (f *Filter) Inputs() int { return 1 + len(f.Levels) }
+func (f *Filter) Inputs() int { return len(f.Levels) }
 
 // Sources returns the number of signals that f gives.
 func (f *Filter) Sources() (n int) {
-	for _, p := range f.allPaths() {
+	for _, p := range f.Paths {
 		n = max(n, p.Output+1)
 	}
 	return n
@@ -109,14 +116,22 @@ func (f *Filter) WidelyLinear() bool {
 	return slices.ContainsFunc(f.Paths, func(p Path) bool { return p.Conjugate })
 }
 
-// allPaths returns the path that Taps holds, and then Paths. They share their taps with f.
-func (f *Filter) allPaths() []Path { return append([]Path{{Lag: f.Lag, Taps: f.Taps}}, f.Paths...) }
-
-func (f *Filter) scaling(input int) scaling {
-	if input == 0 {
-		return scaling{f.Offset, f.Gain}
+// Clone returns a copy of f that shares no memory with it.
+func (f *Filter) Clone() *Filter {
+	clone := *f
+	clone.Paths, clone.Levels, clone.Timing = clonePaths(f.Paths), slices.Clone(f.Levels), slices.Clone(f.Timing)
+	if b := f.Feedback; b != nil {
+		clone.Feedback = &Feedback{Forward: clonePaths(b.Forward), Taps: slices.Clone(b.Taps), Alphabet: b.Alphabet, Frequency: b.Frequency}
 	}
-	return scaling{f.Levels[input-1].Offset, f.Levels[input-1].Gain}
+	return &clone
+}
+
+func clonePaths(paths []Path) []Path {
+	paths = slices.Clone(paths)
+	for i := range paths {
+		paths[i].Taps = slices.Clone(paths[i].Taps)
+	}
+	return paths
 }
 
 // Filter returns a copy of the filter in use.
@@ -149,10 +164,7 @@ func (w *workspace[T]) export(outputs []adapt.Filter[T]) *Filter {
 	for i, taps := range outputs {
 		paths = append(paths, w.exportPaths(taps, i)...)
 	}
-	return &Filter{
-		Taps: paths[0].Taps, Complex: vec.Width[T]() == 2, Lag: paths[0].Lag, Gain: levels[0].Gain, Offset: levels[0].Offset,
-		Decimation: w.Stride, Levels: append([]Level(nil), levels[1:]...), Paths: append([]Path(nil), paths[1:]...), Delay: w.Delay(outputs[0]),
-	}
+	return &Filter{Paths: paths, Levels: levels, Complex: vec.Width[T]() == 2, Decimation: w.Stride, Delay: w.Delay(outputs[0])}
 }
 
 func (w *workspace[T]) exportPaths(f adapt.Filter[T], output int) (paths []Path) {
@@ -201,7 +213,7 @@ func (w *workspace[T]) loadPaths(f *adapt.Filter[T], paths []Path, output int) {
 
 // resume starts an output from a saved filter.
 func (o *output[T]) resume(f *Filter) {
-	o.loadPaths(&o.filter, f.allPaths(), len(o.earlier))
+	o.loadPaths(&o.filter, f.Paths, len(o.earlier))
 	if saved, d := f.Feedback, o.decisions; saved != nil {
 		o.loadPaths(&d.feedback.filter, saved.Forward, 0)
 		loadTaps(d.feedback.filter.W, saved.Taps)

@@ -17,12 +17,14 @@ const largestTap = 1e15
 
 // check returns what is wrong with f, as words that follow "the filter".
 func (f *Filter) check() error {
-	n, t := len(f.Taps), f.Tuning
+	n, t := f.Len(), f.Tuning
 	switch {
 	case n < MinTaps || n > MaxTaps:
 		return fmt.Errorf("has %d taps, not %d to %d", n, MinTaps, MaxTaps)
-	case f.Inputs() > MaxInputs:
-		return fmt.Errorf("has %d inputs, and the most is %d", f.Inputs(), MaxInputs)
+	case f.Inputs() < 1 || f.Inputs() > MaxInputs:
+		return fmt.Errorf("has %d inputs, not 1 to %d", f.Inputs(), MaxInputs)
+	case f.Paths[0].Input != 0 || f.Paths[0].Output != 0 || f.Paths[0].Conjugate:
+		return errors.New("does not start with the path from the first input to the first output")
 	case f.Delay < 0 || f.Delay >= 2*n:
 		return fmt.Errorf("has a delay of %d, not 0 to %d", f.Delay, 2*n-1)
 	case f.Decimation != 1 && f.Decimation != 2:
@@ -32,17 +34,17 @@ func (f *Filter) check() error {
 	case !(max(math.Abs(t.Center), math.Abs(t.BandLow), math.Abs(t.BandHigh)) <= 0.5) || t.BandLow > t.BandHigh:
 		return errors.New("has a centre or a band that is not within half the sample rate")
 	}
-	return cmp.Or(f.checkLevels(), f.checkPaths(f.allPaths(), f.Inputs()), f.checkFeedback())
+	return cmp.Or(f.checkLevels(), f.checkPaths(f.Paths, f.Inputs()), f.checkFeedback())
 }
 
 func (f *Filter) checkLevels() error {
-	for i := range f.Inputs() {
-		switch s := f.scaling(i); {
-		case !(s.gain > leastGain/2 && s.gain < 2*mostGain):
-			return fmt.Errorf("has a gain of %g, not %g to %g", s.gain, leastGain, mostGain)
-		case !finite(complex64(s.offset)):
+	for _, l := range f.Levels {
+		switch {
+		case !(l.Gain > leastGain/2 && l.Gain < 2*mostGain):
+			return fmt.Errorf("has a gain of %g, not %g to %g", l.Gain, leastGain, mostGain)
+		case !finite(complex64(l.Offset)):
 			return errors.New("has an offset that is not a finite number")
-		case !f.Complex && imag(s.offset) != 0:
+		case !f.Complex && imag(l.Offset) != 0:
 			return errImaginary
 		}
 	}
@@ -69,8 +71,8 @@ func (f *Filter) checkPaths(paths []Path, outputs int) error {
 		switch err := f.checkTaps(p.Taps); {
 		case err != nil:
 			return err
-		case len(p.Taps) != len(f.Taps):
-			return fmt.Errorf("has a path of %d taps beside one of %d", len(p.Taps), len(f.Taps))
+		case len(p.Taps) != f.Len():
+			return fmt.Errorf("has a path of %d taps beside one of %d", len(p.Taps), f.Len())
 		case p.Lag < 0 || p.Lag > len(p.Taps):
 			return fmt.Errorf("has a lag of %d, not 0 to %d", p.Lag, len(p.Taps))
 		case p.Input < 0 || p.Input >= f.Inputs() || p.Output < 0 || p.Output >= outputs || p.Conjugate && (!f.Complex || !f.WidelyLinear()):
@@ -94,7 +96,7 @@ func (f *Filter) checkFeedback() error {
 	if b == nil {
 		return nil
 	}
-	most := withFeedback(adapt.Layout{Taps: len(f.Taps), Stride: f.Decimation}).Feedback
+	most := withFeedback(adapt.Layout{Taps: f.Len(), Stride: f.Decimation}).Feedback
 	switch {
 	case len(b.Taps) > most:
 		return fmt.Errorf("has %d feedback taps, and the most for its length is %d", len(b.Taps), most)

@@ -11,8 +11,7 @@ import (
 )
 
 // What a saved filter says that it is. A reader ignores keys that it does not
-// know, so a filter that needs any beyond version 1's is version 2, which an older
-// program refuses rather than apply a part of it.
+// know, so a key that changes the output needs a new version.
 const (
 	filterFormat  = "deconv-filter"
 	filterVersion = 2
@@ -20,7 +19,8 @@ const (
 	largestFile = 1 << 20
 )
 
-// filterFile is a saved filter. The pointers tell a missing value from 0.
+// filterFile is a saved filter. The first path and the first input's level stand
+// at its top. The pointers tell a missing value from 0.
 type filterFile struct {
 	Format           string    `json:"format"`
 	Version          int       `json:"version"`
@@ -75,20 +75,18 @@ func (f *Filter) Save(w io.Writer) error {
 	if err := f.check(); err != nil {
 		return refuse("the filter %w", err)
 	}
+	first := f.Paths[0]
 	file := filterFile{
-		Format: filterFormat, Version: 1, Rate: f.Rate, SamplesPerSymbol: f.SamplesPerSymbol, Timing: f.Timing,
-		Decimation: f.Decimation, Locked: f.Locked, Delay: &f.Delay, Lag: &f.Lag,
-		levelFile: saveLevel(Level{f.Gain, f.Offset}), tapsFile: f.saveTaps(f.Taps),
-		additions: additions{Tuning: f.Tuning, Paths: f.savePaths(f.Paths)},
+		Format: filterFormat, Version: filterVersion, Rate: f.Rate, SamplesPerSymbol: f.SamplesPerSymbol, Timing: f.Timing,
+		Decimation: f.Decimation, Locked: f.Locked, Delay: &f.Delay, Lag: &first.Lag,
+		levelFile: saveLevel(f.Levels[0]), tapsFile: f.saveTaps(first.Taps),
+		additions: additions{Tuning: f.Tuning, Paths: f.savePaths(f.Paths[1:])},
 	}
-	for _, l := range f.Levels {
+	for _, l := range f.Levels[1:] {
 		file.Levels = append(file.Levels, saveLevel(l))
 	}
 	if b := f.Feedback; b != nil {
 		file.Feedback = &feedbackFile{b.Alphabet, b.Frequency, f.saveTaps(b.Taps), f.savePaths(b.Forward)}
-	}
-	if file.Tuning != (Tuning{}) || file.Levels != nil || file.Paths != nil || file.Feedback != nil {
-		file.Version = filterVersion
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
@@ -145,10 +143,10 @@ func parseFilter(text []byte) (*Filter, error) {
 	}
 
 	p := filterParser{complex: file.TapsImag != nil}
-	first := p.level(file.levelFile)
+	first := Path{Lag: p.number(file.Lag), Taps: p.taps(file.tapsFile)}
 	f := &Filter{
-		Complex: p.complex, Lag: p.number(file.Lag), Delay: p.number(file.Delay), Taps: p.taps(file.tapsFile),
-		Gain: first.Gain, Offset: first.Offset, Decimation: file.Decimation, Locked: file.Locked, Paths: p.paths(file.Paths),
+		Paths: append([]Path{first}, p.paths(file.Paths)...), Levels: []Level{p.level(file.levelFile)},
+		Complex: p.complex, Decimation: file.Decimation, Delay: p.number(file.Delay), Locked: file.Locked,
 		Rate: file.Rate, SamplesPerSymbol: file.SamplesPerSymbol, Timing: file.Timing, Tuning: file.Tuning,
 	}
 	for _, l := range file.Levels {

@@ -30,11 +30,12 @@ func testFrozen[T equalizer.Sample](t *testing.T, scene synth.Scene) {
 	y := make([]T, len(other))
 	e.Process(y, other)
 	require.Equal(t, f, e.Filter())
-	for n := 2 * len(f.Taps); n < len(y); n++ {
+	path, level := f.Paths[0], f.Levels[0]
+	for n := 2 * f.Len(); n < len(y); n++ {
 		var want complex128
 		size := 0.0
-		for k, tap := range f.Taps {
-			term := complex(f.Gain, 0) * complex128(tap) * (vec.Complex(other[n-f.Lag-k]) - f.Offset)
+		for k, tap := range path.Taps {
+			term := complex(level.Gain, 0) * complex128(tap) * (vec.Complex(other[n-path.Lag-k]) - level.Offset)
 			want, size = want+term, size+cmplx.Abs(term)
 		}
 		require.Less(t, cmplx.Abs(vec.Complex(y[n])-want), 1e-6*size)

@@ -83,11 +83,11 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 func (f *fitter[T]) find(output int) (*candidate[T], State) {
 	start := adapt.NewFilter[T](f.Layout)
 	if passThrough(f.Layout, &start, f.in.live(output)); f.config.Filter != nil {
-		f.loadPaths(&start, f.config.Filter.allPaths(), output)
+		f.loadPaths(&start, f.config.Filter.Paths, output)
 	}
 	best, state := f.try(start)
 	// Impulses that are rare enough look like spikes on an idle line.
-	if !f.sparse && f.config.Source == AnySource && (state != Locked || best.Kurtosis() > plainImpacts) {
+	if !f.sparse && f.tails == adapt.AnyTails && (state != Locked || best.Kurtosis() > plainImpacts) {
 		if f.sparse = true; state == Locked {
 			start = best.Filter
 		}

@@ -22,7 +22,7 @@ func offline[T equalizer.Sample](t *testing.T, c equalizer.Config, x []T) ([]T, 
 	t.Helper()
 	filter, status, err := equalizer.Fit[T](t.Context(), equalizer.InMemory(x), c)
 	require.NoError(t, err)
-	e, y := newEqualizer[T](t, equalizer.Config{Filter: filter, TrimDelay: true}), make([]T, len(x)+2*len(filter.Taps))
+	e, y := newEqualizer[T](t, equalizer.Config{Filter: filter, TrimDelay: true}), make([]T, len(x)+2*filter.Len())
 	e.Freeze()
 	n := e.Process(y, x)
 	n += e.Flush(y[n:])

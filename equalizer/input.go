@@ -27,7 +27,8 @@ func newInputs[T Sample](c Config, r *adapt.Regressor[T]) inputs[T] {
 		one.raw, one.source = make([]T, r.RowLen()), c.Source
 		one.loudness, one.drift.error = loudness{scaling{gain: 1}, 1, firstSpread}, 1
 		if c.Filter != nil {
-			one.scaling, one.drift.error = c.Filter.scaling(i), 1.0/(levelMemory*leastBlock)
+			saved := c.Filter.Levels[i]
+			one.scaling, one.drift.error = scaling{saved.Offset, saved.Gain}, 1.0/(levelMemory*leastBlock)
 			one.anchor = one.loudness
 			fill(one.raw, one.offset)
 		}

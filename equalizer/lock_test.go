@@ -70,3 +70,17 @@ func TestTheDelayIsWhatTrimmingLeaves(t *testing.T) {
 		assert.Equal(t, want, e.Status().Delay)
 	}
 }
+
+func TestTheLockChangesOnlyWhereTheRoomEnds(t *testing.T) {
+	_, x := synth.Make[float32](pam4, 5000)
+	e := newEqualizer[float32](t, equalizer.Config{})
+	for range 16 {
+		before, room := e.Locked(0), e.Room()
+		e.Process(x, x[:room-1])
+		assert.Equal(t, before, e.Locked(0))
+		assert.Equal(t, 1, e.Room())
+		e.Process(x, x[room-1:room])
+		x = x[room:]
+	}
+	assert.True(t, e.Locked(0))
+}

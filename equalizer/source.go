@@ -6,17 +6,27 @@ import "github.com/deconv/deconv/internal/adapt"
 type Source int
 
 const (
-	// AnySource takes whichever kind has the lower entropy.
-	AnySource Source = iota
+	// DefaultSource leaves the choice to the receiver: it is [Either] for an
+	// [Equalizer], and [Bounded] for a link, which carries symbols.
+	DefaultSource Source = iota
 	// Impulsive admits only heavy tails: impacts, echoes, reflections.
 	Impulsive
 	// Bounded admits only light tails: symbols.
 	Bounded
+	// Either takes whichever kind has the lower entropy.
+	Either
 )
 
 // tails returns the kind of output that such a source gives.
 func (s Source) tails() adapt.Tails {
-	return [...]adapt.Tails{AnySource: adapt.AnyTails, Impulsive: adapt.Heavy, Bounded: adapt.Light}[s]
+	switch s {
+	case Impulsive:
+		return adapt.Heavy
+	case Bounded:
+		return adapt.Light
+	default:
+		return adapt.AnyTails
+	}
 }
 
 // piece returns the number of samples over which a change of level counts as structure.

@@ -83,6 +83,10 @@ func (e *Equalizer[T]) Status() Status {
 	return s
 }
 
+// Locked reports whether one of the [Config.Sources] outputs, counted from 0, is
+// locked. It is far cheaper than a status.
+func (e *Equalizer[T]) Locked(output int) bool { return e.outputs[output].lock == locked }
+
 // OutputStatus returns the status of one of the [Config.Sources] outputs, counted from 0.
 func (e *Equalizer[T]) OutputStatus(output int) Status {
 	o := e.outputs[output]

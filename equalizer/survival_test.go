@@ -163,9 +163,9 @@ func TestSaysWhyItIsNotLocked(t *testing.T) {
 		x      []float32
 		source equalizer.Source
 	}{
-		{equalizer.Searching, symbols[:300], equalizer.AnySource},
-		{equalizer.Silent, make([]float32, 5000), equalizer.AnySource},
-		{equalizer.Silent, slices.Concat(symbols, slices.Repeat([]float32{3}, 3000)), equalizer.AnySource},
+		{equalizer.Searching, symbols[:300], equalizer.Either},
+		{equalizer.Silent, make([]float32, 5000), equalizer.Either},
+		{equalizer.Silent, slices.Concat(symbols, slices.Repeat([]float32{3}, 3000)), equalizer.Either},
 		{equalizer.Gaussian, symbols, equalizer.Impulsive},
 	} {
 		y, e := equalize(t, equalizer.Config{Source: c.source}, c.x)

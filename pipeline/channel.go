@@ -100,7 +100,7 @@ func newEstimate(s *symbols) *estimate {
 	if y := e.sources[0]; c.OQPSK { // I and Q are two sources, half a symbol apart, and I's response is given.
 		e.sources = [][]complex64{project(make([]complex64, n), y, math.Sqrt2), project(y, y, math.Sqrt2*1i)}
 	}
-	e.half = min(len(s.pipeline.core.filter().Taps), n/symbolsPerUnknown/len(e.sources)/2)
+	e.half = min(s.pipeline.core.filter().Len(), n/symbolsPerUnknown/len(e.sources)/2)
 	return e
 }
 

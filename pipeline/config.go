@@ -50,8 +50,6 @@ type Config struct {
 	// the source's channels, and its Sources become those of the sink. A
 	// filter's Tuning is the default for Carrier, FM, Center and Band.
 	Equalizer equalizer.Config
-	// AnySource keeps a link from being taken for [equalizer.Bounded].
-	AnySource bool
 	// Freeze applies the Equalizer's Filter as it is, and does not adapt.
 	Freeze bool
 	// Offline fits one filter to the whole input, and then applies it from the
@@ -157,7 +155,7 @@ func (c Config) isLink() bool {
 func (c Config) link() link.Config {
 	return link.Config{
 		SamplesPerSymbol: c.SamplesPerSymbol, Carrier: c.Carrier, OQPSK: c.OQPSK,
-		Taps: c.Equalizer.Taps, Source: c.Equalizer.Source, AnySource: c.AnySource, Filter: c.Equalizer.Filter,
+		Taps: c.Equalizer.Taps, Source: c.Equalizer.Source, Filter: c.Equalizer.Filter,
 		Inputs: c.Equalizer.Inputs, Sources: c.Equalizer.Sources, WidelyLinear: c.Equalizer.WidelyLinear,
 		Feedback: c.Equalizer.Feedback, Reference: c.Equalizer.Reference,
 	}

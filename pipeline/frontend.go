@@ -67,7 +67,7 @@ func (p *Pipeline) frontEnd() (frontend.Config, error) {
 		Kind: c.kind(), Complex: in.Complex, Inputs: in.Channels, SamplesPerSymbol: c.SamplesPerSymbol, SampleRate: in.Rate,
 		Center: c.Center / cmp.Or(in.Rate, 1), HasCenter: c.HasCenter, Band: perSample(c.Band, in.Rate),
 	}
-	f.Blank = (c.Carrier || c.FM) && !c.AnySource && c.Equalizer.Source != equalizer.Impulsive
+	f.Blank = (c.Carrier || c.FM) && c.Equalizer.Source != equalizer.Either && c.Equalizer.Source != equalizer.Impulsive
 	// A mixer sets an image spinning, which no taps can follow. So it stays off while
 	// the link can do without it, and otherwise the image is removed before it.
 	if filter := c.Equalizer.Filter; c.Equalizer.WidelyLinear || filter != nil && filter.WidelyLinear() {

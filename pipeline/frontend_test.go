@@ -99,15 +99,6 @@ func TestASavedFilterRunsItsJobAgainAlone(t *testing.T) {
 	}
 }
 
-func TestACentredLinksFilterIsStillVersion1(t *testing.T) {
-	centred := radio
-	centred.Carrier = 0.01
-	_, x := synth.MakeLink[complex64](centred, 3000)
-	p, _ := finished(t, pipeline.Config{SamplesPerSymbol: 8, Carrier: true}, x)
-	_, text := reloaded(t, p)
-	assert.Regexp(t, `"version": ?1\b`, text)
-}
-
 func TestABandsFilterKeepsItsBand(t *testing.T) {
 	format := stream.Format{Rate: 12000, Channels: 1}
 	_, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.01), Channel: synth.Resonance, SNR: 30}, 20_000)

@@ -25,7 +25,7 @@ func (p *Pipeline) planKurtosis(context.Context) error {
 	if p.config.Equalizer.Source == equalizer.Impulsive {
 		i := &impacts{
 			before: moments{format: p.EqualizerFormat()},
-			after:  moments{format: p.SymbolFormat(), skip: 2 * len(p.core.filter().Taps)},
+			after:  moments{format: p.SymbolFormat(), skip: 2 * p.core.filter().Len()},
 		}
 		p.Observe(i)
 		p.describers = append(p.describers, i.describe)

@@ -3,7 +3,6 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/fault"
@@ -114,8 +113,7 @@ func (p *Pipeline) Stride() float64 { return p.signal.stride }
 func (p *Pipeline) Filter() *equalizer.Filter {
 	filter := p.core.filter()
 	if p.fitted != nil {
-		filter = new(*p.fitted.filter)
-		filter.Taps = slices.Clone(filter.Taps)
+		filter = p.fitted.filter.Clone()
 	}
 	filter.Rate = p.signal.origin.Format().Rate
 	filter.SamplesPerSymbol *= p.signal.stride

@@ -70,8 +70,8 @@ func (c Config) compare(saved, fresh *equalizer.Filter) error {
 		return errors.New("the filter was made with a carrier, and this run has none")
 	case saved.Feedback != nil && !c.Equalizer.Feedback: // A filter has feedback only while that is of use.
 		return errors.New("the filter was made with decision feedback, and this run has none")
-	case len(saved.Taps) != len(fresh.Taps):
-		return fmt.Errorf("the filter has %d taps, not %d", len(saved.Taps), len(fresh.Taps))
+	case saved.Len() != fresh.Len():
+		return fmt.Errorf("the filter has %d taps, not %d", saved.Len(), fresh.Len())
 	}
 	for _, trait := range traits {
 		switch was, is := trait.has(saved), trait.has(fresh); {

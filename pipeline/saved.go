@@ -18,8 +18,7 @@ const linkReach = 0.05
 // wraps it in a [ConfigError].
 var ErrFilterBand = errors.New("the filter was made for another band, so its taps do not suit this one")
 
-// describeTuning records in a filter what the front end did. A signal that needs
-// no mixer leaves no record, so its filter can be saved in the oldest format.
+// describeTuning records in a filter what the front end did.
 func (p *Pipeline) describeTuning(t *equalizer.Tuning) {
 	c, in := p.config, p.signal.origin.Format()
 	band := perSample(c.Band, in.Rate)
@@ -27,10 +26,7 @@ func (p *Pipeline) describeTuning(t *equalizer.Tuning) {
 	if p.tuning == nil || !c.Carrier && !c.FM {
 		return
 	}
-	s := p.tuning.status().Signal
-	if t.Passband = !in.Complex; t.Passband || c.FM || c.HasCenter || math.Abs(s.Center) > linkReach*s.SymbolRate {
-		t.Center = s.Center
-	}
+	t.Passband, t.Center = !in.Complex, p.tuning.status().Signal.Center
 }
 
 // tunedLikeFilter fills in what c leaves open from its filter's tuning, as far

@@ -78,7 +78,7 @@ func (p *Pipeline) planSymbols(context.Context) error {
 	}
 	in, c := p.signal.Format(), p.config
 	skip := max(math.Floor(c.stride()/finestStep), 1)
-	reach := spareReach + len(p.core.filter().Taps)
+	reach := spareReach + p.core.filter().Len()
 	s := &symbols{
 		pipeline: p, format: p.format, outputs: make([]measured, p.format.Channels),
 		aligner: newAligner(beforeLen, reach, c.stride()/skip, c.SamplesPerSymbol != 0),

@@ -43,9 +43,6 @@ type Config struct {
 	// Source is the kind of signal to look for. Symbols have light tails, so here
 	// the default is [equalizer.Bounded], and a rain of spikes cannot take over.
 	Source equalizer.Source
-	// AnySource asks for [equalizer.AnySource], which is the zero value of Source
-	// and so cannot be asked for there.
-	AnySource bool
 	// Filter, if not nil, is where to start. It sets what it sets in an
 	// [equalizer.Config]. It suits any sample rate, as its taps come after the resampler.
 	Filter *equalizer.Filter
@@ -83,8 +80,6 @@ func (c Config) complete(dims int) (Config, error) {
 		return c, fault.New("link", "the clock is recovered from %d to %d samples a symbol, not %g", MinSamplesPerSymbol, MaxSamplesPerSymbol, sps)
 	case c.Inputs < 1 || c.Inputs > equalizer.MaxInputs:
 		return c, fault.New("link", "a filter takes 1 to %d inputs, not %d", equalizer.MaxInputs, c.Inputs)
-	case c.AnySource && c.Source != equalizer.AnySource:
-		return c, fault.New("link", "the config asks both for any source and for one kind")
 	case c.Carrier && dims == 1:
 		return c, fault.New("link", "carrier recovery needs I/Q samples, and these are real")
 	case c.OQPSK && sps == 0:
@@ -100,11 +95,8 @@ func (c Config) complete(dims int) (Config, error) {
 // core returns the config of the equalizer between the two loops.
 func (c Config) core() equalizer.Config {
 	core := equalizer.Config{
-		Taps: c.Taps, Source: c.Source, Filter: c.Filter, Decimation: 1,
+		Taps: c.Taps, Source: cmp.Or(c.Source, equalizer.Bounded), Filter: c.Filter, Decimation: 1,
 		Inputs: c.Inputs, Sources: c.Sources, WidelyLinear: c.WidelyLinear, Feedback: c.Feedback, Reference: c.Reference,
-	}
-	if !c.AnySource {
-		core.Source = cmp.Or(c.Source, equalizer.Bounded)
 	}
 	if c.SamplesPerSymbol != 0 {
 		core.Decimation = 2
@@ -121,9 +113,9 @@ func (c Config) taps() int {
 	case c.Filter == nil:
 		return cmp.Or(c.Taps, equalizer.DefaultTaps)
 	case c.OQPSK:
-		return len(c.Filter.Taps) / 2
+		return c.Filter.Len() / 2
 	}
-	return len(c.Filter.Taps)
+	return c.Filter.Len()
 }
 
 // rows counts the signals that are filtered.
@@ -175,11 +167,11 @@ func (c Config) prefer(usual reading) {
 
 // offsets sets dst to the offset that the filter takes off each input.
 func (c Config) offsets(dst []complex128) {
-	if dst[0] = c.Filter.Offset; c.OQPSK { // whose offset comes after the carrier
-		dst[0] = 0
-	}
 	for i, level := range c.Filter.Levels {
-		dst[i+1] = level.Offset
+		dst[i] = level.Offset
+	}
+	if c.OQPSK { // whose offset comes after the carrier
+		dst[0] = 0
 	}
 }
 

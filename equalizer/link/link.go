@@ -13,6 +13,7 @@ type core[T Sample] interface {
 	Flush(dst []T) int
 	Freeze()
 	Resume()
+	Restart()
 	Status() equalizer.Status
 	OutputStatus(output int) equalizer.Status
 	Diagnose() equalizer.Diagnosis
@@ -39,11 +40,11 @@ type Equalizer[T Sample] struct {
 	core            core[T]
 	frozen, started bool
 
-	timing        *timing[T]                // nil without clock recovery,
-	filled        int                       // and then this counts a block's frames
-	*carrierLoops                           // behind a pointer, so that an Equalizer stays comparable
-	column        [unclockedBlock]complex64 // one output
-	offset        *offsetStream             // nil unless it is OQPSK
+	timing   *timing[T]                // nil without clock recovery,
+	filled   int                       // and then this counts a block's frames
+	carriers []*carrier                // one for each output, or none
+	column   [unclockedBlock]complex64 // one output
+	offset   *offsetStream             // nil unless it is OQPSK
 
 	synchronized bool  // the loops were locked when the last block ended,
 	slips        int   // and had slipped so often
@@ -52,16 +53,13 @@ type Equalizer[T Sample] struct {
 	lockedBefore int64 // and the link's
 }
 
-// carrierLoops has one for each output, or none.
-type carrierLoops struct{ carriers []*carrier }
-
 // New returns an equalizer for real or I/Q samples.
 func New[T Sample](c Config) (*Equalizer[T], error) {
 	c, err := c.complete(vec.Width[T]())
 	if err != nil {
 		return nil, err
 	}
-	e := &Equalizer[T]{config: c, carrierLoops: new(carrierLoops)}
+	e := &Equalizer[T]{config: c}
 	if e.core, err = newCore[T](c, false); err != nil {
 		return nil, err
 	}
@@ -162,11 +160,9 @@ func (e *Equalizer[T]) endBlock() {
 	if e.lockedBefore == 0 { // there is no framing to lose
 		e.earlySlips = slips
 	}
-	if synchronized && !e.synchronized && !e.frozen {
+	if synchronized && !e.synchronized {
 		// Taps learned while the symbols slid past may sit in a false minimum.
-		// Resuming tries other starts, which take over only if they are better.
-		e.core.Freeze()
-		e.core.Resume()
+		e.core.Restart()
 	}
 	e.synchronized, e.slips = synchronized, slips
 }

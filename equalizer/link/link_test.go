@@ -154,8 +154,8 @@ func TestTenMillionSymbolsDoNotSlip(t *testing.T) {
 }
 
 func energy(f *equalizer.Filter) (sum float64) {
-	for _, tap := range f.Taps {
-		sum += f.Gain * f.Gain * float64(real(tap)*real(tap))
+	for _, tap := range f.Paths[0].Taps {
+		sum += f.Levels[0].Gain * f.Levels[0].Gain * float64(real(tap)*real(tap))
 	}
 	return sum
 }
@@ -177,7 +177,7 @@ func TestAFrozenFilterSuitsAnotherCapture(t *testing.T) {
 		e = mustNew[complex64](t, link.Config{SamplesPerSymbol: 3.3, Carrier: true, Filter: saved})
 		e.Freeze()
 		recovers(t, sent, process(e, x), 1200, 4900, -27)
-		assert.Equal(t, saved.Taps, e.Filter().Taps)
+		assert.Equal(t, saved.Paths, e.Filter().Paths)
 		assert.Equal(t, saved.Timing, e.Filter().Timing)
 	}
 }
@@ -193,7 +193,7 @@ func TestFreezeHoldsTheTapsAndResumeFreesThem(t *testing.T) {
 	recovers(t, sent, y, 16_000, 31_000, -28) // in which the clock gains 7 symbols
 	e.Resume()
 	process(e, x[80_000:])
-	assert.NotEqual(t, frozen.Taps, e.Filter().Taps)
+	assert.NotEqual(t, frozen.Paths, e.Filter().Paths)
 }
 
 func TestFlushGivesTheLastSymbols(t *testing.T) {
@@ -210,12 +210,12 @@ func TestFlushGivesTheLastSymbols(t *testing.T) {
 	}
 }
 
-func TestAnySourceIsAskedForByName(t *testing.T) {
+func TestImpulsesMustBeAskedFor(t *testing.T) {
 	_, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.05), Channel: synth.Mixed, SNR: 30}, 20_000)
-	for _, anySource := range []bool{false, true} {
-		e := mustNew[float32](t, link.Config{AnySource: anySource})
+	for source, locks := range map[equalizer.Source]bool{equalizer.DefaultSource: false, equalizer.Either: true} {
+		e := mustNew[float32](t, link.Config{Source: source})
 		process(e, x)
-		assert.Equal(t, anySource, e.Status().Locked())
+		assert.Equal(t, locks, e.Status().Locked())
 	}
 }
 
@@ -225,7 +225,6 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	damaged.Timing = slices.Repeat([]float64{math.NaN()}, 6)
 	for words, configs := range map[string][]link.Config{
 		"2 to 100000 samples a symbol": {{SamplesPerSymbol: 1.99}, {SamplesPerSymbol: -4}, {SamplesPerSymbol: math.NaN()}, {SamplesPerSymbol: 1e9}},
-		"both for any source":          {{AnySource: true, Source: equalizer.Bounded}},
 		"needs I/Q":                    {{Carrier: true}},
 		"not fitted with clock":        {{SamplesPerSymbol: 4, Filter: plain}},
 		"timing is damaged":            {{Filter: damaged}},

@@ -125,7 +125,7 @@ func newPairing[T Sample](c equalizer.Config) (*pairing[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pairing[T]{Equalizer: e, rails: make([]float32, 1+max(halves, 2*len(e.Filter().Taps)))}, nil
+	return &pairing[T]{Equalizer: e, rails: make([]float32, 1+max(halves, 2*e.Filter().Len()))}, nil
 }
 
 // Process takes at most a block.

@@ -96,7 +96,7 @@ func TestNothingLocksWithoutASignal(t *testing.T) {
 func TestAHugeSymbolDoesNotUpsetTheCarrier(t *testing.T) {
 	sent, x := synth.Make[complex64](synth.Scene{Source: synth.QAM(4), Channel: synth.Channel{B: []complex128{1}}, SNR: 30}, 3000)
 	x[1000] = complex(1e30, 1e30)
-	filter := &equalizer.Filter{Taps: []complex64{1e10, 0}, Complex: true, Gain: 1e-10, Decimation: 1}
+	filter := &equalizer.Filter{Paths: []equalizer.Path{{Taps: []complex64{1e10, 0}}}, Levels: []equalizer.Level{{Gain: 1e-10}}, Complex: true, Decimation: 1}
 	e := mustNew[complex64](t, link.Config{Carrier: true, Filter: filter})
 	e.Freeze()
 	recovers(t, sent, process(e, x), 1100, 2900, -28)
@@ -105,7 +105,7 @@ func TestAHugeSymbolDoesNotUpsetTheCarrier(t *testing.T) {
 func TestAnyBitsGiveFiniteSymbols(t *testing.T) {
 	_, clean := synth.MakeLink[complex64](radio, 2000)
 	filter := mustNew[complex64](t, configFor(radio)).Filter()
-	filter.Taps[0] = 1e14 // so that the loops see outputs whose squares overflow
+	filter.Paths[0].Taps[0] = 1e14 // so that the loops see outputs whose squares overflow
 	check.Property(t, func(r *rapid.T) {
 		x, bad := slices.Clone(clean), 0
 		values := vec.Floats(x)

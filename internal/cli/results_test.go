@@ -10,7 +10,6 @@ import (
 	"testing/iotest"
 	"time"
 
-	"github.com/spf13/cobra"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -99,14 +98,4 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 func TestHelpGroupsTheFlags(t *testing.T) {
 	assert.Regexp(t, `(?s)\nWhat most runs need:\n  -o, .*--baud.*\nInput:\n.*--rate.*\nLink:\n.*--oqpsk.*\nFilter:\n.*--taps.*\nResults:\n.*--json.*\nLive:\n.*--buffer`,
 		deconv(t, "run", "--help").ok().stdout)
-}
-
-func TestAnExplicitAnySourceReachesALink(t *testing.T) {
-	for flags, want := range map[string]bool{"--source any": true, "--source bounded": false, "": false} {
-		r := &run{cmd: &cobra.Command{}}
-		feature := addRunFilter(r.cmd)
-		require.NoError(t, r.cmd.ParseFlags(strings.Fields(flags)))
-		require.NoError(t, feature.configure(r))
-		assert.Equal(t, want, r.config.AnySource, flags)
-	}
 }

@@ -17,7 +17,7 @@ import (
 // The words for each equalizer.Algorithm and equalizer.Source, in order.
 var (
 	algorithmNames = []string{"auto", "sig"}
-	sourceNames    = []string{"any", "impulsive", "bounded"}
+	sourceNames    = []string{"auto", "impulsive", "bounded", "any"}
 )
 
 // filterFlags are the flags that shape the equalizer, and load and save its filter.
@@ -55,7 +55,7 @@ func (f *filterFlags) configure(r *run) error {
 		}
 	}
 	switch {
-	case sig && (f.offline || f.Source != equalizer.AnySource):
+	case sig && (f.offline || f.Source == equalizer.Impulsive || f.Source == equalizer.Bounded):
 		return usagef("--offline and --source do not work with --algo sig; leave out --algo")
 	case f.freeze && f.filterPath == "" && !f.offline:
 		return usagef("--freeze needs a filter to hold; give --filter FILE, made by --save-filter")
@@ -65,7 +65,6 @@ func (f *filterFlags) configure(r *run) error {
 		}
 	}
 	r.config.Equalizer, r.config.Offline, r.config.Freeze = f.Config, f.offline, f.freeze
-	r.config.AnySource = given("source") && f.Source == equalizer.AnySource
 	return nil
 }
 
@@ -80,7 +79,7 @@ func (f *filterFlags) load() error {
 	if f.Filter, err = equalizer.LoadFilter(saved); err != nil {
 		return fmt.Errorf("%s: %s; make another with --save-filter", f.filterPath, oneLine(err))
 	}
-	if taps := len(f.Filter.Taps); f.Taps != 0 && f.Taps != taps {
+	if taps := f.Filter.Len(); f.Taps != 0 && f.Taps != taps {
 		return usagef("%s has %d taps, not %d; leave out --taps", f.filterPath, taps, f.Taps)
 	}
 	return nil

@@ -30,7 +30,7 @@ func (r *run) summarize() runSummary {
 	if r.out != nil {
 		clipped = r.out.Clipped()
 	}
-	status, taps := r.pipeline.Status(), len(r.pipeline.Filter().Taps)
+	status, taps := r.pipeline.Status(), r.pipeline.Filter().Len()
 	s := runSummary{timingSummary: r.in.timing(status.Inputs), status: status, rate: r.in.rate() / r.pipeline.Stride(), stride: r.pipeline.Stride()}
 	s.filterSummary = filterSummary{
 		Outputs: status.Outputs, Locked: status.Locked(), State: status.State.String(), LockedShare: status.LockedShare(),

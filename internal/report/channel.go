@@ -47,8 +47,8 @@ func tapsFigure(f *equalizer.Filter, spacing, rate float64) Figure {
 	x, sample := timeAxis("delay", rate)
 	return Figure{
 		Title: "Taps", x: x, y: axis{name: "weight", unit: "ratio"},
-		series: afterSide.split(f.Complex, len(f.Taps), stems, func(i int) (float64, complex128) {
-			return float64(f.Lag+i) * spacing * sample, complex128(f.Taps[i])
+		series: afterSide.split(f.Complex, f.Len(), stems, func(i int) (float64, complex128) {
+			return float64(f.Paths[0].Lag+i) * spacing * sample, complex128(f.Paths[0].Taps[i])
 		}),
 	}
 }
@@ -57,7 +57,7 @@ func tapsFigure(f *equalizer.Filter, spacing, rate float64) Figure {
 // the rate tells of it only up to half the symbol rate, and so gives no impulse
 // response.
 func channelFigures(f *equalizer.Filter, spacing, rate float64) []Figure {
-	c := impliedChannel(f.Taps)
+	c := impliedChannel(f.Paths[0].Taps)
 	n := len(c.response)
 	last, first := n/2/f.Decimation, 0
 	if f.Complex {
@@ -83,7 +83,7 @@ func channelFigures(f *equalizer.Filter, spacing, rate float64) []Figure {
 
 	// The plot reaches a little beyond the last echo of 2 %.
 	from, to := -4, 8
-	for lag := -2 * len(f.Taps); lag <= 2*len(f.Taps); lag++ {
+	for lag := -2 * f.Len(); lag <= 2*f.Len(); lag++ {
 		if cmplx.Abs(c.impulse[n/2+lag]) > 0.02 {
 			from, to = min(from, lag-2), max(to, lag+2)
 		}

@@ -37,7 +37,7 @@ func (r *Recorder) WritePage(dst io.Writer, run Run) error { return r.writePage(
 
 // writePage puts some sections before its own.
 func (r *Recorder) writePage(dst io.Writer, run Run, first []section) error {
-	if run.Filter == nil || len(run.Filter.Taps) == 0 || run.Filter.Decimation < 1 {
+	if run.Filter == nil || run.Filter.Len() == 0 || run.Filter.Decimation < 1 {
 		return fault.New("report", "the run has no filter")
 	}
 	w, class := bufio.NewWriter(dst), "verdict"

@@ -55,7 +55,7 @@ func TestImpliedChannelIsTheTrueOne(t *testing.T) {
 	require.NoError(t, err)
 	e.Process(received, received)
 
-	c := impliedChannel(e.Filter().Taps)
+	c := impliedChannel(e.Filter().Paths[0].Taps)
 	for k, want := range slices.Concat([]complex128{0}, synth.Multipath.B, []complex128{0}) {
 		assert.InDelta(t, 0, cmplx.Abs(c.impulse[len(c.impulse)/2-2+k]-want), 0.02, k)
 	}
