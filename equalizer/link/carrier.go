@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/ringbuf"
 )
 
@@ -15,7 +16,7 @@ import (
 // so the loop cannot make noise look smaller than it is.
 type carrier struct {
 	loop
-	oscillator oscillator
+	oscillator dsp.Oscillator
 	rings      ringDetector
 	decisions  decisionDetector
 	search     *carrierSearch
@@ -46,8 +47,15 @@ func newCarrier(c Config) *carrier {
 	return r
 }
 
+// undoing returns the oscillator that takes a carrier off one step of symbols. The
+// estimate is its phase in the middle of the step, and its advance over the step.
+func undoing(e estimate) dsp.Oscillator {
+	const toFirst = (carrierStep - 1.0) / (2 * carrierStep)
+	return dsp.NewOscillator(toFirst*e.frequency-e.phase, -e.frequency/carrierStep)
+}
+
 func (c *carrier) restart() {
-	c.loop, c.seen, c.steady, c.oscillator = loop{}, 0, false, newOscillator(estimate{})
+	c.loop, c.seen, c.steady, c.oscillator = loop{}, 0, false, undoing(estimate{})
 }
 
 // derotate takes the carrier off symbols, in place.
@@ -56,7 +64,7 @@ func (c *carrier) derotate(y []complex64) {
 		n := min(len(y), carrierStep-c.filled%carrierStep)
 		kept, o, raw := c.block[c.filled:][:n], c.oscillator, c.state == searching
 		for i, v := range y[:n] {
-			turned := o.turn(v)
+			turned := o.Turn(v)
 			if y[i] = turned; !raw {
 				v = turned
 			}
@@ -91,12 +99,12 @@ func (c *carrier) endStep() {
 	}
 	c.phases[c.filled/carrierStep-1] = c.now().phase
 	steps := float64(c.steps)
-	c.follow(clamp(float64(c.err)/(2*math.Pi*steps), c.period), float64(c.weight)/steps, steps)
+	c.follow(limit(float64(c.err)/(2*math.Pi*steps), c.period), float64(c.weight)/steps, steps)
 	if c.err, c.weight, c.steps = 0, 0, 0; c.filled == carrierBlock {
 		c.filled = 0
 		c.endBlock()
 	}
-	c.oscillator = newOscillator(c.now())
+	c.oscillator = undoing(c.now())
 }
 
 // setSteady starts the bank again, for measurements of the other length.
@@ -189,9 +197,9 @@ func (c *carrier) find(window int) {
 	c.rings = ringDetector{hypothesis: h}
 	for k := range n / carrierStep {
 		var turned [carrierStep]complex64
-		o := newOscillator(first.after(float64(k)))
+		o := undoing(first.after(float64(k)))
 		for i := range turned {
-			turned[i] = o.turn(y[k*carrierStep+i])
+			turned[i] = o.Turn(y[k*carrierStep+i])
 		}
 		c.rings.learn(turned[:])
 	}

@@ -1,6 +1,9 @@
 package link
 
-import "github.com/deconv/deconv/internal/vec"
+import (
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
 
 // A hypothesis is a way to make a spectral line of a constellation's carrier: a
 // harmonic of the symbols' phase, weighted by a function of |y|².
@@ -34,13 +37,13 @@ func inner(size float32) float32 {
 type carrierSearch struct {
 	hypotheses  []hypothesis
 	reach       float64
-	series      [1][]complex64
-	periodogram *periodogram
+	series      []complex64
+	periodogram *dsp.Periodogram
 }
 
 func newCarrierSearch(h []hypothesis, reach float64) *carrierSearch {
 	const n = longestCarrierWindow * carrierBlock
-	return &carrierSearch{h, reach, [1][]complex64{make([]complex64, n)}, newPeriodogram(n)}
+	return &carrierSearch{h, reach, make([]complex64, n), dsp.NewPeriodogram(n)}
 }
 
 // find searches the last symbols of y, so many blocks of them. It
@@ -55,19 +58,18 @@ func (s *carrierSearch) find(y []complex64, window int) (found hypothesis, e est
 	if sum, energy, _ := vec.Moments(y); !(vec.Power(sum) < energy*float64(len(y))/2) {
 		return found, e // a constant has every symmetry
 	}
-	s.series[0] = s.series[0][:len(y)]
-	series, best := s.series[:], 0.0
+	series, best := s.series[:len(y)], 0.0
 	for _, h := range s.hypotheses {
 		if window < h.shortest {
 			continue
 		}
-		total, energy := h.fill(series[0], y)
-		frequency, peak := s.periodogram.peak(series, s.reach)
+		total, energy := h.fill(series, y)
+		frequency, peak := s.periodogram.Peak(s.reach, series)
 		m := float64(h.symmetry)
 		if score := (peak - carrierThreshold*energy) / (total*total*m + tiny); score > best {
-			frequency = refine(series, frequency)
-			z := scaled(amplitude(series[0], frequency), float64(h.sign))
-			best, found, e = score, h, estimate{turns(z) / m, frequency / m}
+			frequency = dsp.Refine(frequency, series)
+			z := dsp.Scaled(dsp.Amplitude(series, frequency), float64(h.sign))
+			best, found, e = score, h, estimate{dsp.Turns(z) / m, frequency / m}
 		}
 	}
 	return found, e

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/ringbuf"
 )
@@ -25,13 +26,13 @@ type clock struct {
 	seen        int                          // blocks in it since the last lock
 	series      [][]complex64                // the part that is searched,
 	found       line                         // and what was found in it
-	periodogram *periodogram
+	periodogram *dsp.Periodogram
 }
 
 // newClock returns a clock that starts from a shape, which may be 0.
 func newClock(shape line) *clock {
 	n := len(shape)
-	c := &clock{shape: append(line(nil), shape...), series: make([][]complex64, n), found: make(line, n), periodogram: newPeriodogram(longestClockWindow)}
+	c := &clock{shape: append(line(nil), shape...), series: make([][]complex64, n), found: make(line, n), periodogram: dsp.NewPeriodogram(longestClockWindow)}
 	if shape.power() > 0 {
 		c.shaped = shapeMemory
 	}
@@ -52,18 +53,18 @@ func (c *clock) take(l line, slewing bool) {
 		c.search(l)
 		return
 	}
-	back := phasor(-c.now().phase)
+	back := dsp.Phasor(-c.now().phase)
 	z, a := l.dot(c.shape)*back, c.strength+tiny
 	// The variance is that of noise, unless the line shows it to be less.
 	variance := min(lineNoise/2, (l.power()+a*a)/lineBands+tiny)
 	evidence := (2*real(z) - a) * a / variance
 	if evidence > -blockEvidence/2 {
-		c.follow(clamp(imag(z)/a/(2*math.Pi), mostClockError), 1, 1)
+		c.follow(limit(imag(z)/a/(2*math.Pi), mostClockError), 1, 1)
 	} else {
 		c.follow(0, 0, 1)
 	}
 	for k := range c.loops {
-		c.loops[k].frequency = clamp(c.loops[k].frequency, clockRange)
+		c.loops[k].frequency = limit(c.loops[k].frequency, clockRange)
 	}
 	if slewing {
 		evidence = min(evidence, 0)
@@ -74,7 +75,7 @@ func (c *clock) take(l line, slewing bool) {
 	if c.sure() && !c.fixed {
 		c.shaped = min(c.shaped+1, shapeMemory)
 		for k, v := range l {
-			c.shape[k] += scaled(v*back, 1/(float64(c.shaped)*a))
+			c.shape[k] += dsp.Scaled(v*back, 1/(float64(c.shaped)*a))
 		}
 		c.shape.normalize()
 	}
@@ -101,8 +102,8 @@ func (c *clock) search(l line) {
 		if energy*float64(window) <= needed { // no peak could be enough
 			continue
 		}
-		if frequency, peak := c.periodogram.peak(c.series, clockRange); peak > needed {
-			c.lock(clamp(refine(c.series, frequency), clockRange), window)
+		if frequency, peak := c.periodogram.Peak(clockRange, c.series...); peak > needed {
+			c.lock(limit(dsp.Refine(frequency, c.series...), clockRange), window)
 			return
 		}
 	}
@@ -112,22 +113,22 @@ func (c *clock) search(l line) {
 func (c *clock) lock(frequency float64, window int) {
 	var sum complex128
 	for k, x := range c.series {
-		c.found[k] = amplitude(x, frequency)
+		c.found[k] = dsp.Amplitude(x, frequency)
 		sum += c.found[k]
 	}
 	match := cmplx.Abs(c.found.dot(c.shape)) / math.Sqrt(c.found.power())
 	if !c.fixed && (match < sameShape || !c.everSure() && c.shaped < shapeMemory) {
 		// Phase 0 is where the eye would be widest if the pulse were symmetric.
-		phase := turns(sum)
+		phase := dsp.Turns(sum)
 		if c.suits {
 			phase = c.now().phase
 		}
 		copy(c.shape, c.found)
-		c.shape.scale(phasor(-phase))
+		c.shape.scale(dsp.Phasor(-phase))
 		c.shape.normalize()
 		c.shaped = window
 	}
 	z := c.found.dot(c.shape)
 	c.strength, c.seen = cmplx.Abs(z), 0
-	c.acquire(estimate{turns(z), frequency}.after(1), 1, window)
+	c.acquire(estimate{dsp.Turns(z), frequency}.after(1), 1, window)
 }

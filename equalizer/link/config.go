@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 )
 
@@ -55,6 +56,15 @@ type Config struct {
 	WidelyLinear, Feedback bool
 	// Reference is as in [equalizer.Config]. The carrier is then followed against it.
 	Reference *equalizer.Reference
+}
+
+// Check returns the error that [New] would give for I/Q samples, or for real ones.
+func (c Config) Check(iq bool) error {
+	c, err := c.complete(dsp.Width(iq))
+	if err != nil {
+		return err
+	}
+	return c.core().Check(iq && !c.OQPSK)
 }
 
 // complete checks c and fills in its defaults, for samples of dims dimensions.

@@ -41,9 +41,9 @@ func (d *derotator) next() []complex64 {
 	for output, s := range d.smoothers {
 		f := s.next(at)
 		for k, detail := range f.detail {
-			o := newOscillator(estimate{f.after(stepTime(k)).phase + float64(detail), f.frequency / carrierSteps})
+			o := undoing(estimate{f.after(stepTime(k)).phase + float64(detail), f.frequency / carrierSteps})
 			for i := k * carrierStep; i < (k+1)*carrierStep; i++ {
-				d.still[i*outputs+output] = o.turn(d.still[i*outputs+output])
+				d.still[i*outputs+output] = o.Turn(d.still[i*outputs+output])
 			}
 		}
 	}

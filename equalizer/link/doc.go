@@ -18,7 +18,6 @@
 //	line.go        the symbol-rate line, which shows the clock's phase
 //	clock.go       the loop on that line
 //	carrier.go     the loop on the constellation's symmetry
-//	finder.go      the frequency search that starts either loop
 //	loop.go        the Kalman filter and the lock that they share
 //	smoother.go    a loop run forwards and backwards, and the two merged
 //	retimer.go     a recording resampled that way, and its bursts

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -133,7 +134,7 @@ func isPattern[T Sample](block []T, inputs int) bool {
 	var mean complex128
 	for k := range y {
 		y[k] = vec.Complex(block[(2*k+1)*inputs])
-		mean += scaled(y[k], 1.0/clockBlock)
+		mean += dsp.Scaled(y[k], 1.0/clockBlock)
 	}
 	for lag := patternLags / 2; lag <= patternLags; lag++ {
 		var match complex128

@@ -1,8 +1,7 @@
 package link
 
 import (
-	"math"
-
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -39,21 +38,10 @@ func NewInterpolator[T Sample](factor, channels int) (*Interpolator[T], error) {
 	}
 	for i := range p.pulse {
 		for j := range p.pulse[i] {
-			p.pulse[i][j] = float32(raisedCosine(float64(pulseReach-1-j) + float64(i)/float64(factor)))
+			p.pulse[i][j] = float32(dsp.RaisedCosine(float64(pulseReach-1-j)+float64(i)/float64(factor), pulseRollOff))
 		}
 	}
 	return p, nil
-}
-
-// raisedCosine returns the pulse so many symbols from its peak.
-func raisedCosine(t float64) float64 {
-	sinc := func(t float64) float64 {
-		if t == 0 {
-			return 1
-		}
-		return math.Sin(math.Pi*t) / (math.Pi * t)
-	}
-	return sinc(t) * math.Pi / 4 * (sinc(pulseRollOff*t+0.5) + sinc(pulseRollOff*t-0.5))
 }
 
 // Process writes the waveform of whole frames to dst, and returns how many

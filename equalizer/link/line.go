@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -135,9 +136,9 @@ func (m *meter[T]) normalize(samples []T) (mean complex128, varies bool) {
 	}
 	vec.Scale(m.x, 1/peak)
 	sum, _, _ := vec.Moments(m.x)
-	mean = scaled(sum, 1/float64(len(m.x)))
+	mean = dsp.Scaled(sum, 1/float64(len(m.x)))
 	vec.Normalize(m.x, m.x, vec.From[T](mean), 1)
-	return vec.Complex(first) + scaled(mean, peak), true
+	return vec.Complex(first) + dsp.Scaled(mean, peak), true
 }
 
 // spectrum correlates x with itself under a window, and returns the transform of
@@ -153,7 +154,7 @@ func (m *meter[T]) spectrum(window []float32) (s [2 * lineBands]complex128) {
 	for k := range lineBands {
 		var even, odd complex128
 		for i, w := range &m.bands[k] {
-			even, odd = even+scaled(lags[i], real(w)), odd+scaled(lags[i], imag(w))
+			even, odd = even+dsp.Scaled(lags[i], real(w)), odd+dsp.Scaled(lags[i], imag(w))
 		}
 		odd = complex(-imag(odd), real(odd))
 		s[k], s[len(s)-1-k] = even+odd, even-odd

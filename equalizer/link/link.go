@@ -14,6 +14,7 @@ type core[T Sample] interface {
 	Freeze()
 	Resume()
 	Restart()
+	Locked(output int) bool
 	Status() equalizer.Status
 	OutputStatus(output int) equalizer.Status
 	Diagnose() equalizer.Diagnosis
@@ -147,7 +148,7 @@ func (e *Equalizer[T]) endBlock() {
 		clock := e.timing.clock
 		clock.suits = clock.state == searching && e.offset == nil && e.core.Status().Locked()
 		e.timing.endBlock()
-		synchronized, slips = clock.state == locked && !tooFar(e.timing.meanGain()), clock.slips
+		synchronized, slips = e.timing.locked(), clock.slips
 	}
 	for _, c := range e.carriers {
 		synchronized, slips = synchronized && c.state == locked, slips+c.slips
@@ -207,6 +208,18 @@ func (e *Equalizer[T]) Diagnose() equalizer.Diagnosis { return e.core.Diagnose()
 
 // Status returns the present status, which is locked if every output is. It does not allocate.
 func (e *Equalizer[T]) Status() Status { return e.status(e.core.Status(), e.carriers) }
+
+// Locked reports whether the clock, the equalizer and the carrier are all locked for
+// one of the [Config.Sources] outputs, counted from 0. It is far cheaper than a status.
+func (e *Equalizer[T]) Locked(output int) bool {
+	if e.timing != nil && !e.timing.locked() {
+		return false
+	}
+	if len(e.carriers) > 0 && e.carriers[output].state != locked {
+		return false
+	}
+	return e.core.Locked(output)
+}
 
 // OutputStatus returns the status of one of the [Config.Sources] outputs, counted
 // from 0. Its LockedOutputs and the slips among its Realignments are the whole link's.

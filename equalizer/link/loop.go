@@ -1,6 +1,10 @@
 package link
 
-import "math"
+import (
+	"math"
+
+	"github.com/deconv/deconv/ringbuf"
+)
 
 // A lockState says whether a loop has a signal to follow.
 type lockState int
@@ -78,7 +82,7 @@ func (l *loop) follow(err, weight, steps float64) {
 // judge takes the evidence that a block held the signal.
 func (l *loop) judge(evidence float64) {
 	l.age = min(l.age+1, math.MaxInt32-1)
-	l.evidence = min(l.evidence+clamp(evidence-evidenceDrift, blockEvidence), fullEvidence)
+	l.evidence = min(l.evidence+limit(evidence-evidenceDrift, blockEvidence), fullEvidence)
 	switch {
 	case l.evidence <= 0:
 		l.state = searching
@@ -113,3 +117,24 @@ func (m *meanFrequency) add(advance, count float64) {
 }
 
 func (m meanFrequency) value() float64 { return m.advance / max(m.count, 1) }
+
+// limit clamps x to the range from -most to most.
+func limit(x, most float64) float64 { return min(max(x, -most), most) }
+
+// tally counts one more block, and never overflows. The count stays the same
+// modulo every window that divides the longest.
+func tally(seen, longest int) int {
+	if seen+1 == 2*longest {
+		return longest
+	}
+	return seen + 1
+}
+
+// newWindow returns a window whose length is known to be valid.
+func newWindow[T any](n int) *ringbuf.Window[T] {
+	w, err := ringbuf.NewWindow[T](n)
+	if err != nil {
+		panic(err)
+	}
+	return w
+}

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -49,7 +50,7 @@ func conjugateLine(l line, x []complex64) {
 	}
 	// Noise gives a coherence of one over the number of runs.
 	clear(l)
-	l[0] = scaled(sum, math.Sqrt(lineNoise/2*clockBlock/edgeRun/(upperEnergy*lowerEnergy+tiny)))
+	l[0] = dsp.Scaled(sum, math.Sqrt(lineNoise/2*clockBlock/edgeRun/(upperEnergy*lowerEnergy+tiny)))
 }
 
 // quarterTurns counts half symbols.
@@ -79,7 +80,7 @@ func (l *prefilter) apply(x []complex64) {
 	for i, v := range x {
 		edges := -1i * (complex128(v) + l.before[0])
 		l.before = [2]complex128{l.before[1], complex128(v)}
-		x[i], l.energy = complex64(scaled(edges, l.gain)), l.energy+vec.Power(edges)
+		x[i], l.energy = complex64(dsp.Scaled(edges, l.gain)), l.energy+vec.Power(edges)
 		if l.count++; l.count < carrierBlock {
 			continue
 		}
@@ -106,7 +107,7 @@ func (s *offsetStream) derotate(x []complex64, c *carrier) []complex64 {
 	s.prefilter.apply(scaled)
 	for i := range still {
 		o := c.oscillator
-		still[i] = o.turn(still[i])
+		still[i] = o.Turn(still[i])
 		c.derotate(scaled[i : i+1])
 	}
 	return still

@@ -3,11 +3,9 @@ package link
 import (
 	"math"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
-
-// unit is one input, in the fixed point of a resampler's positions.
-const unit = 1 << 32
 
 // A resampler is a polyphase low-pass filter that samples each of its inputs
 // about twice a symbol. The odd outputs are the ones on the symbols: at phase 0,
@@ -38,35 +36,23 @@ func newResampler[T Sample](sps float64, inputs int) *resampler[T] {
 	}
 	for row := range rows {
 		centre := float64(r.taps/2-1) + (float64(row)+0.5)/float64(rows)
-		lowPass(r.bank[row*rowLen:][:rowLen], width, centre, sps)
+		dsp.KaiserSinc(vec.Samples[T](r.bank[row*rowLen:][:rowLen]), centre, 1/sps, kaiserBeta)
 	}
 	r.rewind(0)
 	return r
-}
-
-// lowPass fills a row with a Kaiser-windowed sinc that cuts off at the symbol
-// rate and sums to 1, each tap width times.
-func lowPass(row []float32, width int, centre, sps float64) {
-	half, sum := float64(len(row)/width)/2, 0.0
-	for j := 0; j < len(row); j += width {
-		t := float64(j/width) - centre // never 0
-		tap := math.Sin(2*math.Pi*t/sps) / t * vec.Kaiser(kaiserBeta, t/half)
-		row[j], row[j+width-1], sum = float32(tap), float32(tap), sum+tap
-	}
-	vec.Scale(row, 1/sum)
 }
 
 // rewind starts a new stream at a phase from -1 to 1 symbols.
 func (r *resampler[T]) rewind(phase float64) {
 	lead := math.Ceil(2 * r.sps) // keeps the first position above 0
 	r.held, r.started, r.nonFinite = int(lead)+r.taps/2-1, false, 0
-	r.at = uint64((lead - (0.5+phase)*r.sps) * unit)
+	r.at = uint64((lead - (0.5+phase)*r.sps) * dsp.Unit)
 	r.steer(0)
 }
 
 // steer has the next block of outputs gain so many symbols on the nominal clock.
 func (r *resampler[T]) steer(gain float64) {
-	r.step = uint64(r.sps / 2 * (1 - gain/clockBlock) * unit)
+	r.step = uint64(r.sps / 2 * (1 - gain/clockBlock) * dsp.Unit)
 }
 
 // wants returns the number of inputs to write next on the way to n more
@@ -87,7 +73,7 @@ func (r *resampler[T]) write(frames []T) {
 		for _, x := range r.x {
 			copy(x, x[used:r.held])
 		}
-		r.held, r.at = r.held-used, r.at%unit
+		r.held, r.at = r.held-used, r.at%dsp.Unit
 	}
 	for i, x := range r.x {
 		fresh := x[r.held:][:n]
@@ -112,7 +98,7 @@ func (r *resampler[T]) mend(x []T, fill T) {
 			z = vec.Complex(fill)
 			r.nonFinite++
 		}
-		x[i] = vec.From[T](complex(clamp(real(z), largest), clamp(imag(z), largest)))
+		x[i] = vec.From[T](complex(limit(real(z), largest), limit(imag(z), largest)))
 	}
 }
 
@@ -130,7 +116,7 @@ func (r *resampler[T]) read(dst []T) int {
 	if starts <= int(r.at>>32) {
 		return 0
 	}
-	n := int(min((uint64(starts)*unit-r.at-1)/r.step+1, uint64(len(dst)/len(r.x))))
+	n := int(min((uint64(starts)*dsp.Unit-r.at-1)/r.step+1, uint64(len(dst)/len(r.x))))
 	for i, x := range r.x {
 		vec.Resample(r.scratch[:n], x[:r.held], r.bank, r.taps*vec.Width[T](), r.at, r.step)
 		interleave(dst[i:], r.scratch[:n], len(r.x))

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -25,7 +26,7 @@ func typical[T Sample](ctx context.Context, rec equalizer.Recording, c Config, e
 		}
 		sure++
 		for i, mean := range t.reading.means() {
-			usual.means()[i] += scaled(mean-usual.means()[i], 1/float64(sure))
+			usual.means()[i] += dsp.Scaled(mean-usual.means()[i], 1/float64(sure))
 		}
 		if t.clock.shaped > most {
 			most = t.clock.shaped
@@ -163,13 +164,13 @@ func (r *retimer[T]) shiftOf(input, first, blocks int) complex128 {
 	n := float64(blocks - 2) // the first and the last may be partly noise
 	for at := first + 1; at < first+blocks-1; at++ {
 		d := r.survey.reading(at).means()[input] - r.offsets[input]
-		shift, energy = shift+scaled(d, 1/n), energy+vec.Power(d)
+		shift, energy = shift+dsp.Scaled(d, 1/n), energy+vec.Power(d)
 	}
 	chance := max(offsetSigmas*offsetSigmas*(energy/n-vec.Power(shift))/(n-1), 0)
 	if vec.Power(shift) <= chance {
 		return 0
 	}
-	return scaled(shift, 1-chance/vec.Power(shift))
+	return dsp.Scaled(shift, 1-chance/vec.Power(shift))
 }
 
 // phaseAt returns the clock's phase after so many of its own blocks, which is

@@ -1,6 +1,10 @@
 package link
 
-import "math"
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/dsp"
+)
 
 // A timing is the closed timing loop: it resamples a stream to two frames a
 // symbol, on the clock that it finds in those frames.
@@ -44,16 +48,19 @@ func (t *timing[T]) resample(src []T) (fresh, rest []T) {
 func (t *timing[T]) endBlock() {
 	t.meter.measure(t.reading, t.block)
 	l := t.reading.line()
-	l.scale(phasor(t.phase - lineAge*t.gain))
+	l.scale(dsp.Phasor(t.phase - lineAge*t.gain))
 	t.clock.take(l, t.slewing)
 
 	e := t.clock.now().after(lineAge - 1) // at the end of this block
-	t.gain, t.slewing = e.frequency+clamp(e.phase-t.phase, mostSlew), math.Abs(e.phase-t.phase) > mostSlew
+	t.gain, t.slewing = e.frequency+limit(e.phase-t.phase, mostSlew), math.Abs(e.phase-t.phase) > mostSlew
 	t.phase += t.gain
 	t.steer(t.gain / t.turns)
 	t.setFill(t.reading.means())
 	t.filled = 0
 }
+
+// locked reports whether the clock is followed, at about the stated rate.
+func (t *timing[T]) locked() bool { return t.clock.state == locked && !tooFar(t.meanGain()) }
 
 // meanGain returns the symbols that the transmitter gains in a block of the nominal
 // clock. The loop's own blocks are the transmitter's.

@@ -3,6 +3,9 @@ package link
 // Every constant of the two loops. Phases are in turns (for the clock, symbols),
 // time is in blocks unless stated, and evidence is a log-likelihood ratio.
 
+// tiny keeps a divisor above 0.
+const tiny = 1e-30
+
 // The resampler. It is flat to 0.7 cycles a symbol and 50 dB down from 1.3,
 // which is all that could alias onto that.
 const (
