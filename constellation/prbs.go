@@ -13,7 +13,7 @@ import (
 // of its polynomial. The zero value is none.
 type PRBS uint8
 
-// The sequences. That of xᵖ + x^q + 1 has bit[n] = bit[n-p] xor bit[n-q].
+// The sequences. The register of xᵖ + x^q + 1 has bit[n] = bit[n-p] xor bit[n-q].
 const (
 	PRBS7  PRBS = 7  // x⁷ + x⁶ + 1
 	PRBS9  PRBS = 9  // x⁹ + x⁵ + 1
@@ -59,12 +59,21 @@ func (p PRBS) Lags() (far, near int) {
 	return 0, 0
 }
 
-// Fill sets dst to the sequence, a bit to a byte, from its longest run of ones.
+// SentInverted reports whether ITU-T O.150 sends the complement of the register's
+// bits, so that the longest run is of zeros. Many generators do not follow it in this.
+func (p PRBS) SentInverted() bool { return p == PRBS15 || p == PRBS23 || p == PRBS31 }
+
+// Fill sets dst to the sequence as ITU-T O.150 sends it, a bit to a byte, from its
+// longest run.
 func (p PRBS) Fill(dst []uint8) {
 	far, near := p.Lags()
+	var inversion uint8
+	if p.SentInverted() {
+		inversion = 1
+	}
 	for n := range dst {
-		if dst[n] = 1; n >= far {
-			dst[n] = dst[n-far] ^ dst[n-near]
+		if dst[n] = 1 ^ inversion; n >= far {
+			dst[n] = dst[n-far] ^ dst[n-near] ^ inversion
 		}
 	}
 }
@@ -90,7 +99,7 @@ func (r recurrence) next(word uint64) uint64 {
 // A BitCount is the result of comparing decisions with a PRBS.
 type BitCount struct {
 	PRBS     PRBS // the last that was found, or none
-	Inverted bool // its polarity, which a blind equalizer may have reversed
+	Inverted bool // the bits are the complement of the standard's; a blind equalizer may have done that
 	// Bits counts those compared, and Errors those that differed.
 	Bits, Errors int64
 	// Slips counts the times that the sequence was lost. The bits until it was
@@ -136,7 +145,7 @@ func (c *bitChecker) interrupt() {
 }
 
 func (c *bitChecker) compare(word uint64) {
-	if c.expected = c.following.next(c.expected); c.Inverted {
+	if c.expected = c.following.next(c.expected); c.Inverted != c.PRBS.SentInverted() {
 		word = ^word
 	}
 	if wrong := bits.OnesCount64(word ^ c.expected); wrong > slipErrors {
@@ -154,7 +163,10 @@ func (c *bitChecker) search(word uint64) {
 	for _, forward := range recurrences {
 		for _, r := range [...]recurrence{forward, {forward.far, forward.far - forward.near}} {
 			if s := r.syndrome(c.before, word); s == 0 || ^s == 0 {
-				c.following, c.expected, c.PRBS, c.Inverted, c.Bits = r, word^s, PRBS(r.far), s != 0, c.Bits+64
+				c.following, c.expected = r, word^s
+				c.PRBS = PRBS(r.far)
+				c.Inverted = (s != 0) != c.PRBS.SentInverted()
+				c.Bits += 64
 				return
 			}
 		}

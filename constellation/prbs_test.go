@@ -80,3 +80,9 @@ func TestAPRBSIsFoundAtAHighErrorRate(t *testing.T) {
 	assert.InDelta(t, 0.02, count.Rate(), 0.002)
 	assert.Zero(t, count.Slips)
 }
+
+func TestTheLongestRunIsThatOfO150(t *testing.T) {
+	for p, bit := range map[constellation.PRBS]uint8{9: 1, 11: 1, 15: 0, 23: 0, 31: 0} {
+		assert.Equal(t, append(slices.Repeat([]uint8{bit}, int(p)), 1-bit), sequence(p, 0, int(p)+1), p)
+	}
+}

@@ -121,6 +121,9 @@ func (c *cursor) next() complex128 {
 		far, near := c.prbs.Lags()
 		bit := c.bits & 1
 		c.bits = c.bits>>1 | (bit^c.bits>>(far-near)&1)<<(far-1)
+		if c.prbs.SentInverted() {
+			bit ^= 1
+		}
 		return complex(float64(2*bit)-1, 0)
 	}
 	symbol := c.period[c.at]
