@@ -23,7 +23,7 @@ const (
 // at its top. The pointers tell a missing value from 0.
 type filterFile struct {
 	Format           string    `json:"format"`
-	Version          int       `json:"version"`
+	Version          float64   `json:"version"` // which some programs write as 1.0
 	Rate             float64   `json:"rate"`
 	SamplesPerSymbol float64   `json:"samples_per_symbol,omitempty"`
 	Timing           []float64 `json:"timing,omitempty"`
@@ -133,10 +133,10 @@ func parseFilter(text []byte) (*Filter, error) {
 	err := json.Unmarshal(text, &file)
 	switch {
 	case file.Format == filterFormat && file.Version > filterVersion:
-		return nil, fmt.Errorf("is of version %d, and this release reads up to %d; use a newer one", file.Version, filterVersion)
+		return nil, fmt.Errorf("is of version %g, and this release reads up to %d; use a newer one", file.Version, filterVersion)
 	case err != nil:
 		return nil, fmt.Errorf("is damaged, or is not UTF-8 JSON: %w", err)
-	case file.Format != filterFormat || file.Version < 1:
+	case file.Format != filterFormat || file.Version != 1 && file.Version != filterVersion:
 		return nil, fmt.Errorf("does not say that it is one, with format %q and a version", filterFormat)
 	case file.Version == 1: // whose keys are all that it means
 		file.additions = additions{}

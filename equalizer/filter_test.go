@@ -170,3 +170,10 @@ func FuzzLoadFilter(f *testing.F) {
 		require.Less(t, vec.Normalize(y, y, 0, 1), float32(3e38))
 	})
 }
+
+func TestAVersionMayBeWrittenWithADecimalPoint(t *testing.T) {
+	_, err := equalizer.LoadFilter(strings.NewReader(strings.Replace(tinyFilter, `"version":1`, `"version":1.0`, 1)))
+	require.NoError(t, err)
+	_, err = equalizer.LoadFilter(strings.NewReader(strings.Replace(tinyFilter, `"version":1`, `"version":1.5`, 1)))
+	require.Error(t, err)
+}
