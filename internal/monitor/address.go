@@ -20,3 +20,12 @@ func ParseAddress(text string) (netip.AddrPort, error) {
 	}
 	return address, nil
 }
+
+// network returns the network to listen on. Under plain "tcp", Go would take
+// 0.0.0.0 for every IPv6 address as well.
+func network(address netip.AddrPort) string {
+	if address.Addr().Unmap().Is4() {
+		return "tcp4"
+	}
+	return "tcp"
+}

@@ -55,7 +55,7 @@ type Server struct {
 // Listen starts a server at an address from [ParseAddress]. Until it has a
 // subject it serves the page, and answers the rest with status 503.
 func Listen(address netip.AddrPort) (*Server, error) {
-	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
+	listener, err := net.ListenTCP(network(address), net.TCPAddrFromAddrPort(address))
 	if err != nil {
 		return nil, err
 	}
