@@ -44,7 +44,7 @@ func encode(w io.Writer, encoding Encoding, each size, figures ...Figure) error 
 	}
 	canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))
 	drawOn(canvas)
-	return (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(w, paletted(canvas.Image()))
+	return png.Encode(w, paletted(canvas.Image()))
 }
 
 // An svgCanvas holds each text to the width that the layout gave it, so that
@@ -80,14 +80,16 @@ func (c *svgCanvas) write(dst io.Writer) error {
 
 // paletted returns a picture in the commonest of its colours at four bits a
 // primary. A plot looks the same, in a quarter of the bytes.
-func paletted(src image.Image) *image.Paletted {
+func paletted(picture image.Image) *image.Paletted {
+	src := picture.(image.RGBA64Image) // as every standard image is; its At would allocate for each pixel
 	type bin struct{ n, r, g, b int }
 	bins, bounds := make([]bin, 1<<12), src.Bounds()
 	keys := make([]uint16, 0, bounds.Dx()*bounds.Dy())
 	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
 		for x := bounds.Min.X; x < bounds.Max.X; x++ {
-			r, g, b, _ := src.At(x, y).RGBA()
-			key := uint16(r>>12<<8 | g>>12<<4 | b>>12)
+			pixel := src.RGBA64At(x, y)
+			r, g, b := pixel.R, pixel.G, pixel.B
+			key := r>>12<<8 | g>>12<<4 | b>>12
 			sum := bins[key]
 			keys, bins[key] = append(keys, key), bin{sum.n + 1, sum.r + int(r>>8), sum.g + int(g>>8), sum.b + int(b>>8)}
 		}
