@@ -21,8 +21,6 @@ import (
 const (
 	// The kernel's buffer holds half a second of scans, within these bounds.
 	minScans, maxScans = 1 << 12, 1 << 16
-	// wakeEvery is how much the kernel gathers before it wakes the reader.
-	wakeEvery = 10 * time.Millisecond
 
 	timestamp = "timestamp" // the name of that channel
 )
@@ -104,16 +102,16 @@ func (d *iio) setUp(cfg IIOConfig) error {
 	// A power of two, so that the kernel does not round it up.
 	scans := 1 << bits.Len(uint(min(max(d.rate/2, minScans), maxScans))-1)
 	d.buf = make([]byte, scans*d.scanLen)
-	watermark := int(min(max(d.rate*wakeEvery.Seconds(), 1), float64(scans/4)))
-
 	if err := d.sysfs.set("buffer/length", strconv.Itoa(scans)); err != nil {
 		return err
 	}
-	for _, optional := range [][2]string{{"buffer/watermark", strconv.Itoa(watermark)}, {"current_timestamp_clock", "monotonic"}} {
-		if d.sysfs.has(optional[0]) {
-			if err := d.sysfs.set(optional[0], optional[1]); err != nil {
-				return err
-			}
+	// The watermark is how many scans the kernel gathers before it wakes the reader. A
+	// DMA buffer's is read-only, and older kernels have none; the capture works either way.
+	watermark := min(max(d.rate*cfg.Capture.Handover().Seconds(), 1), float64(scans/4))
+	_ = d.sysfs.set("buffer/watermark", strconv.Itoa(int(watermark)))
+	if d.sysfs.has("current_timestamp_clock") {
+		if err := d.sysfs.set("current_timestamp_clock", "monotonic"); err != nil {
+			return err
 		}
 	}
 	if err := d.sysfs.set("buffer/enable", "1"); err != nil {

@@ -100,7 +100,7 @@ func TestIIODecodesPaddedScansInBothByteOrders(t *testing.T) {
 			scans = order.AppendUint32(scans, uint32(wide)<<3|0xFFE00005)
 			scans = order.AppendUint64(scans, uint64(5e9+int64(i)*950_000+int64(i%2)*20_000))
 		}
-		res := f.play(hw.IIOConfig{Device: "fake-adc", Channels: []string{"10", "voltage0"}, Rate: 1000}, scans)
+		res := f.play(hw.IIOConfig{Device: "fake-adc", Channels: []string{"10", "voltage0"}, Rate: 1000, Capture: stream.CaptureConfig{Batch: 10 * time.Millisecond}}, scans)
 
 		assert.EqualValues(t, 6, requireInPlace(t, want, res.values, 1e-6))
 		assert.EqualValues(t, 3, res.stats.Lost)
@@ -113,6 +113,14 @@ func TestIIODecodesPaddedScansInBothByteOrders(t *testing.T) {
 			assert.Equal(t, value, f.get(fakeDevice+name), name)
 		}
 	}
+}
+
+func TestIIOReadsADeviceWhoseWatermarkCannotBeSet(t *testing.T) {
+	f := newFakeIIO(t, "voltage0 0 le:u8/8>>0")
+	watermark := f.path(fakeDevice + "buffer/watermark")
+	require.NoError(t, os.Remove(watermark))
+	require.NoError(t, os.Mkdir(watermark, 0o555)) // Not even root can write a folder.
+	assert.Equal(t, []float32{1, 2, 3}, f.play(hw.IIOConfig{Rate: 1000}, []byte{1, 2, 3}).values)
 }
 
 func TestIIOTakesAWrongRateForNoLoss(t *testing.T) {

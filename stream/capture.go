@@ -24,9 +24,10 @@ const (
 	// maxGaps is how many gaps can wait to be read. While that many do, new
 	// frames are dropped, and so join the newest gap.
 	maxGaps = 1 << 12
-	// pollInterval is how often an idle reader looks at the queue. Polling
-	// spares the sampling thread a system call to wake it.
-	pollInterval = 4 * time.Millisecond
+	// batchesInBuffer keeps a batch, and so the reader's sleep, well within the buffer.
+	batchesInBuffer = 8
+	// shortestBatch is the resolution of Go's timers.
+	shortestBatch = time.Millisecond
 	// stopGrace is how long after Stop a device may stay blocked, as on a
 	// silent pipe, before the capture ends without it.
 	stopGrace = 2 * time.Second
@@ -68,12 +69,33 @@ type CaptureConfig struct {
 	// default is 2 s, or what fits in 8 MB if that is less.
 	Buffer time.Duration
 
+	// Batch is how long frames may gather before an idle reader takes them. At 0 it
+	// is woken as soon as any come, for the least latency. A few milliseconds save
+	// the processor thousands of wakings a second. It is at most an eighth of Buffer.
+	Batch time.Duration
+
 	// Priority, from 1 to 99, runs the sampling thread under Linux's
 	// SCHED_FIFO policy. At 0 it is an ordinary thread.
 	Priority int
 
 	// Clock is the clock to sample by. The default is [SystemClock].
 	Clock Clock
+}
+
+// batch returns the time for which frames gather, or 0 if they do not.
+func (cfg CaptureConfig) batch() time.Duration {
+	batch := min(cfg.Batch, cmp.Or(cfg.Buffer, defaultBuffer)/batchesInBuffer)
+	if batch < shortestBatch {
+		return 0
+	}
+	return batch
+}
+
+// Handover returns the most time's worth of frames that a [Device] should gather
+// before it returns them, if it has the choice.
+func (cfg CaptureConfig) Handover() time.Duration {
+	const prompt = 200 * time.Microsecond // several times the cost of waking a thread
+	return max(cfg.batch(), prompt)
 }
 
 // A Capture is a [Live] source that runs a [Device] on its own locked thread
@@ -84,8 +106,14 @@ type CaptureConfig struct {
 // GOMAXPROCS to 2 or more.
 type Capture struct {
 	format Format
+	clock  Clock
+	batch  time.Duration
+	buffer int // values in [CaptureConfig.Buffer]
 	values *ringbuf.Queue[float32]
 	gaps   *ringbuf.Queue[gap]
+
+	arrived chan struct{} // holds a token once frames have been queued
+	newest  atomic.Uint32 // when the last of them was taken, in microseconds
 
 	stopped  atomic.Bool
 	stopOnce sync.Once
@@ -98,10 +126,13 @@ type Capture struct {
 	published tally
 	delivered atomic.Int64
 
+	meanLatency, maxLatency atomic.Int64 // as the reader has published them
+
 	// The reader's own.
 	next    [1]gap // the gap ahead, if its length is not 0
 	crossed int64  // frames lost just before the last Read
 	drained bool   // whether the last Read emptied the queue
+	latency latency
 }
 
 // A gap is a run of lost frames.
@@ -131,8 +162,8 @@ func newCapture(format Format, cfg CaptureConfig) (*Capture, error) {
 		return nil, fault.New("stream", "the device has %d channels", format.Channels)
 	case !(format.Rate >= 0) || math.IsInf(format.Rate, 0):
 		return nil, fault.New("stream", "the device has a rate of %g", format.Rate)
-	case cfg.Duration < 0 || cfg.Buffer < 0:
-		return nil, fault.New("stream", "a capture's duration and buffer cannot be negative")
+	case cfg.Duration < 0 || cfg.Buffer < 0 || cfg.Batch < 0:
+		return nil, fault.New("stream", "a capture's duration, buffer and batch cannot be negative")
 	case cfg.Priority < 0 || cfg.Priority > 99:
 		return nil, fault.New("stream", "a real-time priority is from 1 to 99, not %d", cfg.Priority)
 	}
@@ -145,13 +176,15 @@ func newCapture(format Format, cfg CaptureConfig) (*Capture, error) {
 		return nil, fault.New("stream", "a buffer of %v is too long; at this rate the limit is %.3g s",
 			cfg.Buffer, ringbuf.MaxLen/frameLen/rate)
 	}
-	values, valuesErr := ringbuf.NewQueue[float32](int(size))
+	// However short the buffer is, there is room for a device's longest reading beside it.
+	values, valuesErr := ringbuf.NewQueue[float32](max(int(size), 2*max(BlockLen, format.FrameLen())))
 	gaps, gapsErr := ringbuf.NewQueue[gap](maxGaps)
 	if err := errors.Join(valuesErr, gapsErr); err != nil {
 		return nil, err
 	}
 	return &Capture{
-		format: format, values: values, gaps: gaps,
+		format: format, clock: cmp.Or[Clock](cfg.Clock, SystemClock{}), batch: cfg.batch(),
+		buffer: int(size), values: values, gaps: gaps, arrived: make(chan struct{}, 1),
 		published: tally{heard: time.Now(), arrivals: newArrivals(format.Rate)},
 		overdue:   make(chan struct{}), done: make(chan struct{}),
 	}, nil
@@ -169,10 +202,13 @@ func (c *Capture) Read(dst []float32) (int, error) {
 		return 0, io.ErrShortBuffer
 	}
 	c.crossed = 0
+	c.latency.end(c.clock.Now())
+	c.meanLatency.Store(int64(c.latency.mean))
+	c.maxLatency.Store(int64(c.latency.worst))
+	if c.drained && c.batch > 0 && !closed(c.done) {
+		time.Sleep(c.batch)
+	}
 	for {
-		if c.drained && !closed(c.done) {
-			time.Sleep(pollInterval) // let a block gather
-		}
 		// In this order: frames are queued before the end, and a gap before
 		// the frames that follow it.
 		ended, abandoned := closed(c.done), closed(c.overdue)
@@ -183,13 +219,30 @@ func (c *Capture) Read(dst []float32) (int, error) {
 		case frames > 0:
 			n := c.values.Read(dst[:frames*frameLen])
 			c.delivered.Add(int64(frames))
+			c.latency.begin(c.takenAt(waiting))
 			return n, nil
 		case ended:
 			return 0, c.err
 		case abandoned:
 			return 0, io.EOF
 		}
+		select {
+		case <-c.arrived:
+		case <-c.done:
+		case <-c.overdue:
+		}
 	}
+}
+
+// takenAt returns when the oldest of the frames that wait in the queue was taken.
+func (c *Capture) takenAt(waiting int) time.Duration {
+	newest := c.newest.Load()
+	now := c.clock.Now()
+	at := now - time.Duration(microsecondsOf(now)-newest)*time.Microsecond
+	if c.format.Rate > 0 {
+		at -= time.Duration(float64(waiting-1) / c.format.Rate * float64(time.Second))
+	}
+	return at
 }
 
 // upToGap steps over a gap at the head of the queue, and returns how many of
@@ -205,8 +258,7 @@ func (c *Capture) upToGap(n int) int {
 	return n
 }
 
-// Gap returns the number of frames lost just before those of the last Read.
-// Only the goroutine that reads may call it.
+// Gap implements [GapSource].
 func (c *Capture) Gap() int64 { return c.crossed }
 
 // Stats implements [Live].
@@ -217,7 +269,8 @@ func (c *Capture) Stats() Stats {
 	s := Stats{
 		Frames: c.delivered.Load(), Lost: t.lost, Late: t.late, Clipped: t.clipped, Faults: t.faults,
 		MeasuredRate: t.timing.rate(), Jitter: t.timing.jitter(), Stalls: t.arrivals.stalls,
-		Backlog: min(max(float64(c.values.Len())/float64(c.values.Cap()), 0), 1),
+		Backlog: min(max(float64(c.values.Len())/float64(c.buffer), 0), 1),
+		Latency: time.Duration(c.meanLatency.Load()), MaxLatency: time.Duration(c.maxLatency.Load()),
 	}
 	if quiet := time.Since(t.heard); !closed(c.done) && t.arrivals.isStall(quiet) {
 		s.Stalled = quiet

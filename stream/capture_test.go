@@ -142,9 +142,9 @@ func TestAStallLosesExactlyWhatTheQueueCannotHold(t *testing.T) {
 		clock := newBubble()
 		c := start(t, newCounter(mono, ticking(clock)), stream.CaptureConfig{Duration: 2 * time.Second, Buffer: 256 * time.Millisecond, Clock: clock})
 		time.Sleep(time.Second + time.Millisecond/2)
-		assert.EqualValues(t, 1000-256, c.Stats().Lost, "losses show before the reader is back")
-		assert.EqualValues(t, 2000-744, audit(t, c, 1000, func() {}))
-		assert.EqualValues(t, 744, c.Stats().Lost)
+		assert.EqualValues(t, 1000-257, c.Stats().Lost, "the queue holds the buffer and one reading; losses show before the reader is back")
+		assert.EqualValues(t, 2000-743, audit(t, c, 1000, func() {}))
+		assert.EqualValues(t, 743, c.Stats().Lost)
 		assert.InEpsilon(t, 1000, c.Stats().MeasuredRate, 1e-9)
 	})
 }
@@ -215,7 +215,9 @@ func TestADevicesErrorFollowsItsFrames(t *testing.T) {
 	_, err := stream.Copy(t.Context(), collect(&got), c)
 	require.ErrorIs(t, err, errBroken)
 	assert.Equal(t, []float32{0, 1, 2, 4}, got)
-	assert.Equal(t, stream.Stats{Frames: 4, Lost: 1, Late: 3, Clipped: 2, Faults: 1}, c.Stats())
+	stats := c.Stats()
+	stats.Latency, stats.MaxLatency = 0, 0
+	assert.Equal(t, stream.Stats{Frames: 4, Lost: 1, Late: 3, Clipped: 2, Faults: 1}, stats)
 	require.ErrorIs(t, c.Close(), io.ErrClosedPipe)
 	require.ErrorIs(t, c.Close(), io.ErrClosedPipe)
 	assert.Equal(t, 1, dev.closes)
@@ -301,4 +303,69 @@ func TestTheSteadyLoopNeitherAllocatesNorCollects(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	require.NoError(t, err)
 	assert.Equal(t, before.NumGC, after.NumGC)
+}
+
+func TestTheReaderIsWokenAsFramesCome(t *testing.T) {
+	const work = 300 * time.Microsecond
+	for batch, latency := range map[time.Duration]time.Duration{0: work, 10 * time.Millisecond: 10 * time.Millisecond} {
+		synctest.Test(t, func(t *testing.T) {
+			clock := newBubble()
+			c := start(t, newCounter(mono, ticking(clock)), stream.CaptureConfig{Duration: 5 * time.Second, Batch: batch, Clock: clock})
+			audit(t, c, 64, func() { time.Sleep(work) })
+			assert.InEpsilon(t, latency, c.Stats().Latency, 0.05)
+			assert.InEpsilon(t, latency, c.Stats().MaxLatency, 0.1)
+		})
+	}
+}
+
+func TestLatencyIncludesTheQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		clock := newBubble()
+		c := start(t, newCounter(mono, ticking(clock)), stream.CaptureConfig{Duration: 8 * time.Second, Clock: clock})
+		time.Sleep(500 * time.Millisecond)
+		audit(t, c, 64, func() {})
+		assert.InEpsilon(t, 500*time.Millisecond, c.Stats().MaxLatency, 0.01)
+		assert.Less(t, c.Stats().Latency, time.Millisecond, "the reader has long since caught up")
+	})
+}
+
+func TestAShortBufferLosesNothingWhileTheReaderKeepsUp(t *testing.T) {
+	for _, reading := range []int{1, 50} { // frames; the second is more than the buffer
+		synctest.Test(t, func(t *testing.T) {
+			clock := newBubble()
+			dev := newCounter(mono, func() (stream.Reading, error) {
+				time.Sleep(time.Duration(reading) * time.Millisecond)
+				return stream.Reading{Frames: reading}, nil
+			})
+			c := start(t, dev, stream.CaptureConfig{Duration: time.Second, Buffer: 2 * time.Millisecond, Batch: 4 * time.Millisecond, Clock: clock})
+			assert.EqualValues(t, 1000, audit(t, c, 64, func() {}))
+		})
+	}
+}
+
+// A gapLog is a sink that notes how many values come before each gap, and its length.
+type gapLog struct {
+	values int64
+	gaps   [][2]int64
+}
+
+func (g *gapLog) Gap(lost int64) { g.gaps = append(g.gaps, [2]int64{g.values, lost}) }
+
+func (g *gapLog) Write(src []float32) error {
+	g.values += int64(len(src))
+	return nil
+}
+
+func TestGapsReachEverySink(t *testing.T) {
+	readings := []stream.Reading{{Frames: 3}, {Frames: 2, Lost: 7}, {Frames: 4, Lost: 1}}
+	c := start(t, newCounter(stream.Format{Rate: 1000, Channels: 2}, script(readings, io.EOF)), stream.CaptureConfig{})
+	src, err := stream.Select(c, stream.Pick{Channel: 1})
+	require.NoError(t, err)
+	var first, second gapLog
+	var values []float32
+	_, err = stream.Copy(t.Context(), stream.Tee(&first, collect(&values), &second), src)
+	require.NoError(t, err)
+	assert.Equal(t, []float32{0, 1, 2, 10, 11, 13, 14, 15, 16}, values)
+	assert.Equal(t, [][2]int64{{3, 7}, {5, 1}}, first.gaps)
+	assert.Equal(t, first, second)
 }

@@ -14,7 +14,8 @@ const BlockLen = 1 << 14
 
 // Copy moves frames from src to dst until src ends, either of them fails, or
 // ctx is done. It returns the number of frames that dst took, and a nil error
-// if src ended. It allocates one block, before the first read.
+// if src ended. A [GapSink] is told of the gaps in a [GapSource]. Copy allocates
+// one block, before the first read.
 //
 // When ctx is done, a [Live] source is stopped and drained first, so that dst
 // gets every frame that was taken. The error is ctx's all the same.
@@ -31,6 +32,7 @@ func Copy(ctx context.Context, dst Sink, src Source) (frames int64, err error) {
 	for isLive || ctx.Err() == nil {
 		n, readErr := src.Read(block)
 		if n > 0 {
+			MarkGap(dst, GapOf(src))
 			if err := dst.Write(block[:n]); err != nil {
 				return frames, err
 			}

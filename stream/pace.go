@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	// paceStep is how much of a recording is released at once, as a sound card
-	// or a radio hands over a buffer.
-	paceStep = 5 * time.Millisecond
+	// lateAfter is how far past their time frames are released before they count as late.
+	lateAfter = 5 * time.Millisecond
 	// maxPace, in values a second, is 200 MB/s: more than any ADC on a board.
 	maxPace = 50e6
 	// longestSleep keeps Acquire prompt at low rates.
@@ -29,11 +28,12 @@ func Pace(src Source, cfg CaptureConfig) (*Capture, error) {
 	if limit := maxPace / float64(frameLen); format.Rate > limit {
 		return nil, fault.New("stream", "%g frames a second cannot be paced; the limit is %g", format.Rate, limit)
 	}
-	step := max(min(int(format.Rate*paceStep.Seconds()), BlockLen/frameLen), 1)
+	block := max(BlockLen/frameLen, 1)
 	return NewCapture(&paced{
 		Source: src,
 		clock:  cmp.Or[Clock](cfg.Clock, SystemClock{}),
-		block:  make([]float32, step*frameLen),
+		step:   max(int(format.Rate*cfg.Handover().Seconds()), 1),
+		block:  make([]float32, block*frameLen),
 	}, cfg)
 }
 
@@ -41,35 +41,49 @@ func Pace(src Source, cfg CaptureConfig) (*Capture, error) {
 type paced struct {
 	Source
 	clock Clock
+	step  int // frames released at once, as a sound card hands over a buffer
 	block []float32
 
-	start time.Duration // when the first frame was due
-	read  int64         // frames read from the source
-	held  int           // values in block that are not due yet
-	err   error         // the source's, to follow them
+	start    time.Duration // when the first frame was due
+	released int64         // frames
+	held     []float32     // the values in block that have not been released
+	err      error         // the source's, to follow them
+}
+
+// dueAt returns when the last of the next n frames falls due.
+func (p *paced) dueAt(n int) time.Duration {
+	return p.start + time.Duration(min(float64(p.released+int64(n)-1)/p.Format().Rate*1e9, 1<<62))
 }
 
 func (p *paced) Acquire(dst []float32) (Reading, error) {
-	format := p.Format()
-	if p.held == 0 {
-		if p.held, p.err = p.Read(p.block); p.held == 0 {
+	rate, frameLen := p.Format().Rate, p.Format().FrameLen()
+	if len(p.held) == 0 {
+		var n int
+		if n, p.err = p.Read(p.block); n == 0 {
 			return Reading{}, p.err
 		}
-		if p.read == 0 {
+		p.held = p.block[:n]
+		if p.released == 0 {
 			p.start = p.clock.Now()
 		}
-		p.read += int64(p.held / format.FrameLen())
 	}
-	due := p.start + time.Duration(min(float64(p.read-1)/format.Rate*1e9, 1<<62))
+	held := len(p.held) / frameLen
+	frames := min(p.step, held)
+	due := p.dueAt(frames)
 	p.clock.SleepUntil(min(due, p.clock.Now()+longestSleep))
 	now := p.clock.Now()
 	if now < due {
 		return Reading{}, nil
 	}
-	frames := copy(dst, p.block[:p.held]) / format.FrameLen()
-	p.held = 0
-	late := now-due > paceStep && (now-due).Seconds()*format.Rate > 1
-	return Reading{Frames: frames, At: now, Offset: now - due, Late: late}, p.err
+	overdue := (now - due).Seconds() * rate // frames that fell due while the thread overslept
+	frames += int(min(overdue, float64(held-frames)))
+	r := Reading{Frames: frames, At: now, Offset: now - p.dueAt(frames), Late: now-due > lateAfter && overdue > 1}
+	copy(dst, p.held[:frames*frameLen])
+	p.held, p.released = p.held[frames*frameLen:], p.released+int64(frames)
+	if len(p.held) > 0 {
+		return r, nil
+	}
+	return r, p.err
 }
 
 func (p *paced) Close() error { return nil }

@@ -52,7 +52,7 @@ func TestPaceCatchesUpAfterASlowRead(t *testing.T) {
 		}}, stream.CaptureConfig{Clock: newBubble()})
 		require.NoError(t, err)
 		assert.EqualValues(t, 1000, audit(t, c, 64, func() {}))
-		assert.EqualValues(t, 95, c.Stats().Late)
+		assert.EqualValues(t, 100, c.Stats().Late)
 		assert.InEpsilon(t, 1000, c.Stats().MeasuredRate, 1e-3)
 	})
 }
@@ -70,8 +70,8 @@ func TestFollowMeasuresAPipeAndNeverStallsIt(t *testing.T) {
 		c, err := stream.Follow(pipe, stream.CaptureConfig{Buffer: 512 * time.Millisecond, Clock: newBubble()})
 		require.NoError(t, err)
 		time.Sleep(801 * time.Millisecond)
-		assert.EqualValues(t, 3000-488, audit(t, c, 1024, func() {}))
-		assert.EqualValues(t, 488, c.Stats().Lost)
+		assert.EqualValues(t, 3000-478, audit(t, c, 1024, func() {}))
+		assert.EqualValues(t, 478, c.Stats().Lost)
 		assert.InEpsilon(t, 1250, c.Stats().MeasuredRate, 1e-6)
 	})
 }

@@ -1,7 +1,6 @@
 package stream
 
 import (
-	"cmp"
 	"io"
 	"math"
 	"runtime"
@@ -31,12 +30,13 @@ type sampler struct {
 	due     int64  // frames taken or lost
 	queued  int64  // frames that reached the queue
 	pending [1]gap // lost since the last of those
+	longest int    // values in the longest reading so far
 	tally   tally
 }
 
 func newSampler(c *Capture, dev Device, cfg CaptureConfig) *sampler {
 	s := &sampler{
-		capture: c, device: dev, clock: cmp.Or[Clock](cfg.Clock, SystemClock{}),
+		capture: c, device: dev, clock: c.clock,
 		block: make([]float32, max(BlockLen/c.format.FrameLen(), 1)*c.format.FrameLen()),
 		limit: math.MaxInt64, tally: c.published,
 	}
@@ -88,6 +88,7 @@ func (s *sampler) sample() error {
 func (s *sampler) account(r Reading) {
 	if r.Frames > 0 {
 		s.tally.heard = time.Now()
+		s.capture.newest.Store(microsecondsOf(s.takenAt(r)))
 		if r.At != 0 && (!s.followed || s.tally.arrivals.onTime(r, &s.tally.timing)) {
 			s.tally.timing.add(s.due+r.Lost+int64(r.Frames), r.At, r.Offset)
 		}
@@ -109,21 +110,39 @@ func (s *sampler) account(r Reading) {
 	}
 }
 
+// takenAt returns when a reading's last frame was taken: now, unless the device
+// gives a time that can be on the capture's clock.
+func (s *sampler) takenAt(r Reading) time.Duration {
+	const oldestStamp = time.Minute
+	now := s.clock.Now()
+	if r.At == 0 || r.At > now || r.At < now-oldestStamp {
+		return now
+	}
+	return r.At
+}
+
 func (s *sampler) lose(frames int64) {
 	s.pending[0] = gap{after: s.queued, frames: s.pending[0].frames + frames}
 	s.tally.lost += frames
 }
 
 // enqueue queues as many of the block's first frames as fit, behind the gap
-// that precedes them, and returns that number.
+// that precedes them, wakes the reader, and returns that number. The queue takes
+// the buffer and one reading, as a device may hand over more than the buffer at once.
 func (s *sampler) enqueue(frames int) int64 {
 	c, frameLen := s.capture, s.capture.format.FrameLen()
-	frames = min(frames, (c.values.Cap()-c.values.Len())/frameLen)
+	s.longest = max(s.longest, frames*frameLen)
+	room := min(c.buffer+s.longest, c.values.Cap()) - c.values.Len()
+	frames = min(frames, room/frameLen)
 	if frames == 0 || s.pending[0].frames > 0 && c.gaps.Write(s.pending[:]) == 0 {
 		return 0
 	}
 	s.pending[0] = gap{}
 	c.values.Write(s.block[:frames*frameLen])
 	s.queued += int64(frames)
+	select {
+	case c.arrived <- struct{}{}:
+	default: // The reader has not yet taken the last token.
+	}
 	return int64(frames)
 }

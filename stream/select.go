@@ -13,7 +13,7 @@ type Pick struct {
 }
 
 // Select returns a source whose frames hold the picks of src, in their order.
-// Each of its reads is one read of src, and allocates nothing.
+// Each of its reads is one read of src, and allocates nothing. It has the gaps of src.
 func Select(src Source, picks ...Pick) (Source, error) {
 	from := src.Format()
 	if len(picks) == 0 {
@@ -53,6 +53,8 @@ type selection struct {
 }
 
 func (s *selection) Format() Format { return s.format }
+
+func (s *selection) Gap() int64 { return GapOf(s.src) }
 
 func (s *selection) Read(dst []float32) (int, error) {
 	from, to := s.src.Format().FrameLen(), len(s.values)

@@ -64,6 +64,12 @@ type Stats struct {
 	Stalls       int64         // times that a followed source stalled and went on
 	Stalled      time.Duration // how long it has given nothing, if that is a stall; otherwise 0
 	Backlog      float64       // the share of the queue that waits to be read
+
+	// Latency is the time from the conversion of a block's oldest frame until the
+	// reader came back for another block: the wait in the queue, and the work. It is
+	// the mean of about the last second. A pipe's frames count from their arrival.
+	Latency    time.Duration
+	MaxLatency time.Duration // the longest so far
 }
 
 // A Sink consumes frames.

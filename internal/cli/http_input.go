@@ -55,6 +55,8 @@ func (in *input) gauges(t timingSummary) []monitor.Gauge {
 		counter("clipped_samples", "Samples at either end of the converter's range.", "", t.InputClipped),
 		counter("bus_errors", "Failed transfers from the converter.", "", t.BusErrors),
 		{Name: "jitter_seconds", Help: "The RMS error of the sampling instants.", Value: t.Jitter},
+		{Name: "latency_seconds", Help: "The mean time from a sample's conversion until it has been processed, queue included.", Value: t.Latency},
+		{Name: "max_latency_seconds", Help: "The longest such time so far.", Value: t.MaxLatency},
 		{Name: "stalled_seconds", Help: "How long a stalled input has given nothing, or 0.", Value: t.Stalled},
 	}
 }

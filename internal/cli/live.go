@@ -12,17 +12,28 @@ import (
 	"github.com/deconv/deconv/stream"
 )
 
+// liveBatch is how long live samples gather before they are processed. Taking each
+// at once would cost a board thousands of wakings and writes a second.
+const liveBatch = 4 * time.Millisecond
+
 // liveFlags are the input flags that any live input takes.
 type liveFlags struct {
 	realtime, follow bool
 	statusJSON       bool
 	buffer           seconds
 	priority         int
+	batch            func() time.Duration
 }
 
 func (f *liveFlags) addLiveFlags(cmd *cobra.Command) {
 	defer flagGroup(cmd, liveGroup)()
 	flags := cmd.Flags()
+	f.batch = func() time.Duration {
+		if flags.Changed("delay") { // Whoever bounds the delay wants each sample at once.
+			return 0
+		}
+		return liveBatch
+	}
 	flags.BoolVar(&f.realtime, "realtime", false, "play a recording at its own rate, as a live input")
 	flags.BoolVar(&f.follow, "live", false, "take a pipe that is fed in real time, as by arecord, as a live input")
 	flags.BoolVar(&f.statusJSON, "status-json", false, "print the status each second on standard error, as JSON lines")
@@ -41,7 +52,7 @@ func (f *liveFlags) captureConfig(duration seconds) stream.CaptureConfig {
 	if runtime.GOMAXPROCS(0) < 2 {
 		runtime.GOMAXPROCS(2)
 	}
-	return stream.CaptureConfig{Duration: duration.duration(), Buffer: f.buffer.duration(), Priority: f.priority}
+	return stream.CaptureConfig{Duration: duration.duration(), Buffer: f.buffer.duration(), Batch: f.batch(), Priority: f.priority}
 }
 
 // captureFile makes a live input of a recording or a pipe.

@@ -52,6 +52,9 @@ func (out *output) MarkGap(lost int64) bool {
 	return marked
 }
 
+// Gap implements [stream.GapSink].
+func (out *output) Gap(lost int64) { out.MarkGap(lost) }
+
 func (out *output) warn(cmd *cobra.Command) {
 	for _, warning := range out.Warnings() {
 		warnf(cmd, "%s: %s", out.name, warning)

@@ -124,6 +124,8 @@ func (s *status) composeJSON(elapsed time.Duration, load float64) {
 	s.put(`,"bus_errors":`, float64(stats.Faults), 0)
 	s.put(`,"measured_rate":`, stats.MeasuredRate, -1)
 	s.put(`,"jitter":`, stats.Jitter.Seconds(), 9)
+	s.put(`,"latency":`, stats.Latency.Seconds(), 6)
+	s.put(`,"max_latency":`, stats.MaxLatency.Seconds(), 6)
 	s.put(`,"load":`, load, 3)
 	s.put(`,"stalled":`, stats.Stalled.Seconds(), 3)
 	if lock := s.lock.Load(); lock != noLockToShow {
@@ -169,7 +171,9 @@ type timingSummary struct {
 	InputClipped int64   `json:"input_clipped"`
 	BusErrors    int64   `json:"bus_errors"`
 	MeasuredRate float64 `json:"measured_rate"`
-	Jitter       float64 `json:"jitter"` // seconds, RMS
+	Jitter       float64 `json:"jitter"`  // seconds, RMS
+	Latency      float64 `json:"latency"` // seconds, from conversion until processed
+	MaxLatency   float64 `json:"max_latency"`
 	Stalls       int64   `json:"stalls"`
 	Stalled      float64 `json:"stalled"` // seconds
 }
@@ -180,7 +184,11 @@ func (in *input) timing(frames int64) timingSummary {
 		return timingSummary{Samples: frames}
 	}
 	s := in.capture.Stats()
-	return timingSummary{frames, s.Lost, s.Late, s.Clipped, s.Faults, s.MeasuredRate, s.Jitter.Seconds(), s.Stalls, s.Stalled.Seconds()}
+	return timingSummary{
+		Samples: frames, Lost: s.Lost, Late: s.Late, InputClipped: s.Clipped, BusErrors: s.Faults,
+		MeasuredRate: s.MeasuredRate, Jitter: s.Jitter.Seconds(), Latency: s.Latency.Seconds(), MaxLatency: s.MaxLatency.Seconds(),
+		Stalls: s.Stalls, Stalled: s.Stalled.Seconds(),
+	}
 }
 
 // timingWords returns the summary as sentences, each ending in a newline. It is

@@ -146,6 +146,9 @@ func (s *Series) MarkGap(lost int64) bool {
 	return s.present.MarkGap(lost)
 }
 
+// Gap implements [stream.GapSink].
+func (s *Series) Gap(lost int64) { s.MarkGap(lost) }
+
 // Frames returns the number of frames in all the files.
 func (s *Series) Frames() int64 { return s.frames + s.present.Frames() }
 

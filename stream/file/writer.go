@@ -230,6 +230,9 @@ func (w *Writer) MarkGap(lost int64) bool {
 	return w.meta != nil
 }
 
+// Gap implements [stream.GapSink].
+func (w *Writer) Gap(lost int64) { w.MarkGap(lost) }
+
 // Frames returns the number of frames written.
 func (w *Writer) Frames() int64 { return w.frames }
 
