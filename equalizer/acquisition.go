@@ -1,7 +1,6 @@
 package equalizer
 
 import (
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -27,60 +26,66 @@ var thorough = round{4, len(starts), 24}
 // burst when something has changed, and after that a little on each block.
 type acquisition[T Sample] struct {
 	search *search[T]
-	batch  *adapt.Buffer[T] // the search's own copy
+	inputs int
+	recent *adapt.Buffer[T] // the intake's latest blocks
+	batch  *adapt.Buffer[T] // the search's own copy of them
 
-	round   int     // that is running, or next
-	adopted bool    // the result of the last round
+	round   int     // the place in the schedule of the round that is running, or next
+	adopted bool    // the last round's result was taken
 	pauses  backoff // between passes through the schedule
 	age     int     // blocks since the last change, up to the burst's end
 	savings int     // visits to a block that a burst may spend
 }
 
-func newAcquisition[T Sample](w *workspace[T]) *acquisition[T] {
-	return &acquisition[T]{search: newSearch(w), batch: adapt.NewBuffer[T](w.Layout, w.recent.Cap(), false), savings: burstVisits * w.config.Inputs}
+func newAcquisition[T Sample](c Config, r *adapt.Regressor[T], in *intake[T]) *acquisition[T] {
+	return &acquisition[T]{
+		search: newSearch(c, r, in.inputs), inputs: c.Inputs, savings: burstVisits * c.Inputs,
+		recent: in.recent, batch: adapt.NewBuffer[T](r.Layout, in.recent.Cap(), false),
+	}
 }
 
 // restart follows a change, after which only new blocks count.
 func (a *acquisition[T]) restart() {
 	a.rewind()
-	a.search.recent.Keep(1)
+	a.recent.Keep(1)
 }
 
 // rewind goes back to the first round.
 func (a *acquisition[T]) rewind() {
-	a.search.task, a.round, a.age, a.adopted, a.pauses = idle, 0, 0, false, backoff{}
+	a.search.stop()
+	a.round, a.age, a.adopted, a.pauses = 0, 0, false, backoff{}
 }
 
-// renew restarts with enough savings for a first search, whatever went on noise before.
-func (a *acquisition[T]) renew() {
+// restartWithSavings restarts with enough savings for a first search, whatever was spent on noise before.
+func (a *acquisition[T]) restartWithSavings() {
 	a.restart()
-	a.savings = max(a.savings, reservedVisits*a.search.config.Inputs)
+	a.savings = max(a.savings, reservedVisits*a.inputs)
 }
 
 // pause ends a pass through the schedule. Each pause is twice as long as the last.
 func (a *acquisition[T]) pause() {
 	a.pauses.last = max(a.pauses.last, firstPause/2)
 	a.pauses.fail(longestPause)
-	a.search.task, a.round, a.adopted = idle, 0, false
+	a.search.stop()
+	a.round, a.adopted = 0, false
 }
 
 // exhausted reports whether the whole schedule has been tried since the last change.
 func (a *acquisition[T]) exhausted() bool { return a.pauses.last > 0 }
 
-// checked reports whether a search has ended since the last change.
-func (a *acquisition[T]) checked() bool { return a.round > 0 || a.exhausted() }
+// hasSearched reports whether a search has ended since the last change.
+func (a *acquisition[T]) hasSearched() bool { return a.round > 0 || a.exhausted() }
 
-// promising reports whether a search has a source that is plainly better than the
+// hasBetterResult reports whether a search has a source that is plainly better than the
 // taps in use, and so should hurry to its end.
-func (a *acquisition[T]) promising() bool {
+func (a *acquisition[T]) hasBetterResult() bool {
 	s := a.search
-	return s.task == descending && s.best.negentropy > max(s.incumbent.negentropy, 0)+plainStructure && !s.best.anecdotal()
+	return s.task == descending && s.best.negentropy > max(s.incumbent.negentropy, 0)+plainStructure && !s.best.tooFewImpulses()
 }
 
 // save puts by a block's share of the next burst.
 func (a *acquisition[T]) save() {
-	inputs := a.search.config.Inputs
-	a.savings = min(a.savings+savedVisits*inputs, burstVisits*inputs)
+	a.savings = min(a.savings+savedVisits*a.inputs, burstVisits*a.inputs)
 }
 
 // next returns the round that the next search is to run.
@@ -89,7 +94,7 @@ func (a *acquisition[T]) next() round {
 		return schedule[a.round]
 	}
 	r, best := thorough, &a.search.best
-	if a.pauses.last > firstPause && best.final() && best.Kurtosis() < 0 { // white symbols, twice checked
+	if a.pauses.last > firstPause && best.unbeatable() && best.Kurtosis() < 0 { // white symbols, twice checked
 		r.starts = 1
 	}
 	return r
@@ -98,12 +103,14 @@ func (a *acquisition[T]) next() round {
 // advance does one block's work, and reports whether a search has ended.
 func (a *acquisition[T]) advance(incumbent adapt.Filter[T]) bool {
 	// When the burst is over, only the last round is left, at the steady pace.
-	if a.age = min(a.age+1, burstBlocks+1); a.age == burstBlocks && a.round > 0 && !a.promising() {
-		a.search.task, a.round = idle, len(schedule)-1
+	a.age = min(a.age+1, burstBlocks+1)
+	if a.age == burstBlocks && a.round > 0 && !a.hasBetterResult() {
+		a.search.stop()
+		a.round = len(schedule) - 1
 	}
 	s, burst := a.search, a.savings
 	switch {
-	case a.promising():
+	case a.hasBetterResult():
 	case a.exhausted(), a.round > 0 && a.age >= burstBlocks:
 		burst = 0
 	case a.round > 0:
@@ -112,11 +119,11 @@ func (a *acquisition[T]) advance(incumbent adapt.Filter[T]) bool {
 	burst = min(burst, burstPerBlock)
 	if s.task == idle {
 		r := a.next()
-		if !a.pauses.tick() || s.recent.Len() < min(r.blocks, s.recent.Cap()) {
+		if !a.pauses.tick() || a.recent.Len() < min(r.blocks, a.recent.Cap()) {
 			return false
 		}
 		// A search that fell behind makes up for it with more blocks.
-		a.batch.CopyLatest(s.recent, r.blocks*3/2)
+		a.batch.CopyLatest(a.recent, r.blocks*3/2)
 		s.begin(a.batch, incumbent, a.adopted, r)
 	}
 	a.savings -= max(burst-max(s.advance(steadyVisits*vec.Width[T]()+burst), 0), 0)
@@ -128,26 +135,28 @@ func (a *acquisition[T]) advance(incumbent adapt.Filter[T]) bool {
 func (o *output[T]) acquire() {
 	a := o.acquisition
 	if !o.avoidOthers() {
-		a.rewind()
+		o.on(earlierOutputUnsettled)
 		return
 	}
-	if a.search.anchor = nil; o.lock == reacquiring {
+	a.search.anchor = nil
+	if o.lock == reacquiring {
 		a.search.anchor = &o.anchor
 	}
 	if !a.advance(o.filter) {
 		return
 	}
-	best, margin, guarded := &a.search.best, 0.0, o.lock.anchored() && !o.repeats(o.filter)
+	best, margin, guarded := &a.search.best, 0.0, o.lock.anchored() && !o.duplicatesEarlier(o.filter)
 	if guarded {
 		margin = leadMargin + leadShare*max(a.search.incumbent.negentropy, 0)
 	}
-	if best.beats(&a.search.incumbent, margin) && (!guarded || o.convincing(best) && !o.outdated(best)) {
+	if best.beats(&a.search.incumbent, margin) && (!guarded || o.significant(best) && !o.outdated(best)) {
 		o.adopt(best)
 		a.adopted = true
-	} else if !a.checked() {
+	} else if !a.hasSearched() {
 		o.blind.entropy = a.search.incumbent.Entropy
 	}
-	if a.round++; a.round == len(schedule) || best.final() || a.exhausted() {
+	a.round++
+	if a.round == len(schedule) || best.unbeatable() || a.exhausted() {
 		a.pause()
 	}
 }
@@ -156,33 +165,34 @@ func (o *output[T]) acquire() {
 // earlier output has yet to settle on one.
 func (o *output[T]) avoidOthers() bool {
 	s := o.acquisition.search
-	s.Avoid = s.Avoid[:0]
+	s.descent.Avoid = s.descent.Avoid[:0]
 	for _, other := range o.earlier {
-		if s.Avoid = append(s.Avoid, &other.filter); other.lock == acquiring || other.lock == reacquiring {
+		s.descent.Avoid = append(s.descent.Avoid, &other.filter)
+		if other.lock == acquiring || other.lock == reacquiring {
 			return false
 		}
 	}
 	for _, other := range o.later {
 		if other.lock == locked {
-			s.Avoid = append(s.Avoid, &other.filter)
+			s.descent.Avoid = append(s.descent.Avoid, &other.filter)
 		}
 	}
 	return true
 }
 
-// convincing reports whether a result's structure is more than chance, a few impulses or a tone.
-func (o *output[T]) convincing(c *candidate[T]) bool {
+// significant reports whether a result's structure is more than chance, a few impulses or a tone.
+func (o *output[T]) significant(c *candidate[T]) bool {
 	chance := clearStructure
 	if c.fitted {
 		chance = overfit(o.Len(), c.Outputs) + leadMargin
 	}
-	return -c.Entropy > chance && !c.anecdotal() && c.PredictionGain < toneGain
+	return -c.Entropy > chance && !c.tooFewImpulses() && c.PredictionGain < toneGain
 }
 
 // outdated reports whether a result is plainly worse than the taps in use on the
 // present block, as when the input has changed during a slow search.
 func (o *output[T]) outdated(c *candidate[T]) bool {
-	return o.structure(c.Filter) < o.structure(o.filter)/2-plainStructure
+	return o.examiner.structure(c.Filter, o.in.block) < o.examiner.structure(o.filter, o.in.block)/2-plainStructure
 }
 
 // adopt replaces the taps. A lock carries over, as the new ones are better,
@@ -192,13 +202,15 @@ func (o *output[T]) adopt(c *candidate[T]) {
 	o.agc.start(powerNoise(c.Shape, o.Outputs), int(c.Outputs)/o.Outputs)
 	o.blind.forget()
 	o.blind.rule.Reset(c.Grade.TapError(o.Len(), c.Outputs))
-	if o.blind.fitted = true; o.lock != locked {
+	o.blind.fitted = true
+	if o.lock != locked {
 		o.detector = detector{blocks: o.detector.blocks}
 	}
 	o.blind.entropy, o.blind.redundancy = c.Entropy, c.Redundancy
-	o.alphabet, o.identify, o.calm = constellation.Fit{}, backoff{}, 0
-	if o.lock == holding || o.lock == locked && !independent(o.tails, c.Entropy, c.Redundancy, c.Shape) {
-		o.conclude(structure)
+	o.forgetAlphabet()
+	o.steadyBlocks = 0
+	if o.lock == holding || o.lock == locked && !independent(o.blind.tails, c.Entropy, c.Redundancy, c.Shape) {
+		o.on(structureSeen)
 	}
 	if o.lock.anchored() {
 		o.keepTiming()

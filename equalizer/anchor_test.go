@@ -39,9 +39,9 @@ func TestAResultOfEitherSignIsGivenTimeToBeBorneOut(t *testing.T) {
 		o := e.outputs[0]
 		result := &o.acquisition.search.best
 		vec.Scale(result.W, sign)
-		o.conclude(nothing)
+		o.on(noiseSeen)
 		o.adopt(result)
-		assert.Equal(t, structure, o.finding(true), "sign %v", sign)
+		assert.Equal(t, structureSeen, o.finding(true), "sign %v", sign)
 		e.Process(x, x)
 		assert.True(t, e.Status().Locked())
 	}

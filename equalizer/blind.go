@@ -10,17 +10,21 @@ import (
 // A blindTracker descends the entropy on a stream, one step for each block. The
 // score comes from the density of past outputs, and is applied to the present ones.
 type blindTracker[T Sample] struct {
-	*workspace[T]
+	*adapt.Regressor[T]
 	statistics
-	past   *adapt.Density
-	output *adapt.Autocorrelation[T]
+	tails         adapt.Tails
+	objective     *adapt.Entropy[T]
+	past, present *adapt.Density // of the earlier outputs, and of the observed block's
+	output        *adapt.Autocorrelation[T]
 
-	pre          adapt.Preconditioner[T]
-	added, stale int // blocks in it, and since it was factorized
-	rule         *adapt.Kalman[T]
-	echoes       *adapt.EchoSearch[T]
-	gain         float64 // of the last step
-	moved        float64 // summed gain since the window last slid
+	newton *adapt.Newton[T]
+	pre    adapt.Preconditioner[T]
+	added  int // blocks in the preconditioner
+	stale  int // blocks since it was factorized
+	rule   *adapt.Kalman[T]
+	echoes *adapt.EchoSearch[T]
+	gain   float64 // of the last step
+	moved  float64 // summed gain since the window last slid
 }
 
 // statistics says what recent outputs were like. Entropy, negentropy and redundancy are in nats a sample.
@@ -34,17 +38,19 @@ type statistics struct {
 	latestNegentropy, negentropy float64
 	spread                       float64 // mean deviation of the entropy
 	surprised                    bool    // the last block had unusually high entropy, or an unusual spectrum
-	doubt                        int     // surprising blocks, less the others
+	surprises                    int     // surprising blocks, less the others
 
 	kernel adapt.Kernel
 	grades [adapt.LightTails + 1]adapt.Grade // running means
 	graded [adapt.LightTails + 1]int         // blocks in each
 }
 
-func newBlindTracker[T Sample](w *workspace[T]) *blindTracker[T] {
+func newBlindTracker[T Sample](r *adapt.Regressor[T], tails adapt.Tails) *blindTracker[T] {
+	newton := adapt.NewNewton(r)
 	t := &blindTracker[T]{
-		workspace: w, past: adapt.NewDensity(), output: adapt.NewAutocorrelation[T](w.Taps/w.Stride, w.Outputs),
-		pre: adapt.NewPreconditioner(w.Regressor), rule: adapt.NewKalman[T](w.Len()), echoes: adapt.NewEchoSearch(w.newton),
+		Regressor: r, tails: tails, objective: adapt.NewEntropy[T](r.Outputs),
+		past: adapt.NewDensity(), present: adapt.NewDensity(), output: adapt.NewAutocorrelation[T](r.Taps/r.Stride, r.Outputs),
+		newton: newton, pre: adapt.NewPreconditioner(r), rule: adapt.NewKalman[T](r.Len()), echoes: adapt.NewEchoSearch(newton),
 	}
 	t.rule.Reset(firstError)
 	return t
@@ -61,6 +67,11 @@ func (t *blindTracker[T]) forget() {
 
 // justFitted reports whether the taps are a search's, and the averages still new.
 func (s *statistics) justFitted() bool { return s.fitted && s.age <= entropyMemory }
+
+// independent reports whether the output is white enough to be the source.
+func (t *blindTracker[T]) independent() bool {
+	return independent(t.tails, t.entropy, t.redundancy, t.shape)
+}
 
 // mirror drops what an output of the other sign would not fit.
 func (t *blindTracker[T]) mirror() {
@@ -103,12 +114,12 @@ func (t *blindTracker[T]) observe(y []T) {
 func (t *blindTracker[T]) remember() {
 	t.past.Forget(vec.Clamp(1-t.gain, leastKept, mostKept))
 	t.past.Merge(t.present)
-	t.age = older(t.age)
+	t.age = increment(t.age)
 }
 
-// step moves f along the Newton step for the observed block, whose outputs are in y.
-func (t *blindTracker[T]) step(f *adapt.Filter[T], structured, steady bool) {
-	t.precondition(f.At, steady)
+// step moves f along the Newton step for the observed block b, whose outputs are y.
+func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], structured, steady bool) {
+	t.precondition(b, f.At, steady)
 	if t.age == 0 {
 		return
 	}
@@ -118,16 +129,17 @@ func (t *blindTracker[T]) step(f *adapt.Filter[T], structured, steady bool) {
 	}
 	n := t.newton
 	n.Begin()
-	n.Add(t.objective, t.y, t.block, f.At)
-	if structured && t.age%glanceEvery == 0 {
-		t.echoes.Add(t.y, t.block)
+	n.Add(t.objective, y, b, f.At)
+	if structured && t.age%checkInterval == 0 {
+		t.echoes.Add(y, b)
 	}
 	length := n.Solve(t.pre, grade.Curvature())
 	if !adapt.Usable(length) {
 		return
 	}
 	t.gain = n.Move(*f, length, t.rule.Gain(n.Step, n.Gradient, length, grade.TapError(t.Len(), float64(t.Outputs))))
-	if t.moved += t.gain; structured && t.moved > slideAfter {
+	t.moved += t.gain
+	if structured && t.moved > slideAfter {
 		t.slide(f, grade)
 	}
 	// Noise has the same entropy at any spectrum, so nothing else keeps it white.
@@ -139,17 +151,19 @@ func (t *blindTracker[T]) step(f *adapt.Filter[T], structured, steady bool) {
 // precondition adds the block to R, and factorizes often at first and then
 // seldom. While the input is steady it takes only some of the blocks. Of several
 // rows it drops the old ones, as even a trace would outweigh R's weak directions.
-func (t *blindTracker[T]) precondition(at int, steady bool) {
-	if steady && t.added > 0 && t.age%glanceEvery != 0 {
+func (t *blindTracker[T]) precondition(b adapt.Block[T], at int, steady bool) {
+	if steady && t.added > 0 && t.age%checkInterval != 0 {
 		return
 	}
-	t.pre.Add(t.block, at, 1.0/inputMemory)
+	t.pre.Add(b, at, 1.0/inputMemory)
 	t.added = min(t.added+1, inputMemory)
-	if t.stale++; t.stale <= t.added/4 {
+	t.stale++
+	if t.stale <= t.added/4 {
 		return
 	}
 	t.pre.Factorize()
-	if t.stale = 0; t.Rows > 1 && t.added > inputMemory/4 {
+	t.stale = 0
+	if t.Rows > 1 && t.added > inputMemory/4 {
 		t.pre.Reset()
 		t.added = inputMemory
 	}
@@ -163,7 +177,7 @@ func (t *blindTracker[T]) chooseScore() adapt.Grade {
 		if !t.tails.Allows(k, t.shape) {
 			continue
 		}
-		due := k == t.kernel || t.graded[k] < glanceEvery || (t.age+int(k))%glanceEvery == 0
+		due := k == t.kernel || t.graded[k] < checkInterval || (t.age+int(k))%checkInterval == 0
 		if due {
 			t.graded[k] = min(t.graded[k]+1, math.MaxInt32-1)
 			t.grades[k].Blend(t.objective.Build(k, t.past, t.present), max(t.rate, 1/float64(t.graded[k])))
@@ -172,7 +186,8 @@ func (t *blindTracker[T]) chooseScore() adapt.Grade {
 			best, most, built = k, information, due
 		}
 	}
-	if t.kernel = best; !built {
+	t.kernel = best
+	if !built {
 		t.objective.Build(best, t.past, t.present)
 	}
 	t.objective.Use(best, t.grades[best], t.shape, t.Conjugates > 0)
@@ -182,7 +197,7 @@ func (t *blindTracker[T]) chooseScore() adapt.Grade {
 // slide moves the window of taps if that is wanted.
 func (t *blindTracker[T]) slide(f *adapt.Filter[T], grade adapt.Grade) {
 	by := t.newton.WantedSlide(*f, t.pre, t.rule.Error)
-	if t.echoes.Blocks >= glanceEvery {
+	if t.echoes.Blocks >= checkInterval {
 		if far := t.echoes.WantedSlide(*f, t.pre, grade.Curvature()); far != 0 {
 			by = far
 		}
@@ -197,12 +212,23 @@ func (t *blindTracker[T]) slide(f *adapt.Filter[T], grade adapt.Grade) {
 	t.moved = 0
 }
 
-// worsened reports, once, that the output seems to come through another channel than it did.
-func (t *blindTracker[T]) worsened() bool {
-	if t.doubt = max(t.doubt-1, 0); t.surprised && t.age > glanceEvery {
-		t.doubt += 2
+// slideBy moves the window of taps. Until R is known, the taps that fall off are only dropped.
+func (t *blindTracker[T]) slideBy(f *adapt.Filter[T], by int) {
+	if t.added > 0 {
+		t.newton.Slide(f, t.pre, by)
+		return
 	}
-	if t.doubt <= alarmDoubt {
+	t.Shift(f.W, by)
+	f.At += by
+}
+
+// channelChanged reports, once, that the output seems to come through another channel than it did.
+func (t *blindTracker[T]) channelChanged() bool {
+	t.surprises = max(t.surprises-1, 0)
+	if t.surprised && t.age > checkInterval {
+		t.surprises += 2
+	}
+	if t.surprises <= alarmSurprises {
 		return false
 	}
 	entropy, shape := t.entropy, t.shape
@@ -211,15 +237,13 @@ func (t *blindTracker[T]) worsened() bool {
 	return true
 }
 
-// recognizes reports whether the block is the same source through the same channel, at whatever level.
-func (t *blindTracker[T]) recognizes(f adapt.Filter[T]) bool {
-	p := t.Apply(t.y, f, t.block)
-	if !adapt.Usable(p) || t.age == 0 {
+// recognizes reports whether outputs of unit power have much of the structure that the past ones had.
+func (t *blindTracker[T]) recognizes(y []T) bool {
+	if t.age == 0 {
 		return false
 	}
-	vec.Scale(t.y, 1/math.Sqrt(p))
 	t.present.Forget(0)
-	t.objective.Observe(t.present, t.y)
+	t.objective.Observe(t.present, y)
 	negentropy := -t.objective.Criterion(t.past, t.present, t.shape.WithPower(1))
 	return negentropy > familiarShare*t.negentropy && negentropy*float64(t.Outputs) > blockEvidence/2
 }

@@ -1,7 +1,6 @@
 package equalizer
 
 import (
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -11,7 +10,7 @@ import (
 // learn from its decisions. Updates fall at fixed places in a block, so that how
 // the stream is cut changes nothing.
 type decisionTracker[T Sample] struct {
-	*workspace[T]
+	*adapt.Regressor[T]
 	on     bool
 	wanted bool // there are new taps, which decisions could refine
 	slicer
@@ -27,12 +26,12 @@ type decisionTracker[T Sample] struct {
 	patience           int     // blocks that it goes on for, though the channel seems still
 }
 
-func newDecisionTracker[T Sample](w *workspace[T]) *decisionTracker[T] {
-	d := &decisionTracker[T]{workspace: w, lms: adapt.NewLMS(w.Regressor), e: make([]T, w.Outputs), wanted: w.config.Filter == nil}
-	if w.config.Feedback {
-		d.feedback = newFeedbackFilter[T](w.Layout)
+func newDecisionTracker[T Sample](c Config, r *adapt.Regressor[T]) *decisionTracker[T] {
+	d := &decisionTracker[T]{Regressor: r, lms: adapt.NewLMS(r), e: make([]T, r.Outputs), wanted: c.Filter == nil}
+	if c.Feedback {
+		d.feedback = newFeedbackFilter[T](r.Layout)
 	}
-	d.symbols = make([]T, d.past()+w.Outputs)
+	d.symbols = make([]T, d.past()+r.Outputs)
 	return d
 }
 
@@ -50,14 +49,16 @@ func (d *decisionTracker[T]) start(s slicer, before []T) {
 	d.on, d.slicer, d.blocks, d.next, d.squares, d.count = true, s, 0, -1, 0, 0
 	clear(d.symbols)
 	copy(d.symbols[d.Outputs:], before[max(len(before)-d.past(), 0):])
-	if d.lms.Reset(); d.feedback != nil {
+	d.lms.Reset()
+	if d.feedback != nil {
 		d.feedback.start()
 	}
 }
 
 // emit sets y to a block's outputs from one place on.
-func (d *decisionTracker[T]) emit(y []T, linear adapt.Filter[T], b adapt.Block[T], from int, genuine, adapts bool) {
-	if b.Symbols = d.symbols; from != d.next { // a new block
+func (d *decisionTracker[T]) emit(y []T, linear adapt.Filter[T], b adapt.Block[T], from int, isPadding, adapts bool) {
+	b.Symbols = d.symbols
+	if from != d.next { // a new block
 		copy(d.symbols, d.symbols[d.Outputs:])
 		d.updated, d.due, d.squares, d.count = from, min(from+d.lms.Interval(), d.Outputs), 0, 0
 	}
@@ -65,16 +66,18 @@ func (d *decisionTracker[T]) emit(y []T, linear adapt.Filter[T], b adapt.Block[T
 	for d.next = from; len(y) > 0; {
 		n := min(len(y), d.due-d.next)
 		e := d.e[d.next:][:n]
-		if d.Forward(y[:n], linear, b, d.next); d.feedback != nil {
+		d.Forward(y[:n], linear, b, d.next)
+		if d.feedback != nil {
 			d.feedback.emit(&d.slicer, y[:n], e, b, d.next)
 		} else {
 			decide(&d.slicer, y[:n], e, nil, b, 0, d.next)
 		}
-		if y, d.next = y[n:], d.next+n; d.next == d.due {
+		y, d.next = y[n:], d.next+n
+		if d.next == d.due {
 			d.update(linear, b, adapts)
 		}
 	}
-	if !genuine {
+	if isPadding {
 		d.pattern.Tally = tally
 	}
 }
@@ -87,7 +90,8 @@ func (d *decisionTracker[T]) update(linear adapt.Filter[T], b adapt.Block[T], ad
 	}
 	sliced := e
 	if f := d.feedback; f != nil {
-		if sliced = f.e[d.updated:d.due]; adapts {
+		sliced = f.e[d.updated:d.due]
+		if adapts {
 			f.lms.Update(f.filter, sliced, b, d.updated)
 		}
 	}
@@ -120,10 +124,10 @@ func (d *decisionTracker[T]) linearShare() float64 {
 }
 
 // rescale keeps the output as it is when the inputs' latest scalings are applied.
-func (d *decisionTracker[T]) rescale(linear adapt.Filter[T]) {
-	shift := d.in.rescale(linear)
+func (d *decisionTracker[T]) rescale(linear adapt.Filter[T], in inputs[T]) {
+	shift := in.rescale(linear)
 	if d.feedback != nil {
-		shift = d.in.rescale(d.feedback.filter)
+		shift = in.rescale(d.feedback.filter)
 	}
 	d.offset += shift
 }
@@ -131,12 +135,12 @@ func (d *decisionTracker[T]) rescale(linear adapt.Filter[T]) {
 // learnFromDecisions takes a block that was filtered with decisions. It reports
 // false if they have been given up, and the block is left to the entropy.
 func (o *output[T]) learnFromDecisions() bool {
-	d, every := o.decisions, glanceEvery
+	d, every := o.decisions, checkInterval
 	if d.blocks > settledBlocks {
-		every = settledGlance
+		every = settledInterval
 	}
-	if !d.open() || len(o.earlier) > 0 && d.blocks%every == 0 && o.repeats(o.filter) {
-		o.loseDecisions()
+	if !d.open() || len(o.earlier) > 0 && d.blocks%every == 0 && o.duplicatesEarlier(o.filter) {
+		o.on(eyeClosed)
 		return false
 	}
 	if !o.frozen && (d.blocks < entropyMemory || d.blocks%every == 0) {
@@ -147,20 +151,21 @@ func (o *output[T]) learnFromDecisions() bool {
 		f.hold(o.applied)
 		f.heldShare += averaging(d.blocks+1, levelMemory) * (d.linearShare() - f.heldShare)
 	}
-	if d.blocks = older(d.blocks); o.lock == locked && d.blocks%every != 0 {
+	d.blocks = increment(d.blocks)
+	if o.lock == locked && d.blocks%every != 0 {
 		return true
 	}
 	o.blind.observe(o.emitted)
 	o.blind.remember()
 	if o.lock != locked {
-		o.detector.add(o.shapes.examine(o.emitted, o.lattice(o.filter, o.block)), o.Outputs)
+		o.detector.add(o.examiner.examine(o.emitted, o.filter, o.in.block), o.Outputs)
 	}
 	switch { // A few levels fit a tone too, so decisions alone show no source.
-	case d.pattern.Reference == nil && o.detector.structured() && !o.sound():
-		o.loseDecisions()
-		o.conclude(structure)
+	case d.pattern.Reference == nil && o.detector.structured() && !o.looksLikeSource():
+		o.on(eyeClosed)
+		o.on(structureSeen)
 	case d.pattern.Reference != nil || o.config.Reference == nil && o.detector.structured():
-		o.conclude(source)
+		o.on(sourceSeen)
 	}
 	if o.trainer == nil && d.lms.Idle() && d.blocks > d.patience && d.squares > blindJitter*float64(d.count) {
 		d.on, d.patience = false, min(2*d.patience+entropyMemory, longestPause)
@@ -171,7 +176,7 @@ func (o *output[T]) learnFromDecisions() bool {
 
 // correct takes a share of the Newton step for the block's errors, as LMS is slow where the input is weak.
 func (o *output[T]) correct(gain float64) {
-	d, t, b := o.decisions, o.trainer, o.block
+	d, t, b := o.decisions, o.trainer, o.in.block
 	if f := d.feedback; f != nil {
 		b.Symbols = d.symbols
 		t.pre.Add(b, f.filter.At, gain)
@@ -181,18 +186,24 @@ func (o *output[T]) correct(gain float64) {
 		t.newton.Correct(f.filter, f.e, b, t.pre, gain)
 		return
 	}
-	o.blind.precondition(o.applied.At, false)
-	o.newton.Correct(o.applied, d.e, b, o.blind.pre, gain)
+	o.blind.precondition(b, o.applied.At, false)
+	o.blind.newton.Correct(o.applied, d.e, b, o.blind.pre, gain)
 }
 
 // loseDecisions goes back to the entropy, from the last taps that gave an open eye.
 func (o *output[T]) loseDecisions() {
 	o.decisions.on, o.decisions.wanted = false, true
-	o.alphabet, o.identify, o.calm = constellation.Fit{}, backoff{}, 0
+	o.forgetAlphabet()
+	o.steadyBlocks = 0
 	o.blind.rule.Reset(unlockError)
 	o.blind.forgetInput()
-	o.acquisition.restart()
-	if o.trainer != nil {
-		o.trainer.restart()
+}
+
+// stopBlindDecisions hands the taps in use back to the entropy, unless the
+// decisions are needed for feedback or a reference.
+func (o *output[T]) stopBlindDecisions() {
+	if o.decisions.on && o.trainer == nil {
+		o.decisions.on = false
+		o.filter.Set(o.applied)
 	}
 }

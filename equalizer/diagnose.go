@@ -40,30 +40,42 @@ type Diagnosis struct {
 
 // Diagnose examines the blocks that were last learned from, up to 64 of them.
 func (e *Equalizer[T]) Diagnose() Diagnosis {
-	d := Diagnosis{Inputs: make([]Use, len(e.in.each)), FeedbackGain: 1}
-	least := math.Inf(1)
-	for i := range d.Inputs {
-		if d.Inputs[i] = e.use(i); d.Inputs[i] != Useful || e.recent.Len() == 0 {
+	l, first := e.layout, e.outputs[0]
+	d := &diagnoser[T]{Regressor: adapt.NewRegressor[T](l), in: e.in, outputs: e.outputs, y: make([]T, l.Outputs), step: make([]T, l.Len())}
+	circular := vec.Width[T]() == 2 && first.blind.shape.Improper() < onALine
+	result, least := Diagnosis{Inputs: make([]Use, e.config.Inputs), FeedbackGain: 1}, math.Inf(1)
+	for i := range result.Inputs {
+		result.Inputs[i] = d.use(i)
+		if result.Inputs[i] != Useful || e.in.recent.Len() == 0 {
 			continue
 		}
-		least = min(least, e.feedbackGain(i))
-		if d.FeedbackGain = least; vec.Width[T]() == 2 && e.outputs[0].blind.shape.Improper() < onALine {
-			d.Image = max(d.Image, e.image(i))
+		least = min(least, d.feedbackGain(i))
+		result.FeedbackGain = least
+		if circular {
+			result.Image = max(result.Image, d.image(i))
 		}
 	}
-	if o := e.outputs[0]; e.config.WidelyLinear && o.lock == locked && o.blind.shape.Improper() < onALine {
-		d.Image = e.cancelledImage(o.applied)
+	if e.config.WidelyLinear && first.lock == locked && circular {
+		result.Image = d.cancelledImage(first.applied)
 	}
-	return d
+	return result
+}
+
+// A diagnoser measures the intake's recent blocks.
+type diagnoser[T Sample] struct {
+	*adapt.Regressor[T]
+	in      *intake[T]
+	outputs []*output[T]
+	y, step []T // scratch for a block's outputs, and for a value at each tap
 }
 
 // correlation returns the mean of a[n] conj(b[n+m]) over the recent blocks, for
 // so many lags m. Each function gives a block's sequence.
-func (e *Equalizer[T]) correlation(lags int, a, b func(adapt.Block[T]) []T) (mean []complex128, n int) {
+func (d *diagnoser[T]) correlation(lags int, a, b func(adapt.Block[T]) []T) (mean []complex128, n int) {
 	mean, sums := make([]complex128, lags), make([]T, lags)
-	scratch := make([]T, e.RowLen())
-	for i := range e.recent.Len() {
-		block, _ := e.recent.Block(i)
+	scratch := make([]T, d.RowLen())
+	for i := range d.in.recent.Len() {
+		block, _ := d.in.recent.Block(i)
 		x := b(block)
 		conj := scratch[:len(x)-lags+1]
 		vec.Conjugate(conj, a(block)[:len(conj)])
@@ -79,41 +91,41 @@ func (e *Equalizer[T]) correlation(lags int, a, b func(adapt.Block[T]) []T) (mea
 	return mean, n
 }
 
-func (e *Equalizer[T]) row(i int) func(adapt.Block[T]) []T {
-	return func(b adapt.Block[T]) []T { return e.Row(b, i) }
+func (d *diagnoser[T]) row(i int) func(adapt.Block[T]) []T {
+	return func(b adapt.Block[T]) []T { return d.Row(b, i) }
 }
 
 // power returns the mean power of an input.
-func (e *Equalizer[T]) power(input int) float64 {
-	r, _ := e.correlation(1, e.row(input), e.row(input))
+func (d *diagnoser[T]) power(input int) float64 {
+	r, _ := d.correlation(1, d.row(input), d.row(input))
 	return real(r[0])
 }
 
-func (e *Equalizer[T]) use(input int) Use {
-	if e.in.each[input].silent {
+func (d *diagnoser[T]) use(input int) Use {
+	if d.in.each[input].silent {
 		return Dead
 	}
-	power := e.power(input)
+	power := d.power(input)
 	for earlier := range input {
-		if r, _ := e.correlation(1, e.row(earlier), e.row(input)); vec.Power(r[0]) > duplicateShare*power*e.power(earlier) {
+		if r, _ := d.correlation(1, d.row(earlier), d.row(input)); vec.Power(r[0]) > duplicateShare*power*d.power(earlier) {
 			return Duplicate
 		}
 	}
 	// The outputs are white, so the shares that they explain at each lag add.
-	explained, sums := 0.0, make([]T, e.Len())
-	for _, o := range e.outputs {
-		if o.lock != locked || e.recent.Len() == 0 {
+	explained, sums := 0.0, make([]T, d.Len())
+	for _, o := range d.outputs {
+		if o.lock != locked || d.in.recent.Len() == 0 {
 			return Useful
 		}
 		clear(sums)
-		for i := range e.recent.Len() {
-			b, _ := e.recent.Block(i)
-			e.Apply(e.y, o.filter, b)
-			e.Correlate(e.newton.Step, e.y, b, o.filter.At, 0)
-			vec.Mix(sums, 1, e.newton.Step, 1)
+		for i := range d.in.recent.Len() {
+			b, _ := d.in.recent.Block(i)
+			d.Apply(d.y, o.filter, b)
+			d.Correlate(d.step, d.y, b, o.filter.At, 0)
+			vec.Mix(sums, 1, d.step, 1)
 		}
-		own, n := sums[input*e.Taps:][:e.Taps], float64(e.recent.Len()*e.Outputs)
-		explained += vec.Dot(own, own)/(n*n*float64(e.Stride)) - power*float64(e.Taps)/n
+		own, n := sums[input*d.Taps:][:d.Taps], float64(d.in.recent.Len()*d.Outputs)
+		explained += vec.Dot(own, own)/(n*n*float64(d.Stride)) - power*float64(d.Taps)/n
 	}
 	if explained < noiseShare*power {
 		return NoiseOnly
@@ -123,14 +135,14 @@ func (e *Equalizer[T]) use(input int) Use {
 
 // feedbackGain returns the arithmetic mean of the inverse spectrum over its
 // geometric mean, which is the summed power of the whitening filter's taps.
-func (e *Equalizer[T]) feedbackGain(input int) (gain float64) {
-	r := adapt.NewAutocorrelation[T](e.Taps, e.Outputs*e.Stride)
-	for i := range e.recent.Len() {
-		b, _ := e.recent.Block(i)
-		r.Add(e.Row(b, input), 0)
+func (d *diagnoser[T]) feedbackGain(input int) (gain float64) {
+	r := adapt.NewAutocorrelation[T](d.Taps, d.Outputs*d.Stride)
+	for i := range d.in.recent.Len() {
+		b, _ := d.in.recent.Block(i)
+		r.Add(d.Row(b, input), 0)
 	}
-	a := make([]complex128, max(min(e.Taps, DefaultTaps)/e.Stride, 1))
-	r.Predict(a, e.Stride)
+	a := make([]complex128, max(min(d.Taps, DefaultTaps)/d.Stride, 1))
+	r.Predict(a, d.Stride)
 	for _, v := range a {
 		gain += vec.Power(v)
 	}
@@ -139,14 +151,14 @@ func (e *Equalizer[T]) feedbackGain(input int) (gain float64) {
 
 // image measures x = s + k conj(s) by its pseudo-autocorrelation, which is 0 for a
 // circular s, and otherwise about 2k times the autocorrelation.
-func (e *Equalizer[T]) image(input int) float64 {
-	mirrored := make([]T, e.RowLen())
-	lags := min(imageLags, e.Taps)
-	pseudo, n := e.correlation(lags, e.row(input), func(b adapt.Block[T]) []T {
-		vec.Conjugate(mirrored, e.Row(b, input))
+func (d *diagnoser[T]) image(input int) float64 {
+	mirrored := make([]T, d.RowLen())
+	lags := min(imageLags, d.Taps)
+	pseudo, n := d.correlation(lags, d.row(input), func(b adapt.Block[T]) []T {
+		vec.Conjugate(mirrored, d.Row(b, input))
 		return mirrored
 	})
-	plain, _ := e.correlation(lags, e.row(input), e.row(input))
+	plain, _ := d.correlation(lags, d.row(input), d.row(input))
 	var seen, whole float64
 	for m := range lags {
 		sides := float64(min(m+1, 2))
@@ -161,16 +173,16 @@ func (e *Equalizer[T]) image(input int) float64 {
 
 // cancelledImage returns the power that a filter takes from the conjugates, over that
 // from the inputs. A filter for the mirrored source has the two exchanged.
-func (e *Equalizer[T]) cancelledImage(f adapt.Filter[T]) float64 {
+func (d *diagnoser[T]) cancelledImage(f adapt.Filter[T]) float64 {
 	var power [2]float64
-	part, half := adapt.NewFilter[T](e.Layout), len(e.in.each)*e.Taps
+	part, half := adapt.NewFilter[T](d.Layout), len(d.in.each)*d.Taps
 	for side := range power {
 		part.Set(f)
 		clear(part.W[side*half:][:half])
-		for i := range e.recent.Len() {
-			b, _ := e.recent.Block(i)
-			e.Apply(e.y, part, b)
-			power[side] += vec.Dot(e.y, e.y)
+		for i := range d.in.recent.Len() {
+			b, _ := d.in.recent.Block(i)
+			d.Apply(d.y, part, b)
+			power[side] += vec.Dot(d.y, d.y)
 		}
 	}
 	return min(power[0], power[1]) / max(power[0], power[1], math.SmallestNonzeroFloat32)

@@ -22,9 +22,10 @@
 // The criterion, its gradient and the step are in internal/adapt. Here is what
 // decides when to take them:
 //
-//	equalizer.go     blocks in, and outputs out; level.go picks those to learn from
+//	equalizer.go     frames in, and outputs out
+//	intake.go        cuts them into blocks; level.go picks those to learn from
 //	output.go        what one output does with a block
-//	lock.go          its states and transitions, on what finding.go shows
+//	lock.go          its states, and the one function that changes them
 //	acquisition.go   bounded work on search.go, which is multi-start descent
 //	blind.go         one entropy step a block
 //	decisions.go     decision-directed tracking; feedback.go and trainer.go add to it

@@ -18,9 +18,10 @@ type examination struct {
 	negentropy float64
 }
 
-// A shapeTest examines blocks. Each is brought to zero mean and, in short
-// pieces, to unit power, so that noise stays noise when it swells or steps.
-type shapeTest[T Sample] struct {
+// An examiner tests blocks of outputs against Gaussian noise. Each is brought to zero mean
+// and, in short pieces, to unit power, so that noise stays noise when it swells or steps.
+type examiner[T Sample] struct {
+	*adapt.Regressor[T]
 	piece     int // samples that are brought to unit power together
 	z, dither []T
 	values    []float32
@@ -34,8 +35,9 @@ type shapeTest[T Sample] struct {
 // examined holds those two kernels. A modulus varies less than a real sample does.
 var examined = [2][2]adapt.Kernel{{adapt.Fine, adapt.Coarse}, {adapt.Fine, adapt.Coarse - 1}}
 
-func newShapeTest[T Sample](n, piece int) *shapeTest[T] {
-	t := &shapeTest[T]{piece: piece, z: make([]T, n), dither: make([]T, n), values: make([]float32, n), density: adapt.NewDensity()}
+func newExaminer[T Sample](r *adapt.Regressor[T], source Source) *examiner[T] {
+	n := r.Outputs
+	t := &examiner[T]{Regressor: r, piece: source.piece(), z: make([]T, n), dither: make([]T, n), values: make([]float32, n), density: adapt.NewDensity()}
 	random, noise := rand.New(rand.NewPCG(1, 1)), vec.Floats(t.dither)
 	for i := range noise {
 		noise[i] = float32(random.NormFloat64() / math.Sqrt(float64(vec.Width[T]())))
@@ -55,7 +57,8 @@ func newShapeTest[T Sample](n, piece int) *shapeTest[T] {
 			for j, v := range g {
 				g[j] = adapt.QuickLog(v + leastDensity)
 			}
-			if t.gaussian[dims][i] = g; len(g) > len(t.f) {
+			t.gaussian[dims][i] = g
+			if len(g) > len(t.f) {
 				t.f = make([]float32, len(g))
 			}
 		}
@@ -63,9 +66,9 @@ func newShapeTest[T Sample](n, piece int) *shapeTest[T] {
 	return t
 }
 
-// examine takes a block of outputs, which the inputs' rounding may have put on a
-// lattice of a given spacing. A lattice coarser than the kernel is dithered away.
-func (t *shapeTest[T]) examine(y []T, lattice float64) examination {
+// examine takes a filter's outputs y for a block. The inputs' rounding may have
+// put them on a lattice, which is dithered away if it is coarser than the kernel.
+func (t *examiner[T]) examine(y []T, f adapt.Filter[T], b adapt.Block[T]) examination {
 	sum, energy, _ := vec.Moments(y)
 	n := float64(len(y))
 	mean := sum / complex(n, 0)
@@ -75,7 +78,8 @@ func (t *shapeTest[T]) examine(y []T, lattice float64) examination {
 	}
 	vec.Normalize(t.z, y, vec.From[T](mean), float32(1/math.Sqrt(variance)))
 	smoothed := coarseLattice * examined[vec.Width[T]()-1][1].Bandwidth()
-	if lattice /= math.Sqrt(variance); lattice > smoothed {
+	lattice := t.lattice(f, b) / math.Sqrt(variance)
+	if lattice > smoothed {
 		vec.Mix(t.z, 1, t.dither, min(math.Sqrt(lattice*lattice-smoothed*smoothed)/2, mostDither))
 	}
 	if few := participation(t.z, t.values); few < impulsiveShare*n {
@@ -114,7 +118,7 @@ func participation[T Sample](z []T, squares []float32) float64 {
 
 // project returns the values whose density is tested, and 0 if that is a real
 // one: the samples, their modulus or, if I/Q samples lie near a line, their place on it.
-func (t *shapeTest[T]) project() (values []float32, dims int) {
+func (t *examiner[T]) project() (values []float32, dims int) {
 	if vec.Width[T]() == 1 {
 		return vec.Floats(t.z), 0
 	}
@@ -136,7 +140,7 @@ func (t *shapeTest[T]) project() (values []float32, dims int) {
 }
 
 // divergence returns the Kullback-Leibler divergence of the block's density from that of noise.
-func (t *shapeTest[T]) divergence(dims, kernel int) float64 {
+func (t *examiner[T]) divergence(dims, kernel int) float64 {
 	g, w := t.gaussian[dims][kernel], t.density.At(examined[dims][kernel])
 	f := t.f[:len(g)]
 	w.Density(f, -len(g)/2)
@@ -152,7 +156,7 @@ func (t *shapeTest[T]) divergence(dims, kernel int) float64 {
 // laplacian returns the log-likelihood of Laplace's density over a Gaussian one,
 // a sample. It is far more sensitive to heavy tails, which clipping cannot make.
 // Rounding can, by taking small values to 0: as much as Euler-Maclaurin's term is put back.
-func (t *shapeTest[T]) laplacian(values []float32, dims int, lattice float64) float64 {
+func (t *examiner[T]) laplacian(values []float32, dims int, lattice float64) float64 {
 	var sum float32
 	for _, v := range values {
 		sum += math.Float32frombits(math.Float32bits(v) &^ (1 << 31))
@@ -166,12 +170,12 @@ func (t *shapeTest[T]) laplacian(values []float32, dims int, lattice float64) fl
 
 // lattice returns the spacing that the inputs' rounding gives a filter's output,
 // or less than matters. Steps above an input's RMS are a source's, not a converter's.
-func (w *workspace[T]) lattice(f adapt.Filter[T], b adapt.Block[T]) float64 {
+func (t *examiner[T]) lattice(f adapt.Filter[T], b adapt.Block[T]) float64 {
 	power, width := 0.0, vec.Width[T]()
-	for row := range w.Rows {
-		taps, x := f.W[row*w.Taps:][:w.Taps], vec.Floats(w.Row(b, row))
+	for row := range t.Rows {
+		taps, x := f.W[row*t.Taps:][:t.Taps], vec.Floats(t.Row(b, row))
 		gain := float64(width) * vec.Dot(taps, taps)
-		step, negligible := float32(1/math.Sqrt(float64(width))), float32(fineLattice/2/math.Sqrt(gain*float64(w.Rows)))
+		step, negligible := float32(1/math.Sqrt(float64(width))), float32(fineLattice/2/math.Sqrt(gain*float64(t.Rows)))
 		for n := width; n < len(x) && step > negligible; n++ {
 			if d := max(x[n]-x[n-width], x[n-width]-x[n]); d > 0 {
 				step = min(step, d)
@@ -182,11 +186,11 @@ func (w *workspace[T]) lattice(f adapt.Filter[T], b adapt.Block[T]) float64 {
 	return math.Sqrt(power)
 }
 
-// structure returns the negentropy that a filter's output shows on the present
+// structure returns the negentropy that a filter's output shows on one
 // block alone. A few impulses count as clean levels do.
-func (w *workspace[T]) structure(f adapt.Filter[T]) float64 {
-	w.Apply(w.y, f, w.block)
-	e := w.shapes.examine(w.y, w.lattice(f, w.block))
+func (t *examiner[T]) structure(f adapt.Filter[T], b adapt.Block[T]) float64 {
+	t.Apply(t.z, f, b)
+	e := t.examine(t.z, f, b)
 	if e.impulses > 0 {
 		return cleanLevels
 	}

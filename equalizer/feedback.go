@@ -181,7 +181,7 @@ func (t *trainer[T]) refine(fit constellation.Fit, s arrangement, at int) bool {
 		gain = fit.Gain
 	}
 	fit.Gain, fit.Offset = 1, 0
-	t.first, t.filter.At = t.slicerFor(fit, 0), at
+	t.first, t.filter.At = slicerFor(t.Layout, fit, 0), at
 	clear(t.filter.W)
 	feedback := t.filter.W[t.Rows*t.Taps:]
 	for k := range feedback {

@@ -145,40 +145,41 @@ func (e *Equalizer[T]) Filter() *Filter {
 	switch o, d := e.outputs[0], e.outputs[0].decisions; {
 	case d.feedback == nil || !d.feedback.fitted:
 	case d.on:
-		feedback = e.exportFeedback(d.feedback.filter, d.feedback.alphabet, d.frequency)
+		feedback = exportFeedback(e.layout, d.feedback.filter, d.feedback.alphabet, d.frequency)
 	case o.lock != locked || e.frozen: // it is waiting for those symbols to come back
-		taps[0], feedback = d.feedback.heldLinear, e.exportFeedback(d.feedback.held, d.feedback.alphabet, d.frequency)
+		taps[0], feedback = d.feedback.heldLinear, exportFeedback(e.layout, d.feedback.held, d.feedback.alphabet, d.frequency)
 	}
-	f := e.export(taps)
+	f := e.in.export(taps)
 	f.Locked, f.Feedback = anchored, feedback
 	return f
 }
 
 // export returns the filter that has some taps for each output, behind the applied scalings.
-func (w *workspace[T]) export(outputs []adapt.Filter[T]) *Filter {
+func (in inputs[T]) export(outputs []adapt.Filter[T]) *Filter {
 	var levels []Level
-	for _, in := range w.in.each { // rounded as they are applied
-		levels = append(levels, Level{float64(float32(in.applied.gain)), vec.Complex(vec.From[T](in.applied.offset))})
+	for _, one := range in.each { // rounded as they are applied
+		levels = append(levels, Level{float64(float32(one.applied.gain)), vec.Complex(vec.From[T](one.applied.offset))})
 	}
 	var paths []Path
 	for i, taps := range outputs {
-		paths = append(paths, w.exportPaths(taps, i)...)
+		paths = append(paths, exportPaths(in.r.Layout, taps, i)...)
 	}
-	return &Filter{Paths: paths, Levels: levels, Complex: vec.Width[T]() == 2, Decimation: w.Stride, Delay: w.Delay(outputs[0])}
+	return &Filter{Paths: paths, Levels: levels, Complex: vec.Width[T]() == 2, Decimation: in.r.Stride, Delay: in.r.Delay(outputs[0])}
 }
 
-func (w *workspace[T]) exportPaths(f adapt.Filter[T], output int) (paths []Path) {
-	for row := range w.Rows {
+func exportPaths[T Sample](l adapt.Layout, f adapt.Filter[T], output int) (paths []Path) {
+	inputs := l.Rows - l.Conjugates
+	for row := range l.Rows {
 		paths = append(paths, Path{
-			Input: row % w.config.Inputs, Output: output, Conjugate: row >= w.config.Inputs,
-			Lag: w.Taps - f.At, Taps: impulseResponse(f.W[row*w.Taps:][:w.Taps]),
+			Input: row % inputs, Output: output, Conjugate: row >= inputs,
+			Lag: l.Taps - f.At, Taps: impulseResponse(f.W[row*l.Taps:][:l.Taps]),
 		})
 	}
 	return paths
 }
 
-func (w *workspace[T]) exportFeedback(f adapt.Filter[T], a constellation.Alphabet, frequency float64) *Feedback {
-	return &Feedback{Forward: w.exportPaths(f, 0), Taps: impulseResponse(f.W[w.Rows*w.Taps:]), Alphabet: a, Frequency: frequency / (2 * math.Pi)}
+func exportFeedback[T Sample](l adapt.Layout, f adapt.Filter[T], a constellation.Alphabet, frequency float64) *Feedback {
+	return &Feedback{Forward: exportPaths(l, f, 0), Taps: impulseResponse(f.W[l.Rows*l.Taps:]), Alphabet: a, Frequency: frequency / (2 * math.Pi)}
 }
 
 // impulseResponse returns taps newest first.
@@ -197,30 +198,30 @@ func loadTaps[T Sample](dst []T, response []complex64) {
 }
 
 // loadPaths sets f to the paths that lead to one output.
-func (w *workspace[T]) loadPaths(f *adapt.Filter[T], paths []Path, output int) {
+func loadPaths[T Sample](l adapt.Layout, f *adapt.Filter[T], paths []Path, output int) {
 	clear(f.W)
 	for _, p := range paths {
 		row := p.Input
 		if p.Conjugate {
-			row += w.config.Inputs
+			row += l.Conjugates
 		}
 		if p.Output == output {
-			f.At = w.Taps - p.Lag
-			loadTaps(f.W[row*w.Taps:][:w.Taps], p.Taps)
+			f.At = l.Taps - p.Lag
+			loadTaps(f.W[row*l.Taps:][:l.Taps], p.Taps)
 		}
 	}
 }
 
-// resume starts an output from a saved filter.
-func (o *output[T]) resume(f *Filter) {
-	o.loadPaths(&o.filter, f.Paths, len(o.earlier))
+// load starts an output from a saved filter.
+func (o *output[T]) load(f *Filter) {
+	loadPaths(o.Layout, &o.filter, f.Paths, len(o.earlier))
 	if saved, d := f.Feedback, o.decisions; saved != nil {
-		o.loadPaths(&d.feedback.filter, saved.Forward, 0)
+		loadPaths(o.Layout, &d.feedback.filter, saved.Forward, 0)
 		loadTaps(d.feedback.filter.W, saved.Taps)
 		d.feedback.alphabet = saved.Alphabet
 		d.feedback.hold(o.filter)
 		if saved.Alphabet != constellation.None && o.config.Reference == nil {
-			d.start(o.slicerFor(constellation.Fit{Alphabet: saved.Alphabet, Gain: 1, Frequency: saved.Frequency}, 0), nil)
+			d.start(slicerFor(o.Layout, constellation.Fit{Alphabet: saved.Alphabet, Gain: 1, Frequency: saved.Frequency}, 0), nil)
 		}
 	}
 	if f.Locked {

@@ -36,9 +36,7 @@ func Fit[T Sample](ctx context.Context, rec Recording, c Config) (*Filter, Statu
 		return nil, Status{}, refuse("a fit of %d taps needs at least %d samples, and there are %d", taps, least, n)
 	}
 
-	f := &fitter[T]{blockReader: newBlockReader[T](ctx, rec, c)}
-	f.search = newSearch(f.workspace)
-	f.search.least = quickStarts
+	f := newFitter(c, newBlockReader[T](ctx, rec, c))
 	filter, status := f.fit()
 	if f.err != nil {
 		return nil, Status{}, f.err
@@ -50,7 +48,22 @@ func Fit[T Sample](ctx context.Context, rec Recording, c Config) (*Filter, Statu
 // A fitter runs the stream's search and trainer on a recording.
 type fitter[T Sample] struct {
 	*blockReader[T]
-	search *search[T]
+	config     Config
+	tails      adapt.Tails
+	search     *search[T]
+	examiner   *examiner[T]
+	identifier *identifier[T]
+	y          []T // scratch for a block's outputs
+}
+
+func newFitter[T Sample](c Config, blocks *blockReader[T]) *fitter[T] {
+	r := blocks.Regressor
+	f := &fitter[T]{
+		blockReader: blocks, config: c, tails: c.Source.tails(), search: newSearch(c, r, blocks.in),
+		examiner: newExaminer(r, c.Source), identifier: newIdentifier[T](r.Outputs), y: make([]T, r.Outputs),
+	}
+	f.search.least = quickStarts
+	return f
 }
 
 // fit finds each output in turn. The status is that of the first that is not locked, or else of the first.
@@ -62,7 +75,8 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 		if i == 0 || status.Locked() && state != Locked {
 			status = Status{State: state, Entropy: best.Entropy}
 		}
-		outputs, f.search.Avoid = append(outputs, best.Filter), append(f.search.Avoid, &best.Filter)
+		outputs = append(outputs, best.Filter)
+		f.search.descent.Avoid = append(f.search.descent.Avoid, &best.Filter)
 	}
 	f.centre()
 	var feedback *Feedback
@@ -74,7 +88,7 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 			f.unitPower(taps)
 		}
 	}
-	filter := f.export(outputs)
+	filter := f.in.export(outputs)
 	filter.Feedback, filter.Delay = feedback, f.delay(outputs[0])
 	return filter, status
 }
@@ -82,8 +96,9 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 // find returns the best filter for one output, and the verdict on it.
 func (f *fitter[T]) find(output int) (*candidate[T], State) {
 	start := adapt.NewFilter[T](f.Layout)
-	if passThrough(f.Layout, &start, f.in.live(output)); f.config.Filter != nil {
-		f.loadPaths(&start, f.config.Filter.Paths, output)
+	passThrough(f.Layout, &start, f.in.live(output))
+	if f.config.Filter != nil {
+		loadPaths(f.Layout, &start, f.config.Filter.Paths, output)
 	}
 	best, state := f.try(start)
 	// Impulses that are rare enough look like spikes on an idle line.
@@ -105,11 +120,11 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 	}
 	if best.fitted {
 		s, steps := f.search, max(min(polishBlocks/f.Len(), fitSteps), 1)
-		s.Filter.Set(best.Filter)
-		s.Start(f.blockReader, spread[T]{f.blockReader, trialBlocks}, s.pre, adapt.Plan{From: adapt.Narrowest, Steps: steps, Echoes: true})
-		if s.Finish(); s.Outputs > 0 {
-			best.Set(s.Filter)
-			best.Summary = s.Summary
+		s.descent.Filter.Set(best.Filter)
+		s.descent.Start(f.blockReader, spread[T]{f.blockReader, trialBlocks}, s.pre, adapt.Plan{From: adapt.Narrowest, Steps: steps, Echoes: true})
+		if s.descent.Finish(); s.descent.Outputs > 0 {
+			best.Set(s.descent.Filter)
+			best.Summary = s.descent.Summary
 		}
 	}
 	f.floor, f.search.ringing = nil, false
@@ -144,12 +159,12 @@ func (f *fitter[T]) verdict(c *candidate[T], set trainingSet[T]) State {
 			continue
 		}
 		f.Apply(f.y, c.Filter, b)
-		e := f.shapes.examine(f.y, f.lattice(c.Filter, b))
+		e := f.examiner.examine(f.y, c.Filter, b)
 		if set.heldOut(k) {
 			unseen.add(e, f.Outputs)
 			unseen.confirm()
 		} else if c.fitted {
-			e.negentropy -= overfit(f.workspace.Len(), c.Outputs)
+			e.negentropy -= overfit(f.Layout.Len(), c.Outputs)
 		}
 		all.add(e, f.Outputs)
 		// In a long recording, the two edges of a gap could make up a lock's evidence.
@@ -179,7 +194,7 @@ func (f *fitter[T]) lineCode(c *candidate[T]) bool {
 // train tries each way on a few runs of blocks, and takes the first result. That
 // is turned so that its symbols start at the alphabet's own phase.
 func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Feedback) {
-	t, n := newTrainer(f.workspace), f.Len()
+	t, n := newTrainer(f.config, f.Regressor, f.in), f.Len()
 	blocks := max(min(t.batch.Cap(), n-1), 1)
 	for first := 0; first+blocks <= n && !status.Decisions; first += max(blocks, n/fitPlaces) {
 		for skipped := 0; !t.load(f.blockReader, first, blocks) && skipped < n/fitPlaces; skipped++ {
@@ -198,7 +213,7 @@ func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Fe
 		if linear.At, status.State, status.Feedback = t.linear.At, Locked, t.past > 0; t.past > 0 {
 			forward := t.filter.W[:f.Rows*f.Taps]
 			adapt.AddScaled(forward, turn-1, forward)
-			feedback = f.exportFeedback(t.filter, t.first.alphabet, t.first.frequency)
+			feedback = exportFeedback(f.Layout, t.filter, t.first.alphabet, t.first.frequency)
 		}
 	}
 	if f.config.Reference != nil && !status.Decisions {
@@ -241,7 +256,7 @@ func (f *fitter[T]) unitPower(taps adapt.Filter[T]) {
 
 // delay returns the lag at which a filter's output is most like an input.
 func (f *fitter[T]) delay(taps adapt.Filter[T]) int {
-	some, n := spread[T]{f.blockReader, surveyBlocks}, f.workspace.Len()
+	some, n := spread[T]{f.blockReader, surveyBlocks}, f.Layout.Len()
 	sums, one := make([]T, 2*n), make([]T, n)
 	for i := range some.Len() {
 		if b, ok := some.Block(i); ok {

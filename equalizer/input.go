@@ -20,11 +20,11 @@ type inputs[T Sample] struct {
 	r    *adapt.Regressor[T]
 }
 
-func newInputs[T Sample](c Config, r *adapt.Regressor[T]) inputs[T] {
-	in := inputs[T]{each: make([]input[T], c.Inputs), r: r}
+func newInputs[T Sample](c Config, l adapt.Layout) inputs[T] {
+	in := inputs[T]{each: make([]input[T], c.Inputs), r: adapt.NewRegressor[T](l)}
 	for i := range in.each {
 		one := &in.each[i]
-		one.raw, one.source = make([]T, r.RowLen()), c.Source
+		one.raw, one.source = make([]T, l.RowLen()), c.Source
 		one.loudness, one.drift.error = loudness{scaling{gain: 1}, 1, firstSpread}, 1
 		if c.Filter != nil {
 			saved := c.Filter.Levels[i]
@@ -51,12 +51,19 @@ func (in inputs[T]) write(frames []T, at int) {
 	}
 }
 
-// normalize fills part of each row of b, with the scalings that are applied or
-// with the latest. It returns how many samples were not finite.
-func (in inputs[T]) normalize(b adapt.Block[T], from, to int, latest bool) (nonFinite int) {
+// A scalingChoice is one of an input's two scalings.
+type scalingChoice int
+
+const (
+	appliedScaling scalingChoice = iota // in front of the taps in use
+	latestScaling                       // the one that suits the latest block
+)
+
+// normalize fills part of each row of b, and returns how many samples were not finite.
+func (in inputs[T]) normalize(b adapt.Block[T], from, to int, choice scalingChoice) (nonFinite int) {
 	for i := range in.each {
 		s, row := in.each[i].applied, in.r.Row(b, i)[from:to]
-		if latest {
+		if choice == latestScaling {
 			s = in.each[i].scaling
 		}
 		nonFinite += normalize(row, in.each[i].raw[from:to], s)
@@ -65,6 +72,20 @@ func (in inputs[T]) normalize(b adapt.Block[T], from, to int, latest bool) (nonF
 		}
 	}
 	return nonFinite
+}
+
+// apply puts the latest scalings to use.
+func (in inputs[T]) apply() {
+	for i := range in.each {
+		in.each[i].applied = in.each[i].scaling
+	}
+}
+
+// setAnchor remembers the present levels as those of a lock.
+func (in inputs[T]) setAnchor() {
+	for i := range in.each {
+		in.each[i].anchor = in.each[i].loudness
+	}
 }
 
 // findLevels measures the latest n samples, before any level is known. Whatever
@@ -138,7 +159,8 @@ func (in inputs[T]) rescale(f adapt.Filter[T]) (shift complex128) {
 			moved = cmplx.Conj(moved)
 		}
 		sum, _, _ := vec.Moments(taps)
-		if shift += sum * moved; one.gain != one.applied.gain {
+		shift += sum * moved
+		if one.gain != one.applied.gain {
 			vec.Scale(taps, one.applied.gain/one.gain)
 		}
 	}

@@ -1,44 +1,26 @@
 package equalizer
 
-// A lock is the state of one output. It changes only by [transitions].
+// A lock is the state of one output. Only [output.on] changes it.
 type lock int
 
 const (
-	// acquiring means that no source has been found yet. The taps adapt freely,
-	// and a search may replace them with no regard for delay or polarity.
+	// acquiring means that no source has been found yet. The taps adapt freely, and a
+	// search may replace them with no regard for delay or polarity. It leads to locked.
 	acquiring lock = iota
 	// resuming means that the taps are a saved filter's, which the input has yet
-	// to bear out. The first block decides.
+	// to bear out. The first block leads to locked, holding or reacquiring.
 	resuming
 	// locked means that the output is a source and the taps have settled. They
-	// are remembered as the anchor.
+	// are remembered as the anchor. It leads to holding or reacquiring.
 	locked
 	// holding means that the source has gone. The anchor stays in use, unchanged,
-	// so that noise cannot spoil it.
+	// so that noise cannot spoil it. It leads to locked or reacquiring.
 	holding
 	// reacquiring means that there is structure again, but not yet a settled
 	// source, as after a change of channel. The taps adapt, and take the anchor's
-	// delay and polarity when they lock.
+	// delay and polarity when they lock. It leads to locked or holding.
 	reacquiring
 )
-
-// A finding is what the latest blocks show.
-type finding int
-
-const (
-	nothing   finding = iota // noise, silence, or a jump in level to something unfamiliar
-	structure                // not noise, but correlated, of the wrong kind, or with the taps still moving
-	source                   // a source, through taps that have settled
-)
-
-// transitions gives the next state for each state and finding.
-var transitions = [...][3]lock{
-	acquiring:   {nothing: acquiring, structure: acquiring, source: locked},
-	resuming:    {nothing: holding, structure: reacquiring, source: locked},
-	locked:      {nothing: holding, structure: reacquiring, source: locked},
-	holding:     {nothing: holding, structure: reacquiring, source: locked},
-	reacquiring: {nothing: holding, structure: reacquiring, source: locked},
-}
 
 // adapts reports whether the taps may move.
 func (l lock) adapts() bool { return l != holding && l != resuming }
@@ -46,26 +28,149 @@ func (l lock) adapts() bool { return l != holding && l != resuming }
 // anchored reports whether there is an earlier lock, whose timing is to be kept.
 func (l lock) anchored() bool { return l != acquiring }
 
-// conclude takes a finding, and does what the transition calls for.
-func (o *output[T]) conclude(f finding) {
-	from, to := o.lock, transitions[o.lock][f]
-	o.lock = to
-	switch {
-	case from == to:
-	case from == resuming && to == locked:
-		o.lockedOutputs = o.outputs // the saved filter was right all along
-		o.acquisition.pause()
-	case to == locked && from.anchored():
-		o.keepTiming()
-	case to == holding:
-		// A result that was not borne out is no change, and the next round may do better.
-		if o.restoreAnchor(); from != reacquiring || !o.blind.justFitted() {
-			o.acquisition.restart()
+// An event is something that bears on the lock, or on the search for one.
+type event int
+
+const (
+	// sourceSeen means that the latest blocks show a source, through taps that have settled.
+	sourceSeen event = iota
+	// structureSeen means that they are not noise, but are correlated or of the
+	// wrong kind, or that the taps are still moving.
+	structureSeen
+	// noiseSeen means that they show no structure.
+	noiseSeen
+
+	// structureAppeared means that structure has followed noise, and no search explains it.
+	structureAppeared
+	// channelChanged means that the output's entropy or spectrum has lastingly changed.
+	channelChanged
+	// signalReplaced means that the level has jumped, and the input is not the source as it was.
+	signalReplaced
+	// inputReturned means that the level of one of several inputs has jumped, and
+	// the source is still there. That input may now be of use.
+	inputReturned
+	// anchorSourceReturned means that the anchor does better than the taps, which
+	// have followed something else, such as a tone.
+	anchorSourceReturned
+	// eyeClosed means that the decisions can no longer be trusted.
+	eyeClosed
+	// earlierOutputUnsettled means that an earlier output has yet to choose its
+	// source, so that this one cannot know which to avoid.
+	earlierOutputUnsettled
+	// restartAsked means that [Equalizer.Restart] was called.
+	restartAsked
+)
+
+// on is the whole policy of the lock. Nothing else changes the lock's state or restarts a search.
+func (o *output[T]) on(e event) {
+	from, search := o.lock, o.acquisition
+	switch e {
+	case sourceSeen:
+		o.lock = locked
+		switch from {
+		case acquiring:
+			o.on(structureAppeared) // which checks the new lock for a false minimum
+		case resuming:
+			o.lockedOutputs = o.outputs // the saved filter was right all along
+			search.pause()
+		case holding, reacquiring:
+			o.keepTiming()
 		}
-	case o.acquisition.exhausted():
-		o.acquisition.restart()
+		if from != locked || o.nothingAmiss() {
+			o.setAnchor()
+		}
+
+	case structureSeen:
+		if from != acquiring && from != reacquiring {
+			o.lock = reacquiring
+			o.on(structureAppeared)
+		}
+
+	case noiseSeen:
+		if from != acquiring && from != holding {
+			o.lock = holding
+			o.restoreAnchor()
+			// A result that was not borne out is no change, and the next round may do better.
+			if from != reacquiring || !o.blind.justFitted() {
+				search.restart()
+			}
+		}
+
+	case structureAppeared:
+		if search.exhausted() {
+			search.restart()
+		}
+
+	case channelChanged:
+		search.restart()
+
+	case signalReplaced:
+		o.forgetOutput()
+		o.on(noiseSeen)
+		o.resetTaps()
+		search.restartWithSavings()
+		o.trainer.restart()
+
+	case inputReturned:
+		search.restartWithSavings()
+
+	case anchorSourceReturned:
+		o.restoreAnchor()
+		o.blind.forget()
+		search.restartWithSavings()
+
+	case eyeClosed:
+		o.loseDecisions()
+		search.restart()
+		o.trainer.restart()
+
+	case earlierOutputUnsettled:
+		search.rewind()
+
+	case restartAsked:
+		o.stopBlindDecisions()
+		o.resting = 0
+		search.restartWithSavings()
 	}
-	if to == locked && (from != locked || !o.blind.surprised && (o.decisions.on || o.acquisition.checked())) {
-		o.setAnchor()
+}
+
+// finding sums up the blind statistics as sourceSeen, structureSeen or noiseSeen.
+func (o *output[T]) finding(adapts bool) event {
+	// A search has found structure that new blocks have yet to bear out.
+	onTrial := o.lock == reacquiring && o.blind.fitted && o.blind.age <= gradedAge
+	switch structured := o.detector.structured(); {
+	case !structured && onTrial:
+		return structureSeen
+	case !structured:
+		return noiseSeen
+	case o.config.Reference != nil, !o.looksLikeSource(), adapts && !o.settled(), o.duplicatesEarlier(o.filter):
+		return structureSeen
 	}
+	return sourceSeen
+}
+
+// settled reports whether the taps have stopped moving. To lock, a search must
+// also have found no better taps, and the taps' error must have been measured since.
+// A source that comes back too clean for a false minimum need not wait for a search.
+func (o *output[T]) settled() bool {
+	if o.lock == locked {
+		return o.blind.rule.Error < unlockError
+	}
+	searched := o.acquisition.hasSearched() || o.lock.anchored() && o.blind.latestNegentropy > trueNegentropy
+	return o.blind.rule.Error < lockError && (o.lock == resuming || searched && o.blind.age > gradedAge)
+}
+
+// looksLikeSource reports whether an output that has structure is of the kind
+// that was asked for, and is either independent or a line code.
+func (o *output[T]) looksLikeSource() bool {
+	b := o.blind
+	if !b.tails.Admits(b.shape) {
+		return false
+	}
+	return b.independent() || !o.config.Feedback && lineCode[T](o.alphabet, b.entropy, b.output.PredictionGain())
+}
+
+// nothingAmiss reports whether the taps of a lock are fit to be its anchor.
+func (o *output[T]) nothingAmiss() bool {
+	return !o.blind.surprised && (o.decisions.on || o.acquisition.hasSearched())
 }

@@ -12,67 +12,82 @@ import (
 // Three things move its taps: the acquisition replaces them, the blind tracker
 // steps them between blocks, and the decision tracker within blocks.
 type output[T Sample] struct {
-	*workspace[T]
-	earlier []*output[T] // whose sources are taken,
-	later   []*output[T] // as these ones' are while they are locked
+	*adapt.Regressor[T]
+	config  Config
+	frozen  bool
+	in      *intake[T]
+	earlier []*output[T] // the outputs before this one, whose sources are taken
+	later   []*output[T] // the outputs after it, whose sources are taken while they are locked
 
-	filter  adapt.Filter[T] // gives unit power on e.block
+	filter  adapt.Filter[T] // gives unit power on the intake's last block
 	applied adapt.Filter[T] // the taps in use
 	anchor  adapt.Filter[T] // the taps when last locked with nothing amiss
-	emitted []T             // the block's outputs so far
+	emitted []T             // the current block's outputs so far
+	y       []T             // the outputs of filter, for the block that is learned from
 
 	lock        lock
 	detector    detector
+	examiner    *examiner[T]
+	comparer    *comparer[T]
 	agc         agc
-	anchorNoise float64 // the agc's, at the last lock
+	anchorNoise float64 // the agc's noise at the last lock
+	anchorLead  cusum   // evidence that the anchor does better than the taps
+
 	acquisition *acquisition[T]
 	blind       *blindTracker[T]
 	decisions   *decisionTracker[T]
 	trainer     *trainer[T]  // nil without feedback or a reference
 	textbook    *textbook[T] // nil unless it does the learning
 
-	alphabet   constellation.Fit // of the output when last looked at
+	identifier *identifier[T]    // nil if there is a trainer, which has its own
+	alphabet   constellation.Fit // of the output, when it was last identified
 	identify   backoff
-	calm       int   // blocks with nothing to correct
-	anchorLead cusum // evidence that the anchor does better than the taps
-	resting    int   // blocks until the next that is learned from
+
+	steadyBlocks int // learned blocks in a row with nothing to correct
+	resting      int // blocks until the next that is learned from
 
 	outputs, lockedOutputs int64
 	realignments           int
 }
 
-func newOutput[T Sample](w *workspace[T], earlier []*output[T]) (o *output[T], err error) {
-	filter := func() adapt.Filter[T] { return adapt.NewFilter[T](w.Layout) }
+func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *output[T], err error) {
+	l := c.layout()
 	o = &output[T]{
-		workspace: w, earlier: earlier, filter: filter(), applied: filter(), anchor: filter(), emitted: make([]T, w.Outputs),
-		acquisition: newAcquisition(w), blind: newBlindTracker(w), decisions: newDecisionTracker(w),
+		Regressor: adapt.NewRegressor[T](l), config: c, in: in, earlier: earlier,
+		filter: adapt.NewFilter[T](l), applied: adapt.NewFilter[T](l), anchor: adapt.NewFilter[T](l),
+		emitted: make([]T, l.Outputs), y: make([]T, l.Outputs),
 	}
-	o.acquisition.search.Avoid = make([]*adapt.Filter[T], 0, w.config.Sources)
+	o.examiner, o.comparer = newExaminer(o.Regressor, c.Source), newComparer(o.Regressor)
+	o.acquisition = newAcquisition(c, o.Regressor, in)
+	o.blind = newBlindTracker(o.Regressor, c.Source.tails())
+	o.decisions = newDecisionTracker(c, o.Regressor)
 	for _, other := range earlier {
 		other.later = append(other.later, o)
 	}
-	if w.config.trained() {
-		o.trainer = newTrainer(w)
+	if c.trained() {
+		o.trainer = newTrainer(c, o.Regressor, in.inputs)
+	} else {
+		o.identifier = newIdentifier[T](l.Outputs)
 	}
-	if w.config.Algorithm == SIG {
-		o.textbook, err = newTextbook[T](w.config, w.Layout)
+	if c.Algorithm == SIG {
+		o.textbook, err = newTextbook[T](c, l)
 	}
-	passThrough(w.Layout, &o.filter, len(earlier))
-	if f := w.config.Filter; f != nil {
-		o.resume(f)
+	passThrough(l, &o.filter, len(earlier))
+	if c.Filter != nil {
+		o.load(c.Filter)
 	}
 	o.applied.Set(o.filter)
 	return o, err
 }
 
-// emit returns a block's outputs from one place to another.
-func (o *output[T]) emit(b adapt.Block[T], from, to int, genuine bool) []T {
-	y, adapts := o.emitted[from:to], genuine && !o.frozen
+// emit returns the current block's outputs from one place to another.
+func (o *output[T]) emit(from, to int, isPadding bool) []T {
+	b, y, adapts := o.in.current, o.emitted[from:to], !isPadding && !o.frozen
 	switch {
 	case o.textbook != nil:
 		o.textbook.emit(y, b.X[o.History()+from:o.History()+to], o.applied, adapts && o.textbookAdapts())
 	case o.decisions.on:
-		o.decisions.emit(y, o.applied, b, from, genuine, adapts && o.stage != unknownLevel)
+		o.decisions.emit(y, o.applied, b, from, isPadding, adapts && o.in.stage != unknownLevel)
 	default:
 		o.Forward(y, o.applied, b, from)
 	}
@@ -80,7 +95,8 @@ func (o *output[T]) emit(b adapt.Block[T], from, to int, genuine bool) []T {
 }
 
 func (o *output[T]) count(outputs int) {
-	if o.outputs += int64(outputs); o.lock == locked {
+	o.outputs += int64(outputs)
+	if o.lock == locked {
 		o.lockedOutputs += int64(outputs)
 	}
 }
@@ -90,20 +106,27 @@ func (o *output[T]) textbookAdapts() bool {
 	return o.agc.known && o.in.each[0].oddPower == 0 && o.lock.adapts()
 }
 
-// learn takes the workspace's block.
+// learn takes the intake's last block.
 func (o *output[T]) learn() {
 	if !o.frozen {
 		o.in.clearDead(o.filter)
 		o.in.clearDead(o.applied)
 		o.watchAnchor()
 	}
-	if o.decisions.on && o.learnFromDecisions() || o.rejoins() {
+	if o.decisions.on && o.learnFromDecisions() {
 		return
 	}
+	if !o.restoreFeedback() {
+		o.learnBlindly()
+	}
+}
+
+// learnBlindly takes one step down the entropy, judges the output, and goes on with the searches.
+func (o *output[T]) learnBlindly() {
 	if o.textbook != nil && !o.frozen && o.textbookAdapts() {
 		o.filter.Set(o.applied)
 	}
-	adapts, structured := !o.frozen && o.textbook == nil, o.detector.structured()
+	adapts, wasStructured := !o.frozen && o.textbook == nil, o.detector.structured()
 	if !o.observe() {
 		if adapts && o.config.Inputs > 1 { // the taps are all on inputs that are dead
 			passThrough(o.Layout, &o.filter, o.in.live(len(o.earlier)))
@@ -111,20 +134,21 @@ func (o *output[T]) learn() {
 		}
 		return
 	}
-	if adapts && o.lock.adapts() && !o.drowned() {
-		o.blind.step(&o.filter, o.detector.structured(), o.calm > entropyMemory)
+	if adapts && o.lock.adapts() && !o.isTone() {
+		o.blind.step(&o.filter, o.y, o.in.block, o.detector.structured(), o.steadyBlocks > entropyMemory)
 	}
 	vec.Scale(o.filter.W, o.agc.follow(o.blind.latest.Power, powerNoise(o.blind.latest, o.Outputs)))
 	o.blind.remember()
 
-	f := o.finding(adapts)
-	o.conclude(f)
-	// Structure that a search has just found is no news.
-	appeared := o.detector.structured() && !structured
-	news := appeared && !o.blind.justFitted()
-	if o.acquisition.checked() && o.blind.worsened() || news && o.acquisition.exhausted() {
-		o.acquisition.restart()
+	o.on(o.finding(adapts))
+	appeared := o.detector.structured() && !wasStructured
+	if appeared && !o.blind.justFitted() {
+		o.on(structureAppeared)
 	}
+	if o.acquisition.hasSearched() && o.blind.channelChanged() {
+		o.on(channelChanged)
+	}
+
 	if adapts {
 		o.acquire()
 	}
@@ -136,34 +160,34 @@ func (o *output[T]) learn() {
 	o.rest()
 }
 
-// drowned reports whether a tone has taken a source's place. Steps on it would only spoil the taps.
-func (o *output[T]) drowned() bool {
+// isTone reports whether a tone has taken a source's place. Steps on it would only spoil the taps.
+func (o *output[T]) isTone() bool {
 	return o.lock == reacquiring && o.blind.output.PredictionGain() > toneGain
 }
 
-// observe measures the block's outputs, which it leaves in y. It reports false if there are none.
+// observe measures the last block's outputs, which it leaves in y. It reports false if they have no power.
 func (o *output[T]) observe() bool {
-	p := o.Apply(o.y, o.filter, o.block)
-	if !adapt.Usable(p) {
+	power := o.Apply(o.y, o.filter, o.in.block)
+	if !adapt.Usable(power) {
 		return false
 	}
-	fresh := !o.agc.known
 	// A signal that comes back at its old level keeps its old gain.
-	back := math.Abs(math.Log(p)) < sameGainSigmas*math.Sqrt(o.anchorNoise)
-	if fresh && !back {
-		vec.Scale(o.filter.W, 1/math.Sqrt(p))
-		vec.Scale(o.y, 1/math.Sqrt(p))
+	atOldLevel := math.Abs(math.Log(power)) < sameGainSigmas*math.Sqrt(o.anchorNoise)
+	if !o.agc.known && !atOldLevel {
+		vec.Scale(o.filter.W, 1/math.Sqrt(power))
+		vec.Scale(o.y, 1/math.Sqrt(power))
 	}
 	o.blind.observe(o.y)
 	switch {
-	case fresh && back:
+	case o.agc.known:
+	case atOldLevel:
 		o.agc.start(o.anchorNoise, sameGainBlocks)
-	case fresh:
+	default:
 		o.agc.start(powerNoise(o.blind.latest, o.Outputs), 1)
 	}
 	// The test is spared while the density that it once approved of plainly holds.
 	if o.lock != locked || o.blind.surprised || o.blind.latestNegentropy < plainStructure {
-		o.detector.add(o.shapes.examine(o.y, o.lattice(o.filter, o.block)), o.Outputs)
+		o.detector.add(o.examiner.examine(o.y, o.filter, o.in.block), o.Outputs)
 	}
 	if o.lock == resuming {
 		o.detector.confirm()
@@ -171,65 +195,81 @@ func (o *output[T]) observe() bool {
 	return true
 }
 
-// jump follows a change of level. Unless that is all that changed, anything may be there.
-func (o *output[T]) jump() {
+// followJump takes a lasting change of level. Unless that is all that changed, anything may be there.
+func (o *output[T]) followJump() {
 	o.blind.forgetInput()
 	o.resting = 0
-	if o.decisions.on && o.decisions.open() { // which have followed it
+	if o.decisions.on && o.decisions.open() { // they have followed it
 		return
 	}
 	if o.decisions.on {
-		o.loseDecisions()
+		o.on(eyeClosed)
 	}
-	if o.agc.known = false; o.lock == locked && !o.in.silent() && o.blind.recognizes(o.filter) {
-		if o.config.Inputs > 1 { // one that the taps do without may have come back
-			o.acquisition.renew()
-		}
-		return
+	o.agc.known = false
+	switch {
+	case o.lock != locked || o.in.silent() || !o.sameSourceAtNewLevel():
+		o.on(signalReplaced)
+	case o.config.Inputs > 1:
+		o.on(inputReturned)
 	}
-	o.forget()
-	o.conclude(nothing)
-	if o.acquisition.renew(); o.trainer != nil {
-		o.trainer.restart()
-	}
-	if o.lock.anchored() {
+}
+
+// sameSourceAtNewLevel reports whether the last block is the same source through the same channel.
+func (o *output[T]) sameSourceAtNewLevel() bool {
+	o.Forward(o.y, o.filter, o.in.block, 0)
+	return unitPower(o.y) && o.blind.recognizes(o.y)
+}
+
+// forgetOutput drops what is known about the output, but not the trust in the taps.
+func (o *output[T]) forgetOutput() {
+	o.blind.forget()
+	o.detector = detector{}
+	o.forgetAlphabet()
+}
+
+// resetTaps goes back to the anchor or, if the taps have never been right, to no filter.
+func (o *output[T]) resetTaps() {
+	switch {
+	case o.lock.anchored():
 		o.filter.Set(o.anchor)
-	} else if !o.frozen && o.config.Filter == nil {
+	case !o.frozen && o.config.Filter == nil:
 		passThrough(o.Layout, &o.filter, len(o.earlier))
 		o.blind.rule.Reset(firstError)
 	}
 }
 
-// forget drops what is known about the output, but not the trust in the taps.
-func (o *output[T]) forget() {
-	o.blind.forget()
-	o.detector, o.alphabet, o.identify = detector{}, constellation.Fit{}, backoff{}
-}
-
-// endBlock puts the taps to use. They give unit power whatever comes in, so on
-// an idle line they are turned down to the gain of the last lock.
+// endBlock puts the taps to use.
 func (o *output[T]) endBlock(c change) {
 	o.acquisition.save()
-	if o.resting = max(o.resting-1, 0); c != usual {
+	o.resting = max(o.resting-1, 0)
+	if c != usual {
 		o.resting = 0
 	}
-	if o.decisions.on && c == unusual && o.stage == knownLevel && !o.decisions.open() {
-		o.loseDecisions()
+	skipped := c == unusual && o.in.stage == knownLevel
+	if skipped && o.decisions.on && !o.decisions.open() {
+		o.on(eyeClosed)
 		o.applied.Set(o.filter)
 	}
-	if o.decisions.on && !o.frozen && o.stage == knownLevel {
-		o.decisions.rescale(o.applied)
+	switch {
+	case o.frozen:
+	case o.decisions.on && o.in.stage == knownLevel:
+		o.decisions.rescale(o.applied, o.in.inputs)
 		if c == jumped {
 			o.filter.Set(o.applied)
 		}
+	case !o.decisions.on && !skipped:
+		o.applied.Set(o.filter)
+		o.holdGain()
 	}
-	if o.frozen || o.decisions.on || c == unusual && o.stage == knownLevel {
+}
+
+// holdGain turns the taps in use down to the gain of the last lock while the line
+// is idle. Otherwise they would give unit power whatever comes in.
+func (o *output[T]) holdGain() {
+	if o.lock != holding {
 		return
 	}
-	o.applied.Set(o.filter)
-	if o.lock == holding {
-		if volume := o.in.volume() * o.anchor.Norm() / o.filter.Norm(); volume < heldVolume {
-			vec.Scale(o.applied.W, max(volume, leastVolume))
-		}
+	if volume := o.in.volume() * o.anchor.Norm() / o.filter.Norm(); volume < heldVolume {
+		vec.Scale(o.applied.W, max(volume, leastVolume))
 	}
 }

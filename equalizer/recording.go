@@ -38,9 +38,11 @@ func (m inMemory) ReadAt(dst []float32, offset int64) (n int, err error) {
 // A blockReader is a recording as an [adapt.Batch], without its idle blocks and
 // its spikes. After one error it gives no more.
 type blockReader[T Sample] struct {
-	*workspace[T]
-	ctx context.Context
-	err error
+	*adapt.Regressor[T]
+	in    inputs[T]
+	block adapt.Block[T]
+	ctx   context.Context
+	err   error
 
 	rec     Recording
 	samples int64 // of each input
@@ -73,7 +75,8 @@ func newBlockReader[T Sample](ctx context.Context, rec Recording, c Config) *blo
 	r.outputs = (r.samples - int64(reach)) / int64(c.Decimation)
 	// Two blocks at least, so that each can judge the other's density.
 	l.Outputs = int(min(int64(l.Outputs), r.outputs/2))
-	r.workspace, r.frames = newWorkspace[T](c, l), make([]T, l.RowLen()*c.Inputs)
+	r.Regressor, r.in, r.block = adapt.NewRegressor[T](l), newInputs[T](c, l), adapt.NewBlock[T](l)
+	r.frames = make([]T, l.RowLen()*c.Inputs)
 	r.survey()
 	return r
 }
@@ -113,7 +116,7 @@ func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
 		return r.block, false
 	}
 	r.read(k)
-	r.in.normalize(r.block, 0, r.RowLen(), true)
+	r.in.normalize(r.block, 0, r.RowLen(), latestScaling)
 	live, kind := false, 0
 	if r.sparse {
 		kind = 1

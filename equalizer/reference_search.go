@@ -65,7 +65,7 @@ func (t *trainer[T]) findPeriod(input int) bool {
 		x := t.row(input, t.Taps, t.Stride)
 		copy(t.u, x)
 		passThrough(t.Layout, &t.linear, input)
-		if t.fitKnown(cursor{Reference: t.config.Reference, at: locate(t.correlator, x, way == 1)}) {
+		if t.fitKnown(cursor{Reference: t.reference, at: locate(t.correlator, x, way == 1)}) {
 			return true
 		}
 	}
@@ -85,12 +85,12 @@ func (t *trainer[T]) findPRBS(way int, incumbent adapt.Filter[T]) bool {
 		if fit.Alphabet == constellation.None {
 			return false
 		}
-		t.first = t.slicerFor(fit, 0)
+		t.first = slicerFor(t.Layout, fit, 0)
 		t.label(nil)
 	}
 	t.outputsOf(t.u, t.linear)
 
-	far, near := t.config.Reference.prbs.Lags()
+	far, near := t.reference.prbs.Lags()
 	var bits, syndrome, agreed uint32
 	before := complex128(t.first.carrier)
 	for n := range t.u {
@@ -105,7 +105,7 @@ func (t *trainer[T]) findPRBS(way int, incumbent adapt.Filter[T]) bool {
 		}
 		before, bits = symbol, bits>>1|bit<<(far-1)
 		if agreed++; n >= far+prbsAgreement && agreed >= prbsAgreement {
-			c := cursor{Reference: t.config.Reference, bits: bits ^ syndrome*(1<<far-1)}
+			c := cursor{Reference: t.reference, bits: bits ^ syndrome*(1<<far-1)}
 			c.back(n + 1 - far)
 			return c.bits != 0 && t.fitKnown(c)
 		}

@@ -4,12 +4,12 @@ package equalizer
 // from them: the taps are nearly right, or there has long been only noise.
 func (o *output[T]) rest() {
 	rule := o.blind.rule
-	o.calm = min(o.calm+1, longCalm*longestRest)
+	o.steadyBlocks = min(o.steadyBlocks+1, longSteady*longestRest)
 	if o.lock != locked || rule.Drifting {
-		o.calm = 0
+		o.steadyBlocks = 0
 	}
-	long := o.calm / longCalm
-	rest := min(o.calm/calmBlocks, int(min(restError/rule.Error, longestRest))+long*long, longestRest)
+	long := o.steadyBlocks / longSteady
+	rest := min(o.steadyBlocks/blocksPerRest, int(min(restError/rule.Error, longestRest))+long*long, longestRest)
 	if o.acquisition.exhausted() && o.detector.quiet() {
 		if rest = noiseRest; o.lock == holding {
 			rest = holdingRest
@@ -24,7 +24,7 @@ func (o *output[T]) rest() {
 // busy reports whether the next block is needed: to be measured, or by work that is due.
 func (o *output[T]) busy() bool {
 	measuring := o.blind.surprised || o.blind.age <= gradedAge
-	searching := !o.frozen && (!o.acquisition.exhausted() || o.acquisition.promising())
+	searching := !o.frozen && (!o.acquisition.exhausted() || o.acquisition.hasBetterResult())
 	deciding := o.identify.due() && o.wantsAlphabet() || o.trainer != nil && o.trainer.retry.due()
 	return measuring || searching || deciding || o.textbook != nil
 }

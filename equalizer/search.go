@@ -26,16 +26,16 @@ func (c *candidate[T]) set(other *candidate[T]) {
 // clean reports whether the output plainly has a few levels.
 func (c *candidate[T]) clean() bool { return c.Entropy < -cleanLevels }
 
-// final reports whether no other start could do better. A sum of a few symbols
+// unbeatable reports whether no other start could do better. A sum of a few symbols
 // is clean too, but not white, and whitened runs of a line code are heavy-tailed.
-func (c *candidate[T]) final() bool {
+func (c *candidate[T]) unbeatable() bool {
 	white := c.Redundancy < mostRedundancy/4+chanceRedundancy/c.Outputs
-	symbols, impulses := white && c.Kurtosis() < finalKurtosis, c.Sharpness() > 0 && !c.anecdotal()
-	return c.negentropy > finalNegentropy && (symbols || impulses)
+	symbols, impulses := white && c.Kurtosis() < symbolKurtosis, c.Sharpness() > 0 && !c.tooFewImpulses()
+	return c.negentropy > trueNegentropy && (symbols || impulses)
 }
 
-// anecdotal reports whether so few impulses hold the output's energy that any channel could be fitted to them.
-func (c *candidate[T]) anecdotal() bool { return c.Outputs < mostImpulses*(c.Kurtosis()+3) }
+// tooFewImpulses reports whether so few impulses hold the output's energy that any channel could be fitted to them.
+func (c *candidate[T]) tooFewImpulses() bool { return c.Outputs < mostImpulses*(c.Kurtosis()+3) }
 
 // mayEncode reports whether a filter could turn c's output into other's with no loss
 // of negentropy: a repeating pattern into another, or long runs into their edges.
@@ -57,8 +57,13 @@ func (c *candidate[T]) beats(other *candidate[T], margin float64) bool {
 // after another and keeps the best. The stream and the offline fit both use it.
 // It works a little at a time, as a descent does.
 type search[T Sample] struct {
-	*workspace[T]
-	*adapt.Descent[T]
+	*adapt.Regressor[T]
+	descent  *adapt.Descent[T]
+	config   Config
+	tails    adapt.Tails
+	in       inputs[T]
+	comparer *comparer[T] // nil if there is one source
+
 	// incumbent is the filter in use, unchanged, and best the best that was found.
 	incumbent, best candidate[T]
 
@@ -68,7 +73,7 @@ type search[T Sample] struct {
 	pre     adapt.Preconditioner[T]
 	starter *starter[T]
 	trial   candidate[T]
-	sums    []T // scratch for correlations with the inputs
+	y, sums []T // scratch for a block's outputs, and their correlations with the inputs
 
 	ringing bool // an output need not be white
 
@@ -94,12 +99,15 @@ const (
 	descending
 )
 
-func newSearch[T Sample](w *workspace[T]) *search[T] {
+func newSearch[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *search[T] {
 	s := &search[T]{
-		workspace: w, least: 1, Descent: adapt.NewDescent(w.Regressor, w.tails), pre: adapt.NewPreconditioner(w.Regressor),
-		starter: newStarter[T](w.Layout, w.config.Inputs), sums: make([]T, 2*w.Len()),
+		Regressor: r, descent: adapt.NewDescent(r, c.Source.tails()), config: c, tails: c.Source.tails(), in: in, least: 1,
+		pre: adapt.NewPreconditioner(r), starter: newStarter[T](r.Layout, c.Inputs), y: make([]T, r.Outputs), sums: make([]T, r.Len()),
 	}
-	s.incumbent.Filter, s.best.Filter = adapt.NewFilter[T](w.Layout), adapt.NewFilter[T](w.Layout)
+	if c.Sources > 1 {
+		s.comparer, s.descent.Avoid = newComparer(r), make([]*adapt.Filter[T], 0, c.Sources)
+	}
+	s.incumbent.Filter, s.best.Filter = adapt.NewFilter[T](r.Layout), adapt.NewFilter[T](r.Layout)
 	return s
 }
 
@@ -114,12 +122,15 @@ func (s *search[T]) begin(batch adapt.Batch[T], incumbent adapt.Filter[T], fitte
 	}
 }
 
+// stop abandons the search.
+func (s *search[T]) stop() { s.task = idle }
+
 // advance works for a budget of visits to a block, and returns what is left of it.
 func (s *search[T]) advance(budget int) int {
 	for budget > 0 && s.task != idle {
 		if s.task == preconditioning {
 			budget -= s.precondition()
-		} else if budget = s.Advance(budget); s.Done() {
+		} else if budget = s.descent.Advance(budget); s.descent.Done() {
 			s.judge()
 			s.startNext()
 		}
@@ -148,13 +159,14 @@ func (s *search[T]) precondition() int {
 // judge weighs the descent that has just ended.
 func (s *search[T]) judge() {
 	c, own := &s.trial, s.task == measuring && s.next == 1
-	*c = candidate[T]{Filter: s.Filter, Summary: s.Summary, negentropy: math.Inf(-1), fitted: s.task == descending || own && s.incumbent.fitted}
-	if c.Outputs > 0 && !s.repeats(c.Filter) {
+	*c = candidate[T]{Filter: s.descent.Filter, Summary: s.descent.Summary, negentropy: math.Inf(-1), fitted: s.task == descending || own && s.incumbent.fitted}
+	if c.Outputs > 0 && !s.isAvoided(c.Filter) {
 		c.negentropy = negentropyRate(s.tails, c.Entropy, c.Redundancy, c.Shape) + c.Sharpness()
 		if s.ringing {
 			c.negentropy += c.Redundancy
 		}
-		if c.likeness = s.likeness(c); c.fitted {
+		c.likeness = s.likeness(c)
+		if c.fitted {
 			c.negentropy -= overfit(s.Len(), c.Outputs) / 2
 		}
 	} else {
@@ -175,11 +187,11 @@ func (s *search[T]) startNext() {
 	if s.task == measuring {
 		switch s.next++; {
 		case s.next == 1:
-			s.Filter.Set(s.incumbent.Filter)
+			s.descent.Filter.Set(s.incumbent.Filter)
 		case s.next <= 1+inputs:
-			passThrough(s.Layout, &s.Filter, s.next-2)
+			passThrough(s.Layout, &s.descent.Filter, s.next-2)
 		case s.next == 2+inputs && s.anchor != nil:
-			s.Filter.Set(*s.anchor)
+			s.descent.Filter.Set(*s.anchor)
 		default:
 			s.task, s.next = descending, 0
 		}
@@ -190,16 +202,17 @@ func (s *search[T]) startNext() {
 	}
 	for ; s.next < s.round.starts*inputs; s.next++ {
 		if start, input := starts[s.next/inputs], s.next%inputs; s.worthTrying(s.next/inputs, input) {
-			if s.Filter.Set(s.best.Filter); start.origin != bestSoFar {
-				s.starter.fill(&s.Filter, start.origin, input)
+			s.descent.Filter.Set(s.best.Filter)
+			if start.origin != bestSoFar {
+				s.starter.fill(&s.descent.Filter, start.origin, input)
 				s.unbalance(start.origin, input)
 			}
-			s.starter.encode(s.Filter, start.code)
+			s.starter.encode(s.descent.Filter, start.code)
 			// So near a Gaussian, a Parzen score would follow the accidents of the batch.
 			if start.origin == bestSoFar && s.best.Entropy > -plainStructure {
 				start.kernel = adapt.HeavyTails
 			}
-			far := start.origin != bestSoFar || s.best.Entropy > -finalNegentropy
+			far := start.origin != bestSoFar || s.best.Entropy > -trueNegentropy
 			s.start(adapt.Plan{From: start.kernel, To: adapt.Narrowest, Steps: s.round.steps, LinearFirst: far})
 			s.next++
 			return
@@ -214,7 +227,7 @@ func (s *search[T]) unbalance(o origin, input int) {
 	if s.config.Sources == 1 || o <= zeroPhase {
 		return
 	}
-	row := func(i int) []T { return s.Filter.W[i%s.config.Inputs*s.Taps:][:s.Taps] }
+	row := func(i int) []T { return s.descent.Filter.W[i%s.config.Inputs*s.Taps:][:s.Taps] }
 	share := vec.From[T](cmplx.Rect(leakedInput, float64(o)))
 	adapt.AddScaled(row(input+1), vec.Complex(share), row(input))
 }
@@ -222,10 +235,10 @@ func (s *search[T]) unbalance(o origin, input int) {
 // start begins a descent with its window at the instants that R is for, which a
 // saved filter may have between those of a start.
 func (s *search[T]) start(plan adapt.Plan) {
-	by := (s.incumbent.At + s.Filter.At) % s.Stride
-	s.Shift(s.Filter.W, by)
-	s.Filter.At += by
-	s.Start(s.batch, s.batch, s.pre, plan)
+	by := (s.incumbent.At + s.descent.Filter.At) % s.Stride
+	s.Shift(s.descent.Filter.W, by)
+	s.descent.Filter.At += by
+	s.descent.Start(s.batch, s.batch, s.pre, plan)
 }
 
 // worthTrying reports whether a start could lead beyond the best so far. A line
@@ -240,7 +253,7 @@ func (s *search[T]) worthTrying(i, input int) bool {
 	case again && input > 0, !again && s.in.each[input].silent, s.tails == adapt.Heavy && (coded || slow), coded && !mayBeCoded, slow && noMinimum:
 		return false
 	}
-	return i < s.least || !best.final() || coded && again
+	return i < s.least || !best.unbeatable() || coded && again
 }
 
 // first returns the first block of the batch that is not left out.
@@ -251,10 +264,10 @@ func (s *search[T]) first() (b adapt.Block[T], ok bool) {
 	return b, ok
 }
 
-// repeats reports whether a filter passes a source that is to be avoided.
-func (s *search[T]) repeats(f adapt.Filter[T]) bool {
-	for _, other := range s.Avoid {
-		if b, ok := s.first(); ok && s.sameSource(f, *other, b) {
+// isAvoided reports whether a filter passes a source that is to be avoided.
+func (s *search[T]) isAvoided(f adapt.Filter[T]) bool {
+	for _, other := range s.descent.Avoid {
+		if b, ok := s.first(); ok && s.comparer.sameSource(f, *other, b) {
 			return true
 		}
 	}
@@ -267,7 +280,7 @@ func (s *search[T]) likeness(c *candidate[T]) float64 {
 	if !ok || !c.clean() {
 		return 0
 	}
-	sums, p := s.sums[:s.Len()], s.Apply(s.y, c.Filter, b)
+	sums, p := s.sums, s.Apply(s.y, c.Filter, b)
 	s.Correlate(sums, s.y, b, c.At, 0)
 	j := adapt.Largest(sums)
 	x := s.Row(b, j/s.Taps)

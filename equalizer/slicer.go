@@ -34,11 +34,11 @@ func newSlicer(fit constellation.Fit, n int) slicer {
 	}
 }
 
-// slicerFor is newSlicer for this filter's outputs. A widely linear one can put all
+// slicerFor is newSlicer for a filter's outputs. A widely linear one can put all
 // of its error along a line of points, where it closes the eye twice as much.
-func (w *workspace[T]) slicerFor(fit constellation.Fit, n int) slicer {
+func slicerFor(l adapt.Layout, fit constellation.Fit, n int) slicer {
 	s := newSlicer(fit, n)
-	if w.config.WidelyLinear && fit.Alphabet.Real() {
+	if l.Conjugates > 0 && fit.Alphabet.Real() {
 		s.half /= math.Sqrt2
 	}
 	return s

@@ -75,7 +75,8 @@ func (s Status) Locked() bool { return s.State == Locked }
 func (e *Equalizer[T]) Status() Status {
 	s, realignments := e.OutputStatus(0), 0
 	for i, o := range e.outputs {
-		if realignments += o.realignments; s.Locked() && o.lock != locked {
+		realignments += o.realignments
+		if s.Locked() && o.lock != locked {
 			s = e.OutputStatus(i)
 		}
 	}
@@ -92,7 +93,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 	o := e.outputs[output]
 	d := o.decisions
 	s := Status{
-		State: o.state(), Entropy: o.blind.entropy, Delay: e.Delay(o.applied), Realignments: o.realignments,
+		State: o.state(), Entropy: o.blind.entropy, Delay: o.Delay(o.applied), Realignments: o.realignments,
 		Outputs: o.outputs, LockedOutputs: o.lockedOutputs, NonFinite: e.nonFinite,
 		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally,
 	}
@@ -100,7 +101,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 		s.Frequency = d.frequency / (2 * math.Pi)
 	}
 	if e.config.TrimDelay {
-		s.Delay -= e.delay / e.Stride * e.Stride
+		s.Delay -= e.delay / o.Stride * o.Stride
 	}
 	if s.State == Silent {
 		s.Entropy = 0
@@ -118,10 +119,10 @@ func (o *output[T]) state() State {
 		return Searching
 	case o.config.Reference != nil:
 		return NoReference
-	case structured && o.sound():
+	case structured && o.looksLikeSource():
 		return Searching
 	default:
-		return whyUnlocked(structured, o.tails, o.blind.shape)
+		return whyUnlocked(structured, o.blind.tails, o.blind.shape)
 	}
 }
 

@@ -61,8 +61,8 @@ func powerNoise(s adapt.Shape, n int) float64 { return (s.Fourth - s.Power*s.Pow
 // first and then forgets, with the given memory.
 func averaging(count, memory int) float64 { return 1 / float64(min(count, memory)) }
 
-// older counts one more, and goes back to a large count rather than overflow 32 bits.
-func older(count int) int {
+// increment counts one more, and goes back to a large count rather than overflow 32 bits.
+func increment(count int) int {
 	if count == 1<<30 {
 		count /= 2
 	}

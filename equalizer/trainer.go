@@ -12,7 +12,11 @@ import (
 // which it finds in a reference or decides with feedback. The stream and the
 // offline fit both use it.
 type trainer[T Sample] struct {
-	*workspace[T]
+	*adapt.Regressor[T] // of the linear filter
+	in                  inputs[T]
+	reference           *Reference
+	identifier          *identifier[T]
+
 	// linear and, if there is feedback, filter are the result. first and last are
 	// its slicer at each end of the run.
 	linear, filter adapt.Filter[T]
@@ -21,43 +25,49 @@ type trainer[T Sample] struct {
 	retry    backoff
 	attempts int
 
-	batch          *adapt.Buffer[T]
-	past           int // symbols fed back
-	newton         *adapt.Newton[T]
-	pre, linearPre adapt.Preconditioner[T]
-	u, forward, z  []T // a value for each output of the run
-	x              []T // a row of the run
-	b              []T
-	factor         *adapt.SpectralFactor[T]
-	decided        *adapt.Autocorrelation[T]
-	descent        *adapt.Descent[T]
-	starter        *starter[T]
-	correlator     *correlator
+	batch                *adapt.Buffer[T]
+	past                 int // symbols fed back
+	newton, linearNewton *adapt.Newton[T]
+	pre, linearPre       adapt.Preconditioner[T]
+	y                    []T // a value for each output of a block
+	u, forward, z        []T // a value for each output of the run
+	x                    []T // a row of the run
+	b                    []T
+	factor               *adapt.SpectralFactor[T]
+	decided              *adapt.Autocorrelation[T]
+	descent              *adapt.Descent[T]
+	starter              *starter[T]
+	correlator           *correlator
 }
 
-func newTrainer[T Sample](w *workspace[T]) *trainer[T] {
-	l := w.Layout
-	if w.config.Feedback {
+func newTrainer[T Sample](c Config, linear *adapt.Regressor[T], in inputs[T]) *trainer[T] {
+	l := linear.Layout
+	if c.Feedback {
 		l = withFeedback(l)
 	}
-	r, blocks := adapt.NewRegressor[T](l), min(max(trainedOutputs/l.Outputs, 2), w.recent.Cap())
+	r, blocks := adapt.NewRegressor[T](l), min(max(trainedOutputs/l.Outputs, 2), searchBlocks[T](linear.Layout))
 	run := func() []T { return make([]T, blocks*l.Outputs) }
 	t := &trainer[T]{
-		workspace: w, linear: adapt.NewFilter[T](w.Layout), filter: adapt.NewFilter[T](l),
+		Regressor: linear, in: in, reference: c.Reference, identifier: newIdentifier[T](l.Outputs),
+		y: make([]T, l.Outputs), linearNewton: adapt.NewNewton(linear), linear: adapt.NewFilter[T](linear.Layout), filter: adapt.NewFilter[T](l),
 		batch: adapt.NewBuffer[T](l, blocks, true), past: l.Feedback, newton: adapt.NewNewton(r),
-		pre: adapt.NewCholesky(r), linearPre: adapt.NewCholesky(w.Regressor),
+		pre: adapt.NewCholesky(r), linearPre: adapt.NewCholesky(linear),
 		u: run(), forward: run(), z: run(), x: make([]T, blocks*l.Outputs*l.Stride), b: make([]T, l.Feedback+1),
 		factor: adapt.NewSpectralFactor[T](l.Feedback, l.Stride, blocks*l.Outputs*l.Stride), decided: adapt.NewAutocorrelation[T](l.Feedback, l.Outputs),
-		descent: adapt.NewDescent(w.Regressor, adapt.Light), starter: newStarter[T](w.Layout, 1),
+		descent: adapt.NewDescent(linear, adapt.Light), starter: newStarter[T](linear.Layout, 1),
 	}
-	if ref := w.config.Reference; ref != nil && ref.period != nil {
+	if ref := c.Reference; ref != nil && ref.period != nil {
 		t.correlator = newCorrelator(ref.period, len(t.u))
 	}
 	return t
 }
 
-// restart follows a change.
-func (t *trainer[T]) restart() { t.retry, t.attempts = backoff{}, 0 }
+// restart follows a change. It does nothing if there is no trainer.
+func (t *trainer[T]) restart() {
+	if t != nil {
+		t.retry, t.attempts = backoff{}, 0
+	}
+}
 
 // load takes some blocks of a batch, which follow each other.
 func (t *trainer[T]) load(from adapt.Batch[T], first, blocks int) bool {
@@ -75,7 +85,7 @@ func (t *trainer[T]) load(from adapt.Batch[T], first, blocks int) bool {
 // ways returns the number of attempts that differ.
 func (t *trainer[T]) ways() int {
 	if t.correlator != nil {
-		return t.config.Inputs
+		return len(t.in.each)
 	}
 	return len(hypotheses)
 }
@@ -85,7 +95,7 @@ func (t *trainer[T]) attempt(way int, incumbent adapt.Filter[T]) bool {
 	switch {
 	case t.correlator != nil:
 		return t.findPeriod(way)
-	case t.config.Reference != nil:
+	case t.reference != nil:
 		return t.findPRBS(way, incumbent)
 	case !t.tryHypothesis(hypotheses[way], incumbent):
 		return false
@@ -154,7 +164,7 @@ func (t *trainer[T]) regress(n *adapt.Newton[T], f *adapt.Filter[T], pre adapt.P
 // fitLinear fits the linear filter, slides its window to where that needs it,
 // and returns the mean squared error.
 func (t *trainer[T]) fitLinear() float64 {
-	n := t.workspace.newton
+	n := t.linearNewton
 	mse := t.regress(n, &t.linear, t.linearPre)
 	for slid := 0; ; {
 		by := n.WantedSlide(t.linear, t.linearPre, mse*float64(t.Len())/float64(len(t.u)))
@@ -167,12 +177,12 @@ func (t *trainer[T]) fitLinear() float64 {
 }
 
 // rejoin finds only the gain and the carrier, for filters that were fitted before.
-func (t *trainer[T]) rejoin(f *feedbackFilter[T]) bool {
+func (t *trainer[T]) rejoin(f *feedbackFilter[T], frozen bool) bool {
 	t.linear.Set(f.heldLinear)
 	t.filter.Set(f.held)
 	t.outputsOf(t.u, t.linear)
 	// The filter of least error has an output whose power equals its gain.
-	if power := vec.Dot(t.u, t.u) / float64(len(t.u)); adapt.Usable(power) && !t.frozen {
+	if power := vec.Dot(t.u, t.u) / float64(len(t.u)); adapt.Usable(power) && !frozen {
 		gain := math.Sqrt(f.heldShare / power)
 		vec.Scale(t.linear.W, gain)
 		vec.Scale(t.filter.W[:t.Rows*t.Taps], gain)
@@ -183,15 +193,15 @@ func (t *trainer[T]) rejoin(f *feedbackFilter[T]) bool {
 		return false
 	}
 	fit.Gain, fit.Offset = 1, 0
-	t.first = t.slicerFor(fit, 0)
+	t.first = slicerFor(t.Layout, fit, 0)
 	t.outputsOf(t.z, t.filter)
 	return t.label(t.filter.W[t.Rows*t.Taps:]) < openClosure && t.independent()
 }
 
 // loadLatest takes up to so many of the stream's latest blocks, and reports whether there are two.
-func (t *trainer[T]) loadLatest(most int) bool {
-	blocks := min(t.contiguous, t.recent.Len(), t.batch.Cap(), most)
-	return blocks >= 2 && t.load(t.recent, t.recent.Len()-blocks, blocks)
+func (t *trainer[T]) loadLatest(in *intake[T], most int) bool {
+	blocks := min(in.run(), t.batch.Cap(), most)
+	return blocks >= 2 && t.load(in.recent, in.recent.Len()-blocks, blocks)
 }
 
 // longestWait returns the most blocks between attempts. The search for a period
@@ -203,10 +213,10 @@ func (t *trainer[T]) longestWait() int {
 	return min(max(t.correlator.period/trainedOutputs, 2), longestIdentify)
 }
 
-// rejoins goes back to a feedback filter that was lost, if it opens the eye on the latest blocks.
-func (o *output[T]) rejoins() bool {
+// restoreFeedback goes back to a feedback filter that was lost, if it opens the eye on the latest blocks.
+func (o *output[T]) restoreFeedback() bool {
 	t, f := o.trainer, o.decisions.feedback
-	if f == nil || !f.fitted || o.config.Reference != nil || !t.loadLatest(2) || !t.rejoin(f) {
+	if f == nil || !f.fitted || o.config.Reference != nil || !t.loadLatest(o.in, 2) || !t.rejoin(f, o.frozen) {
 		return false
 	}
 	o.takeTraining()
@@ -224,12 +234,12 @@ func (o *output[T]) train(appeared bool) {
 	if t.correlator != nil && o.lock.anchored() { // older blocks are from before it came back
 		most = max(leastPerTap*t.Len()/t.Outputs, 2)
 	}
-	if !t.retry.tick() || !known && o.frozen || !t.loadLatest(most) {
+	if !t.retry.tick() || !known && o.frozen || !t.loadLatest(o.in, most) {
 		return
 	}
 	if t.attempt(t.attempts%t.ways(), o.filter) {
 		o.takeTraining()
-	} else if t.attempts = older(t.attempts); t.attempts%t.ways() == 0 && t.attempts > t.batch.Cap() {
+	} else if t.attempts = increment(t.attempts); t.attempts%t.ways() == 0 && t.attempts > t.batch.Cap() {
 		t.retry.fail(t.longestWait())
 	}
 }

@@ -25,13 +25,13 @@ const (
 	longestRest        = 15   // beyond which learning is a small part of the cost
 	noiseRest          = 3    // on noise that has been searched in vain; a source is seen this much later,
 	holdingRest        = 1    // or this much, if it is a lost one coming back
-	calmBlocks         = 8    // with nothing to correct, which earn one more block of rest,
+	blocksPerRest      = 8    // with nothing to correct, which earn one more block of rest,
 	restError          = 3e-4 // as long as the taps' error is below this over the rest;
-	longCalm           = 256  // but after a few times this many, even a weak source has been learned
+	longSteady         = 256  // but after a few times this many, even a weak source has been learned
 	surprisingRise     = 2    // mean deviations of a block's entropy that end a rest,
 	leastSpread        = 4e-3 // taken to be at least this;
 	surprisingSpectrum = 0.12 // as does this change in the output's squared correlations: thrice chance
-	glanceEvery        = 4    // learned blocks, for what need not be watched closely once settled
+	checkInterval      = 4    // learned blocks, for what need not be watched closely once settled
 )
 
 // The input's level.
@@ -79,7 +79,7 @@ const (
 	gradedAge      = 2    // after which new taps have been graded on blocks that they were not fitted to
 	slideAfter     = 0.2  // summed gain between slides, for the new tap to be learned
 	entropyMemory  = 16   // blocks averaged into the reported entropy
-	alarmDoubt     = 5    // net surprising blocks at which a filter is doubted
+	alarmSurprises = 5    // net surprising blocks at which a filter is doubted
 )
 
 // The test of one block.
@@ -121,8 +121,8 @@ const (
 
 // Searches. Work is counted in visits to a block.
 const (
-	finalNegentropy  = 0.35  // that no false minimum reaches
-	finalKurtosis    = -0.55 // excess; that of 256-QAM is -0.6, and of two QPSK sources together -0.5
+	trueNegentropy   = 0.35  // that no false minimum reaches
+	symbolKurtosis   = -0.55 // excess; that of 256-QAM is -0.6, and of two QPSK sources together -0.5
 	leakedInput      = 0.4   // of the next input in some starts, when there are several sources
 	chanceRedundancy = 25    // over the number of outputs: what white ones may show
 	leadMargin       = 0.01  // a sample, by which a result must beat taps that have locked,
@@ -149,7 +149,7 @@ const (
 	openClosure       = 0.16 // from which decisions are followed: one in 100
 	lostClosure       = 0.27 // at which they are given up
 	constantShare     = 0.95 // of the symbols' power in their mean, at which they are given up too
-	settledGlance     = 16   // blocks, in place of glanceEvery once decisions have been followed for
+	settledInterval   = 16   // blocks, in place of checkInterval once decisions have been followed for
 	settledBlocks     = 128  // so many
 	blindJitter       = 1e-5 // error below which only decisions keep the gain and the offset steady enough
 	slowModeMemory    = 10   // of the Newton steps that go with LMS, which is slow where the input is weak

@@ -18,7 +18,7 @@ type Buffer[T Sample] struct {
 func NewBuffer[T Sample](l Layout, blocks int, symbols bool) *Buffer[T] {
 	b := &Buffer[T]{blocks: make([]Block[T], blocks)}
 	for i := range b.blocks {
-		b.blocks[i].X = make([]T, l.Rows*l.RowLen())
+		b.blocks[i] = NewBlock[T](l)
 		if symbols {
 			b.blocks[i].Symbols = make([]T, l.Feedback+l.Outputs)
 		}

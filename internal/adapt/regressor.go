@@ -37,6 +37,9 @@ type Block[T Sample] struct {
 	Symbols []T
 }
 
+// NewBlock returns a block of zeros, with no symbols.
+func NewBlock[T Sample](l Layout) Block[T] { return Block[T]{X: make([]T, l.Rows*l.RowLen())} }
+
 // A Filter has a window of taps on each row, which can slide along a history
 // twice as long. A row adds the sum of W[j] x[n+At+j] to output n, so its first
 // tap meets the oldest sample. The taps on past decisions come last, oldest first.
