@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -19,12 +18,6 @@ const (
 	// wideCell is the side, in kernel widths, beyond which a cell is no more urgent
 	// to split. Without it a few outliers would use up all the cells.
 	wideCell = 4
-
-	// A stray has a kernel sum, which counts its neighbours, under strayShare of the
-	// median, and also under strayMass of all points or strayCount, if that is more.
-	strayShare = 0.05
-	strayMass  = 0.002
-	strayCount = 3
 )
 
 // A metric measures distances in kernel widths. It holds 1/(h√2) by coordinate.
@@ -88,8 +81,13 @@ func (m metric) gather(p parzen.Points, clusters int) []cell {
 	for i := range all {
 		all[i] = int32(i)
 	}
-	cells := []cell{m.newCell(p, all)}
-	for len(cells) < baseCells+cellsPerCluster*clusters {
+	return m.split(p, all, baseCells+cellsPerCluster*clusters)
+}
+
+// split divides some of the points into at most count cells. It reorders members.
+func (m metric) split(p parzen.Points, members []int32, count int) []cell {
+	cells := []cell{m.newCell(p, members)}
+	for len(cells) < count {
 		next := 0
 		for i := range cells {
 			if cells[i].urgency > cells[next].urgency {
@@ -110,35 +108,6 @@ func (m metric) gather(p parzen.Points, clusters int) []cell {
 		cells = append(cells, m.newCell(p, c.members[n:]))
 	}
 	return cells
-}
-
-// withoutStrays returns the cells that have company, or all of them if that
-// leaves too few. A lone spike has no cut with anything, so it would otherwise
-// win a cluster for itself.
-func withoutStrays(m metric, cells []cell, clusters int) []cell {
-	g, total := newGraph(m, cells), 0.0
-	order := make([]int, len(cells))
-	for i, c := range cells {
-		order[i], total = i, total+c.weight()
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(g.degree[a], g.degree[b]) })
-	median, below := 0.0, 0.0
-	for _, i := range order {
-		if median, below = g.degree[i], below+g.weight[i]; below >= total/2 {
-			break
-		}
-	}
-	least := min(strayShare*median, max(strayMass*total, strayCount))
-	var kept []cell
-	for i, c := range cells {
-		if g.degree[i] >= least {
-			kept = append(kept, c)
-		}
-	}
-	if len(kept) < clusters {
-		return cells
-	}
-	return kept
 }
 
 // label gives each point the label of its nearest node.

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,11 +17,6 @@ const (
 	// mostSpectral is the most clusters found by eigenvectors, whose cost grows as
 	// the cube of their number.
 	mostSpectral = 32
-
-	// The default bandwidth comes from bulkSample points, whose deviation has settled
-	// once dropping the strays leaves more than this share of it.
-	bulkSample = 4096
-	settled    = 0.9
 )
 
 // ClusterConfig configures [Cluster]. The zero value finds two clusters.
@@ -30,11 +24,13 @@ type ClusterConfig struct {
 	// Clusters is how many to find, from 2 to [MaxClusters].
 	Clusters int
 
-	// Bandwidth and Rule are as in [parzen.Config]; the kernel is √2 times as wide.
-	// Here [parzen.Auto] is [parzen.Jenssen] on the points that are not strays, held
-	// to a third of the spacing that so many clusters would have if spread evenly.
+	// Bandwidth, Rule and Complex are as in [parzen.Config]; the kernel is √2 times
+	// as wide. Here [parzen.Auto] first brings the channels to one scale. It is then
+	// [parzen.Jenssen] on the points that are not strays, and at most a third of the
+	// spacing that so many clusters would have if spread evenly.
 	Bandwidth []float64
 	Rule      parzen.Rule
+	Complex   bool
 }
 
 // A Clustering divides points into clusters, none of them empty. The clusters
@@ -76,6 +72,9 @@ func (c *Clustering) Assign(p parzen.Points) ([]int, error) {
 // clusters apart. For more than 32 clusters it starts from greedy merging instead.
 // From each start it moves nodes while that lowers the information cut, and it
 // keeps the best end. Each point then follows its nearest node.
+//
+// Strays, which have few neighbours, take no part in that. But if the other points
+// hold too few distinct clusters, the largest isolated groups of strays make up the number.
 func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	k := cmp.Or(c.Clusters, 2)
 	if k < 2 || k > MaxClusters {
@@ -96,25 +95,14 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	if len(cells) < k {
 		return nil, fault.New("kernel", "%d clusters are more than the number of distinct points, %d; ask for fewer", k, len(cells))
 	}
-	nodes := withoutStrays(space, cells, k)
-
-	g := newGraph(space, nodes)
-	starts, err := g.starts(nodes, space, k)
+	nodes, labels, err := labelNodes(p, space, cells, k)
 	if err != nil {
 		return nil, err
 	}
-	var best *partition
-	for _, labels := range starts {
-		candidate := newPartition(g, labels, k)
-		candidate.descend()
-		if best == nil || candidate.cost() < best.cost()-negligibleCut {
-			best = candidate
-		}
-	}
 	result := &Clustering{Bandwidth: h, Sizes: make([]int, k)}
-	result.Centers = centers(nodes, best.labels, k)
-	result.Labels, result.nodeLabels = space.label(p, cells, nodes, best.labels), best.labels
-	fillEmpty(result.Labels, nodes, best.labels)
+	result.Centers = centers(nodes, labels, k)
+	result.Labels, result.nodeLabels = space.label(p, cells, nodes, labels), labels
+	fillEmpty(result.Labels, nodes, labels)
 	for _, node := range nodes {
 		result.nodes = append(result.nodes, cell{center: node.center})
 	}
@@ -138,6 +126,48 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	return result, nil
 }
 
+// labelNodes chooses the nodes that stand for k clusters, and labels them.
+func labelNodes(p parzen.Points, space metric, cells []cell, k int) (nodes []cell, labels []int, err error) {
+	nodes, strays := splitStrays(space, cells, k)
+	best, err := bestPartition(space, nodes, k)
+	if err != nil {
+		return nil, nil, err
+	}
+	rare := rareStates(p, space, nodes, strays, k-best.distinctClusters(space, nodes))
+	if len(rare) == 0 {
+		return nodes, best.labels, nil
+	}
+	common := k - len(rare)
+	if best, err = bestPartition(space, nodes, common); err != nil {
+		return nil, nil, err
+	}
+	labels = best.labels
+	for i, state := range rare {
+		nodes, labels = append(nodes, state), append(labels, common+i)
+	}
+	return nodes, labels, nil
+}
+
+// bestPartition descends from several starts, and returns the end of least cost.
+func bestPartition(space metric, nodes []cell, k int) (best *partition, err error) {
+	g := newGraph(space, nodes)
+	if k == 1 {
+		return newPartition(g, make([]int, len(nodes)), k), nil
+	}
+	starts, err := g.starts(nodes, space, k)
+	if err != nil {
+		return nil, err
+	}
+	for _, labels := range starts {
+		candidate := newPartition(g, labels, k)
+		candidate.descend()
+		if best == nil || candidate.cost() < best.cost()-negligibleCut {
+			best = candidate
+		}
+	}
+	return best, nil
+}
+
 // starts returns ways to label the nodes, from which to descend.
 func (g *graph) starts(nodes []cell, space metric, k int) (starts [][]int, err error) {
 	narrow := newGraph(space.narrowed(2), nodes)
@@ -158,37 +188,6 @@ func (g *graph) starts(nodes []cell, space metric, k int) (starts [][]int, err e
 		starts = append(starts, groupByAngle(directions, g.weight))
 	}
 	return starts, nil
-}
-
-func (c ClusterConfig) bandwidth(p parzen.Points, k int) ([]float64, error) {
-	if len(c.Bandwidth) > 0 || c.Rule != parzen.Auto {
-		return parzen.Bandwidth(parzen.Config{Bandwidth: c.Bandwidth, Rule: c.Rule}, p)
-	}
-	// Outliers inflate the deviation, but the quartiles that parzen.Auto falls back
-	// on can both lie in one tight cluster. So strays are peeled off a sample, at
-	// ever narrower bandwidths, until the deviation settles.
-	d := float64(p.Dim)
-	jenssen := func(n int) float64 { return math.Pow(4/((2*d+1)*float64(n)), 1/(d+4)) }
-	h, err := parzen.Bandwidth(parzen.Config{Rule: parzen.Jenssen}, p)
-	if err != nil {
-		return nil, err
-	}
-	deviation, bulk := h[0]/jenssen(p.Len()), p.Sample(bulkSample)
-	for {
-		space, kept := newMetric(slices.Repeat([]float64{deviation * jenssen(bulk.Len())}, p.Dim)), parzen.Points{Dim: p.Dim}
-		for _, node := range withoutStrays(space, space.gather(bulk, 0), k) {
-			for _, i := range node.members {
-				kept.Values = append(kept.Values, bulk.At(int(i))...)
-			}
-		}
-		h, err = parzen.Bandwidth(parzen.Config{Rule: parzen.Jenssen}, kept)
-		if err != nil || h[0]/jenssen(kept.Len()) > settled*deviation { // an error: only the strays vary
-			break
-		}
-		deviation, bulk = h[0]/jenssen(kept.Len()), kept
-	}
-	spacing := math.Sqrt(12) * deviation / math.Pow(float64(k), 1/d)
-	return slices.Repeat([]float64{min(deviation*jenssen(p.Len()), spacing/3)}, p.Dim), nil
 }
 
 // centers returns each cluster's mean, in ascending order, and renumbers the

@@ -133,6 +133,14 @@ func TestClusterFindsTheTruth(t *testing.T) {
 		{name: "huge offset", source: rescaled(pam(4, 0.1), 1, 1e12), n: 500, k: 4},
 		{name: "tiny units", source: rescaled(pam(4, 0.1), 1e-30, 0), n: 500, k: 4},
 		{name: "ten channels", source: blobs(10, 5), n: 5000, k: 5},
+		{name: "counts beside volts", n: 5000, k: 2, source: func(r *rand.Rand) ([]float64, int) {
+			volts, label := pam(2, 0.1)(r)
+			return append(volts, 100*r.NormFloat64(), 1e-6*r.NormFloat64(), 7), label
+		}},
+		{name: "a few codes", n: 100000, k: 2, source: func(r *rand.Rand) ([]float64, int) {
+			label := r.IntN(2)
+			return []float64{math.Round(float64(6*label) + r.NormFloat64())}, label
+		}},
 		{name: "a tight state and a rare loose one", n: 5000, k: 2, source: func(r *rand.Rand) ([]float64, int) {
 			if r.IntN(30) == 0 {
 				return noisy(r, 0.5, 5), 1
@@ -150,6 +158,44 @@ func TestClusterFindsTheTruth(t *testing.T) {
 			assert.GreaterOrEqual(t, accuracy(truth, got.Labels, c.k), 0.99)
 		})
 	}
+}
+
+// withState replaces one point in so many by a point of another state.
+func withState(s source, oneIn, label int, noise float64, at ...float64) source {
+	return func(r *rand.Rand) ([]float64, int) {
+		if r.IntN(oneIn) == 0 {
+			return noisy(r, noise, slices.Clone(at)...), label
+		}
+		return s(r)
+	}
+}
+
+func TestARareStateGetsASpareCluster(t *testing.T) {
+	for name, c := range map[string]struct {
+		source source
+		at     []float64
+		k      int
+	}{
+		"0.2 %":           {withState(pam(2, 0.05), 500, 2, 0.05, 3), []float64{3}, 3},
+		"0.05 %":          {withState(pam(2, 0.05), 2000, 2, 0.05, 3), []float64{3}, 3},
+		"beside just one": {withState(pam(1, 0.05), 1000, 1, 0.05, 1), []float64{1}, 2},
+		"loose":           {withState(pam(2, 0.05), 1000, 2, 0.5, 9), []float64{9}, 3},
+		"among spikes":    {withSpikes(withState(pam(2, 0.05), 1000, 2, 0.05, 3), 0.002), []float64{3}, 3},
+		"in the plane":    {withState(qam(2, -20), 1000, 4, 0.07, 4, 0), []float64{4, 0}, 5},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, truth := c.source.draw(1, 50_000)
+			got := must(kernel.Cluster(p, kernel.ClusterConfig{Clusters: c.k}))
+			assert.InDeltaSlice(t, c.at, got.Centers.At(c.k-1), 0.2)
+			assert.GreaterOrEqual(t, accuracy(truth, got.Labels, c.k), 0.9999)
+		})
+	}
+}
+
+func TestARareStateDisplacesNoCommonOne(t *testing.T) {
+	p, truth := withState(pam(4, 0.2), 1000, -1, 0, 10).draw(1, 20_000) // spikes, clipped at a rail
+	got := must(kernel.Cluster(p, kernel.ClusterConfig{Clusters: 4}))
+	assert.GreaterOrEqual(t, accuracy(truth, got.Labels, 4), 0.98)
 }
 
 func TestClusteringDescribesItself(t *testing.T) {

@@ -175,5 +175,5 @@ func TestLeastCutIsolatesANodeAndLeastInformationCutDoesNot(t *testing.T) {
 	}
 	assert.Equal(t, 0b1, least(kernel.Cut[[]float64]))
 	assert.Equal(t, 0b111111, least(kernel.InformationCut[[]float64]))
-	assert.Equal(t, []int{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1}, must(kernel.Cluster(p, kernel.ClusterConfig{})).Labels)
+	assert.Equal(t, []int{0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1}, must(kernel.Cluster(p, kernel.ClusterConfig{Complex: true})).Labels)
 }

@@ -1,9 +1,13 @@
 package parzen
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/deconv/deconv/internal/fault"
 )
@@ -24,8 +28,10 @@ type Rule int
 
 // The bandwidth rules.
 const (
-	// Auto is Normal in one dimension and Jenssen in more, except that s is held
-	// to twice the robust spread IQR/1.349, so that outliers cannot inflate it.
+	// Auto is Normal in one dimension and Jenssen in more, with three changes. Each
+	// channel has its own s, so the channels' units do not matter. That s is at most
+	// twice the robust spread IQR/1.349, so outliers cannot inflate it. And the
+	// bandwidth is at least [LeastBandwidths], so a converter's codes do not show.
 	Auto Rule = iota
 
 	// Normal is 1.06 s N^(-1/5), for each coordinate apart. It suits coordinates
@@ -41,7 +47,8 @@ const (
 	Silverman
 
 	// CrossValidation minimises the least-squares cross-validation score. It is
-	// the rule for densities with several narrow peaks, which the others blur.
+	// the rule for densities with several narrow peaks, which the others blur. The
+	// channels' bandwidths keep the proportions that Auto gives them.
 	CrossValidation
 )
 
@@ -65,6 +72,10 @@ type Config struct {
 	// value for all coordinates, or one for each. If it is empty, Rule finds it.
 	Bandwidth []float64
 	Rule      Rule
+
+	// Complex says that the coordinates are I/Q pairs. Each pair is one channel, and
+	// gets one bandwidth. Otherwise each coordinate is a channel.
+	Complex bool
 
 	// Population, if it is more than the points in a set, is the size of the set
 	// that they were drawn from. Rule then finds the bandwidth that suits that one.
@@ -91,7 +102,7 @@ func (c Config) bandwidth(sets []Points, n float64) ([]float64, error) {
 	h, dim := slices.Clone(c.Bandwidth), sets[0].Dim
 	if len(h) == 0 {
 		var err error
-		if h, err = c.Rule.apply(sets, n); err != nil {
+		if h, err = c.applyRule(sets, n); err != nil {
 			return nil, err
 		}
 	}
@@ -125,6 +136,9 @@ func (c Config) validate(sets []Points) error {
 		if p.Dim != sets[0].Dim {
 			return fault.New("parzen", "points of dimension %d cannot be compared with points of dimension %d", sets[0].Dim, p.Dim)
 		}
+		if c.Complex && p.Dim%2 != 0 {
+			return fault.New("parzen", "I/Q points have an even number of coordinates, not %d", p.Dim)
+		}
 		if p.Len() < 2 && len(c.Bandwidth) == 0 {
 			return fmt.Errorf("%w: a bandwidth cannot be found from one; give a bandwidth or more points", ErrTooFew)
 		}
@@ -132,41 +146,87 @@ func (c Config) validate(sets []Points) error {
 	return nil
 }
 
-// apply returns one bandwidth, or one for each coordinate.
-func (r Rule) apply(sets []Points, n float64) ([]float64, error) {
-	variances, mean := make([]float64, sets[0].Dim), 0.0
+// applyRule returns the bandwidth of each coordinate, for an estimate of n points.
+func (c Config) applyRule(sets []Points, n float64) ([]float64, error) {
+	h, err := c.spreads(sets)
+	if err != nil {
+		return nil, err
+	}
+	floats.Scale(c.Rule.Factor(len(h), n), h)
+	if c.Rule != Auto && c.Rule != CrossValidation {
+		return h, nil
+	}
+	if c.Rule == CrossValidation {
+		floats.Scale(crossValidate(sets, h, n), h)
+	}
+	for k, least := range LeastBandwidths(c.Complex, sets...) {
+		h[k] = max(h[k], least)
+	}
+	return h, nil
+}
+
+// Factor returns the rule's bandwidth for n points of unit spread in dim dimensions.
+// For CrossValidation, it is where the search starts.
+func (r Rule) Factor(dim int, n float64) float64 {
+	d := float64(dim)
+	switch {
+	case r == Normal || r == Auto && dim == 1:
+		return 1.06 * math.Pow(n, -0.2)
+	case r == Silverman:
+		return math.Pow(4/((d+2)*n), 1/(d+4))
+	}
+	return math.Pow(4/((2*d+1)*n), 1/(d+4))
+}
+
+// spreads returns the rule's s for each coordinate.
+func (c Config) spreads(sets []Points) ([]float64, error) {
+	variances := make([]float64, sets[0].Dim)
 	for k := range variances {
 		for _, p := range sets {
 			s := deviation(p, k)
-			if r == Auto || r == CrossValidation {
+			if c.Rule == Auto || c.Rule == CrossValidation {
 				s = min(s, spreadCap*robustSpread(p, k))
 			}
 			variances[k] += s * s / float64(len(sets))
 		}
-		mean += variances[k] / float64(len(variances))
 	}
-	if mean == 0 {
+	if slices.Max(variances) == 0 {
 		return nil, fmt.Errorf("%w, so no bandwidth can be found from it; check the input, or give a bandwidth", ErrConstant)
 	}
-	d := float64(len(variances))
-	if r == Normal || r == Auto && d == 1 {
-		for k, v := range variances {
-			if v == 0 {
-				return nil, fmt.Errorf("%w in coordinate %d; leave that out, or choose another bandwidth rule", ErrConstant, k)
-			}
-			variances[k] = 1.06 * math.Sqrt(v) * math.Pow(n, -0.2)
+	if k := slices.Index(variances, 0); k >= 0 && c.Rule == Normal {
+		return nil, fmt.Errorf("%w in coordinate %d; leave that out, or choose another bandwidth rule", ErrConstant, k)
+	}
+
+	sharing := 1 // coordinates that have one bandwidth
+	switch {
+	case c.Rule == Jenssen || c.Rule == Silverman:
+		sharing = len(variances)
+	case c.Complex && c.Rule != Normal:
+		sharing = 2
+	}
+	spreads := make([]float64, 0, len(variances))
+	for group := range slices.Chunk(variances, sharing) {
+		spreads = append(spreads, slices.Repeat([]float64{math.Sqrt(stat.Mean(group, nil))}, sharing)...)
+	}
+
+	// A constant channel may still differ from one set to another, and that is its
+	// only scale. If it does not, any bandwidth will do.
+	widest := slices.Max(spreads)
+	for k, s := range spreads {
+		if s == 0 {
+			spreads[k] = cmp.Or(rangeOfFirstPoints(sets, k), widest)
 		}
-		return variances, nil
 	}
-	divisor := 2*d + 1
-	if r == Silverman {
-		divisor = d + 2
+	return spreads, nil
+}
+
+// rangeOfFirstPoints returns how far apart the sets' first points lie in coordinate k.
+func rangeOfFirstPoints(sets []Points, k int) float64 {
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, p := range sets {
+		low, high = min(low, p.Values[k]), max(high, p.Values[k])
 	}
-	h := math.Sqrt(mean) * math.Pow(4/(divisor*n), 1/(d+4))
-	if r == CrossValidation {
-		h = crossValidate(sets, h, n)
-	}
-	return []float64{h}, nil
+	return high - low
 }
 
 // deviation returns the sample standard deviation of coordinate k. It works
@@ -198,7 +258,7 @@ const (
 // quartiles of coordinate k. Where those coincide it tries wider quantiles, and
 // returns +Inf if they all do.
 func robustSpread(p Points, k int) float64 {
-	x := p.Sample(quantileSample).column(k)
+	x := p.Sample(quantileSample).Column(k)
 	slices.Sort(x)
 	for tail := 0.25; ; tail /= 2 {
 		i := int(tail * float64(len(x)))

@@ -91,7 +91,8 @@ func TestRules(t *testing.T) {
 	assert.InEpsilonSlice(t, []float64{n, 2 * n, 3 * n}, bandwidth(t, parzen.Normal, p), 1e-12)
 	assert.InEpsilon(t, s*math.Pow(4.0/21, 1.0/7), bandwidth(t, parzen.Jenssen, p)[2], 1e-12)
 	assert.InEpsilon(t, s*math.Pow(4.0/15, 1.0/7), bandwidth(t, parzen.Silverman, p)[2], 1e-12)
-	assert.Equal(t, bandwidth(t, parzen.Jenssen, p), bandwidth(t, parzen.Auto, p))
+	j := math.Pow(4.0/21, 1.0/7)
+	assert.InEpsilonSlice(t, []float64{j, 2 * j, 3 * j}, bandwidth(t, parzen.Auto, p), 1e-12)
 }
 
 func TestAutoIgnoresOutliersOffsetsAndDistance(t *testing.T) {

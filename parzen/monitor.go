@@ -27,10 +27,11 @@ type MonitorConfig struct {
 	// Window is the number of latest points that are compared. The default is 1024.
 	Window int
 
-	// Bandwidth and Rule are as in [Config]. The rule takes the spread of the
-	// reference and the size of the smaller of the reference and the window.
+	// Bandwidth, Rule and Complex are as in [Config]. The rule takes the spread of
+	// the reference and the size of the smaller of the reference and the window.
 	Bandwidth []float64
 	Rule      Rule
+	Complex   bool
 }
 
 // A Monitor detects change: it gives the [Divergence], with the Gaussian window,
@@ -61,7 +62,7 @@ func NewMonitor(reference Points, c MonitorConfig) (*Monitor, error) {
 	if c.Window < 2 || c.Window > limit {
 		return nil, fault.New("parzen", "a window holds 2 to %d points of dimension %d, not %d", limit, dim, c.Window)
 	}
-	h, err := Config{Bandwidth: c.Bandwidth, Rule: c.Rule}.bandwidth([]Points{reference}, float64(min(c.Window, reference.Len())))
+	h, err := Config{Bandwidth: c.Bandwidth, Rule: c.Rule, Complex: c.Complex}.bandwidth([]Points{reference}, float64(min(c.Window, reference.Len())))
 	if err != nil {
 		return nil, err
 	}

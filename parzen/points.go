@@ -71,8 +71,8 @@ func (p Points) Sample(n int) Points {
 	return out
 }
 
-// column returns a copy of coordinate k of every point.
-func (p Points) column(k int) []float64 {
+// Column returns a copy of coordinate k of every point.
+func (p Points) Column(k int) []float64 {
 	out := make([]float64, p.Len())
 	for i := range out {
 		out[i] = p.Values[i*p.Dim+k]

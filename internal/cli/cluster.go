@@ -66,7 +66,7 @@ has empty values and the label -1.`,
 		}
 		var found *kernel.Clustering
 		if err := set.compute(cmd, func() (err error) {
-			found, err = kernel.Cluster(set.Points, kernel.ClusterConfig{Clusters: clusters, Bandwidth: config.Bandwidth, Rule: config.Rule})
+			found, err = kernel.Cluster(set.Points, kernel.ClusterConfig{Clusters: clusters, Bandwidth: config.Bandwidth, Rule: config.Rule, Complex: set.iq})
 			return err
 		}); err != nil {
 			return err

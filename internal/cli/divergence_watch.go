@@ -64,7 +64,9 @@ func (c *divergenceCommand) watch(cmd *cobra.Command, path string, input []strin
 		w.status = cmd.ErrOrStderr()
 	}
 	if err := reference.compute(cmd, func() (err error) {
-		w.monitor, err = parzen.NewMonitor(reference.Points, parzen.MonitorConfig{Window: int(window), Bandwidth: c.config.Bandwidth, Rule: c.config.Rule})
+		w.monitor, err = parzen.NewMonitor(reference.Points, parzen.MonitorConfig{
+			Window: int(window), Bandwidth: c.config.Bandwidth, Rule: c.config.Rule, Complex: reference.iq,
+		})
 		return err
 	}); err != nil {
 		return err

@@ -25,6 +25,7 @@ type pointSet struct {
 	parzen.Points
 	name    string   // for messages
 	columns []string // a name for each coordinate
+	iq      bool     // the coordinates are I/Q pairs
 	read    int64    // frames
 	skipped int64    // of those, left out for holding NaN or an infinity
 	lost    int64    // by a live input
@@ -62,6 +63,7 @@ func isFinite(frame []float32) bool {
 // forWhole returns c with the bandwidth's rule applied to all that the sets were drawn from.
 func forWhole(c parzen.Config, sets ...*pointSet) parzen.Config {
 	for _, s := range sets {
+		c.Complex = c.Complex || s.iq
 		c.Population += s.read - s.skipped
 	}
 	c.Population /= int64(len(sets))
@@ -105,7 +107,7 @@ func (in *input) readPoints(room int, copies ...stream.Sink) (*pointSet, error) 
 	if dim > parzen.MaxDim {
 		return nil, usagef("%s has %d values a sample, and %s takes up to %d; choose some with --channel", in.name, dim, in.cmd.Name(), parzen.MaxDim)
 	}
-	s := &pointSet{name: in.name, columns: coordinateNames(in), most: int64(max(room/dim, 1)), random: rand.New(rand.NewPCG(1, 2))}
+	s := &pointSet{name: in.name, columns: coordinateNames(in), iq: in.Format().Complex, most: int64(max(room/dim, 1)), random: rand.New(rand.NewPCG(1, 2))}
 	s.Points = parzen.Points{Dim: dim, Values: make([]float64, 0, min(max(in.frames, 0), s.most)*int64(dim))}
 	frames, err := in.copyTo(stream.SinkFunc(func(src []float32) error {
 		for _, sink := range copies {
