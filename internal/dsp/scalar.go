@@ -57,12 +57,15 @@ func Resize[T any](x []T, n int) []T { return slices.Grow(x[:0], n)[:n] }
 // values, such as the bins of a periodogram of noise, exceeds with a given probability.
 func NoiseThreshold(n int, probability float64) float64 { return math.Log(float64(n) / probability) }
 
-// Median returns the value that sorting x would leave at len(x)/2. It reorders x,
-// and takes time in proportion to its length (Hoare's selection).
-func Median[F float32 | float64](x []F) F {
-	middle := len(x) / 2
+// Median returns the value that sorting x would leave at len(x)/2. It reorders x.
+func Median[F float32 | float64](x []F) F { return Select(x, len(x)/2) }
+
+// Select returns the value that sorting x would leave at an index. It reorders x so
+// that no greater value comes before that index and no lesser one after it, and takes
+// time in proportion to the length (Hoare's selection).
+func Select[F float32 | float64](x []F, index int) F {
 	for low, high := 0, len(x)-1; low < high; {
-		pivot, i, j := x[middle], low, high
+		pivot, i, j := x[index], low, high
 		for i <= j {
 			for x[i] < pivot {
 				i++
@@ -76,14 +79,14 @@ func Median[F float32 | float64](x []F) F {
 				j--
 			}
 		}
-		if j < middle {
+		if j < index {
 			low = i
 		}
-		if middle < i {
+		if index < i {
 			high = j
 		}
 	}
-	return x[middle]
+	return x[index]
 }
 
 // A Band is a range of frequencies.
