@@ -64,8 +64,6 @@ func testVersion2[T equalizer.Sample](t *testing.T, cases map[string]savedCase[T
 		t.Run(name, func(t *testing.T) {
 			name := "filter-v2/" + name + ".json"
 			f := loadFixture(t, name)
-			assert.JSONEq(t, string(fixture(t, name)), saved(t, f), "nothing is lost")
-
 			y, frozen := applyFrozen(t, equalizer.Config{Filter: f}, c.x)
 			orderOf(t, y, 200, 3900, c.mark, c.sources...)
 			assert.True(t, frozen.Status().Locked())
@@ -85,26 +83,34 @@ func TestVersion2FiltersLoad(t *testing.T) {
 	testVersion2(t, iq)
 }
 
-// Each .out.f32 is what the first release's "run --freeze" made of in.f32, as real or I/Q samples.
-func testAsReleased[T equalizer.Sample](t *testing.T, name string) {
+// testAsReleased requires that a filter that a release saved gives what that release's
+// "run --freeze" made of an input, and loses nothing when it is saved again.
+func testAsReleased[T equalizer.Sample](t *testing.T, name, input string) {
 	values := func(name string) []T {
-		content := fixture(t, "filter-v1/"+name)
+		content := fixture(t, name)
 		v := make([]float32, len(content)/4)
 		_, err := binary.Decode(content, binary.LittleEndian, v)
 		require.NoError(t, err)
 		return vec.Samples[T](v)
 	}
-	f, want := loadFixture(t, "filter-v1/"+name+".json"), values(name+".out.f32")
-	y, _ := applyFrozen(t, equalizer.Config{Filter: f}, values("in.f32"))
-	require.Len(t, y, len(want))
-	assert.InDeltaSlice(t, vec.Floats(want), vec.Floats(y), 1e-5)
-	migrated := strings.Replace(string(fixture(t, "filter-v1/"+name+".json")), `"version": 1`, `"version": 2`, 1)
-	assert.JSONEq(t, migrated, saved(t, f), "nothing is lost")
+	f, want := loadFixture(t, name+".json"), values(name+".out.f32")
+	y, _ := applyFrozen(t, equalizer.Config{Filter: f}, values(input))
+	require.Len(t, y, len(want), name)
+	assert.InDeltaSlice(t, vec.Floats(want), vec.Floats(y), 1e-5, name)
+	migrated := strings.Replace(string(fixture(t, name+".json")), `"version": 1`, `"version": 2`, 1)
+	assert.JSONEq(t, migrated, saved(t, f), name)
 }
 
-func TestVersion1FiltersGiveTheFirstReleasesOutput(t *testing.T) {
-	testAsReleased[float32](t, "real")
-	testAsReleased[complex64](t, "iq")
+// Release 0.1.0 wrote the files in testdata/filter-v1, and 0.2.0 those in testdata/filter-v2.
+func TestReleasedFiltersGiveTheSameFrozenOutput(t *testing.T) {
+	testAsReleased[float32](t, "filter-v1/real", "filter-v1/in.f32")
+	testAsReleased[complex64](t, "filter-v1/iq", "filter-v1/in.f32")
+	for _, name := range []string{"filter-v2/feedback", "filter-v2/inputs"} {
+		testAsReleased[float32](t, name, name+".in.f32")
+	}
+	for _, name := range []string{"filter-v2/feedback-iq", "filter-v2/widely-linear", "filter-v2/sources"} {
+		testAsReleased[complex64](t, name, name+".in.f32")
+	}
 }
 
 func testAStartIsNoEvidence[T equalizer.Sample](t *testing.T, name string, c savedCase[T]) {
