@@ -149,7 +149,7 @@ func (o *output[T]) acquire() {
 	if guarded {
 		margin = leadMargin + leadShare*max(a.search.incumbent.negentropy, 0)
 	}
-	if best.beats(&a.search.incumbent, margin) && (!guarded || o.significant(best) && !o.outdated(best)) {
+	if best.beats(&a.search.incumbent, margin) && (!guarded || o.significant(best)) {
 		o.adopt(best)
 		a.adopted = true
 	} else if !a.hasSearched() {
@@ -187,12 +187,6 @@ func (o *output[T]) significant(c *candidate[T]) bool {
 		chance = overfit(o.Len(), c.Outputs) + leadMargin
 	}
 	return -c.Entropy > chance && !c.tooFewImpulses() && c.PredictionGain < toneGain
-}
-
-// outdated reports whether a result is plainly worse than the taps in use on the
-// present block, as when the input has changed during a slow search.
-func (o *output[T]) outdated(c *candidate[T]) bool {
-	return o.examiner.structure(c.Filter, o.in.block) < o.examiner.structure(o.filter, o.in.block)/2-plainStructure
 }
 
 // adopt replaces the taps. A lock carries over, as the new ones are better,

@@ -108,3 +108,12 @@ func TestLongRunsAreNotTurnedIntoTheirEdges(t *testing.T) {
 	scene := synth.Scene{Source: cycling(0.15, 1, -1), Channel: taps(1, 0.5, 0.25), SNR: 28}
 	assert.Empty(t, misses(24, -21, streamed[float32](t, scene, 16_000)))
 }
+
+// The fixed scores cannot see this source, so only the later starts find it.
+func TestASourceWithNoExcessKurtosisIsFoundFromTheWhiteners(t *testing.T) {
+	heavy(t)
+	scene := synth.Scene{Source: synth.Points(-1, 0, 0, 0, 0, 1), Channel: synth.Telephone, SNR: 30}
+	for _, seed := range []uint64{1, 41, 49} {
+		assert.Less(t, streamed[float32](t, scene, 30_000)(seed), -20.0, "seed %d", seed)
+	}
+}
