@@ -119,6 +119,19 @@ func TestTakesAnyNumberOfTaps(t *testing.T) {
 	}
 }
 
+// A long filter resolves the peak of these spectra, where a run of decisions could overshoot.
+func TestMoreTapsEndNoWorse(t *testing.T) {
+	heavy(t)
+	for _, poles := range [][]complex128{{-0.9}, {-1.8, 0.95}} {
+		sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1}, A: poles}, SNR: 48}, 120_000)
+		residual := func(taps int) float64 {
+			y, _ := equalize(t, equalizer.Config{Taps: taps}, x)
+			return synth.Score(sent, y, len(y)-6000, len(y), taps+20).Residual
+		}
+		assert.Less(t, residual(256), residual(32)+1, "poles %v", poles)
+	}
+}
+
 func TestEqualizesAtHalfSymbolSpacing(t *testing.T) {
 	sent, _ := synth.Make[float32](pam4, 16000)
 	x := noise[float32](taps(1), 1, 2*len(sent))

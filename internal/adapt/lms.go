@@ -36,8 +36,12 @@ func (l *LMS[T]) Reset() {
 	l.Step, l.progress = firstLMSStep, 0
 }
 
-// Interval returns the number of outputs that one update may take together.
-func (l *LMS[T]) Interval() int { return max(int(lmsUpdate*float64(l.r.Len())/l.Step)&^7, 4) }
+// Interval returns the number of outputs that one update may take together. A long
+// filter gets no more than a short one, as it resolves higher peaks of the spectrum.
+func (l *LMS[T]) Interval() int {
+	taps := l.r.Rows*min(l.r.Taps, lmsUpdateTaps) + l.r.Feedback
+	return max(int(lmsUpdate*float64(taps)/l.Step)&^7, 4)
+}
 
 // Idle reports whether the step has shrunk as far as it can, as on a steady channel.
 func (l *LMS[T]) Idle() bool { return l.Step < 1.5*leastLMSStep }
@@ -57,7 +61,10 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 
 	rate := l.Step / float64(r.Len()) // the share of the taps' error that one output removes
 	alpha := rate * float64(len(e))
-	gain := 1 / energy
+	// Where the input's spectrum has a high peak, the errors of a run all pull one
+	// way, and their sum would overshoot. Polyak's step is the longest that cannot.
+	polyak := vec.Dot(e, e) / (vec.Dot(l.gradient, l.gradient) + 1e-30)
+	gain := min(1/energy, polyak/l.Step)
 	vec.Track(vec.Floats(f.W), vec.Floats(l.slope), vec.Floats(l.run), vec.Floats(l.gradient), &vec.Gains{
 		Keep: float32(1 - alpha*lmsLeak), Slope: float32(-lmsMomentum * rate * l.Step * gain),
 		Value: float32(-l.Step * gain), Elapsed: float32(len(e)), Sum: float32(gain),

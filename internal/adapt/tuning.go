@@ -56,12 +56,13 @@ const (
 
 // Least mean squares. Steps are normalized: 1 would cancel an error at once.
 const (
-	firstLMSStep = 0.15  // which costs a third of a decibel on a steady channel
-	leastLMSStep = 0.02  // below which block steps do better
-	mostLMSStep  = 0.6   // above which the taps' own noise outweighs any lag
-	lmsStepRate  = 0.5   // log change of the step when two successive moves agree fully
-	lmsMomentum  = 0.25  // the slope's gain over the square of the taps', for critical damping
-	lmsLeak      = 0.05  // share of the slope that is forgotten in a time constant
-	lmsUpdate    = 0.125 // share of an error removed at once: stable while the spectrum peaks under 16 times its mean
-	lmsRun       = 0.5   // time constants over which corrections are summed to be compared
+	firstLMSStep  = 0.15  // which costs a third of a decibel on a steady channel
+	leastLMSStep  = 0.02  // below which block steps do better
+	mostLMSStep   = 0.6   // above which the taps' own noise outweighs any lag
+	lmsStepRate   = 0.5   // log change of the step when two successive moves agree fully
+	lmsMomentum   = 0.25  // the slope's gain over the square of the taps', for critical damping
+	lmsLeak       = 0.05  // share of the slope that is forgotten in a time constant
+	lmsUpdate     = 0.125 // share of the taps' error that one update removes, on average over the spectrum
+	lmsUpdateTaps = 32    // taps on a row, beyond which updates are no further apart
+	lmsRun        = 0.5   // time constants over which corrections are summed to be compared
 )
