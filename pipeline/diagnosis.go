@@ -4,7 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -43,27 +45,30 @@ type Diagnosis struct {
 // ImageDB returns the image's power over the signal's, in dB, and whether there is one.
 func (d Diagnosis) ImageDB() (float64, bool) { return 10 * math.Log10(d.Image), d.Image > 0 }
 
-// diagnose sets the diagnosis, once the signal has ended.
-func (s *symbols) diagnose() {
-	p := s.pipeline
-	seen, status, c := p.core.Diagnose(), p.Status(), p.config.Equalizer
+// diagnose returns the diagnosis, once the input has ended.
+func (r *Receiver) diagnose() Diagnosis {
+	seen, status, c := r.equalizer.Diagnose(), r.Status(), r.config.Equalizer
 	d := Diagnosis{Image: seen.Image + status.FrontEnd.Image*status.FrontEnd.Image, FeedbackGain: seen.FeedbackGain}
 	copy(d.Uses[:], seen.Inputs)
+	o, points := status.Each[0], r.detector.meters[0].Points()
+	if !r.signal.Clocked {
+		d.ShortestRun = shortestRun(points)
+	} else if !status.ClockLocked { // The spectrum is then not that of a channel.
+		return d
+	}
 
-	// With no clock, or with no signal, the spectrum is not that of a channel.
-	o, sampled := status.Each[0], !status.Clocked || status.ClockLocked
-	deep := d.FeedbackGain >= worthwhileGain || d.FeedbackGain >= neededGain && !o.Named()
-	d.TryFeedback = deep && !c.Feedback && sampled && c.Sources == 1 &&
-		c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && p.band == nil &&
-		(o.Named() || s.inputKurtosis() < heavyKurtosis) && !s.outputs[0].isLineCode()
-	d.TryWidelyLinear = d.Image > 0 && !c.WidelyLinear && sampled && !p.config.OQPSK
+	deepNull := d.FeedbackGain >= worthwhileGain || d.FeedbackGain >= neededGain && !o.Named()
+	mayFeedBack := !c.Feedback && c.Sources == 1 && c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && !r.signal.isSubband()
+	if deepNull && mayFeedBack {
+		isSymbols := o.Named() || r.gauge.probe.Kurtosis() < heavyKurtosis
+		d.TryFeedback = isSymbols && !isLineCode(points, o.Symbols.Alphabet)
+	}
+
+	d.TryWidelyLinear = d.Image > 0 && !c.WidelyLinear && r.signal.Kind != frontend.OQPSK
 	if share := d.Image / (o.Symbols.EVM() * o.Symbols.EVM()); o.Named() {
 		d.TryWidelyLinear = d.TryWidelyLinear && !o.Symbols.Alphabet.Real() && share > leastImage && share < mostImage
 	}
-	if !status.Clocked {
-		d.ShortestRun = shortestRun(s.outputs[0].meter.Points())
-	}
-	s.diagnosis = d
+	return d
 }
 
 // shortestRun returns the length of the shortest runs of one point, but for a few that errors make.
@@ -81,30 +86,16 @@ func shortestRun(points []complex64) int {
 	return runs[len(runs)/strayRuns]
 }
 
-// inputKurtosis returns the excess over a Gaussian's, of the first input's last samples.
-func (s *symbols) inputKurtosis() float64 {
-	x := make([]complex64, min(probeLen, s.input.end()))
-	s.input.read(x, 0, s.input.end()-int64(len(x)))
-	fourth := 0.0
-	for _, z := range x {
-		fourth += vec.Power(complex128(z)) * vec.Power(complex128(z)) / float64(len(x))
-	}
-	if s.input.format.Complex {
-		return fourth - 2
-	}
-	return fourth - 3
-}
-
-// isLineCode reports whether an output is of two levels that depend on each other.
-// The null is then the code's own, as no channel makes two levels out of more.
-func (o *measured) isLineCode() bool {
-	points := o.meter.Points()
-	if len(o.Symbols.Alphabet.Points()) != 2 {
+// isLineCode reports whether decided points are of two levels that depend on each other.
+// A null is then the code's own, as no channel makes two levels out of more.
+func isLineCode(points []complex64, a constellation.Alphabet) bool {
+	if len(a.Points()) != 2 {
 		return false
 	}
 	squares := 0.0
 	for lag := 1; lag <= codeLags; lag++ {
-		squares += vec.Power(correlate(points, points[lag:]))
+		correlation := vec.Dot(points[:len(points)-lag], points[lag:])
+		squares += correlation * correlation
 	}
 	return squares > codeChance*codeLags*float64(len(points))
 }

@@ -1,320 +1,193 @@
 package pipeline
 
 import (
-	"cmp"
-	"context"
-	"errors"
-	"fmt"
-	"io"
+	"math"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
-	"github.com/deconv/deconv/stream"
 )
 
-// confirmEvery is the number of symbols after which the front end is told what
-// the link sees. It is fixed, so that the output does not depend on how the
-// source is cut into blocks.
-const confirmEvery = 256
+const (
+	// confirmInterval is the number of symbols after which the front end is told what
+	// the link sees. It is fixed, so that the output does not depend on how the
+	// input is cut into blocks.
+	confirmInterval = 256
+	// linkReach is the carrier offset, in cycles a symbol, that a link finds in any
+	// constellation up to 8-PSK with no mixer before it.
+	linkReach = 0.05
+)
 
-// A FrequencyError says that a [Config]'s Center or Band is not within what the
-// source can hold. All three are in the config's unit.
-type FrequencyError struct{ Frequency, Low, High float64 }
-
-func (e *FrequencyError) Error() string {
-	return fmt.Sprintf("the source holds frequencies from %g to %g, and not %g", e.Low, e.High, e.Frequency)
+// A converter turns the input's frames into the equalizer's, as a [frontend.Receiver] does.
+type converter interface {
+	// Write takes at least a frame if Next has nothing left, and returns the number of values.
+	Write(src []float32) int
+	// Next returns the next output, or none if it needs more input.
+	Next() []float32
+	// Close says that the input has ended.
+	Close()
 }
 
-// checkFrontEnd refuses the front end's settings that contradict each other.
-func (c Config) checkFrontEnd() error {
-	filter := c.Equalizer.Filter
-	clocked := c.SamplesPerSymbol != 0 || c.SymbolRate != 0 || c.FindSymbolRate || filter != nil && filter.SamplesPerSymbol != 0
-	switch searched := clocked && (c.Carrier || c.FM); {
-	case c.FindSymbolRate && (c.SamplesPerSymbol != 0 || c.SymbolRate != 0):
-		return refuse(errors.New("give the symbol rate or have it found, not both"))
-	case c.FM && c.Carrier:
-		return refuse(errors.New("FM has no carrier phase to recover"))
-	case c.FM && !clocked:
-		return refuse(errors.New("FM needs the symbol rate, given or found"))
-	case c.HasCenter && !searched:
-		return refuse(errors.New("a centre is for a carrier or FM, with a symbol rate"))
-	case c.Band != frontend.Band{} && !(c.Band.Low < c.Band.High):
-		return refuse(errors.New("the band must rise from its low end to its high one"))
-	case c.Band != frontend.Band{} && c.isLink() && !searched:
-		return refuse(errors.New("a link's band is where to look for its carrier or FM, with a symbol rate"))
-	}
-	return nil
+// unchanged is the converter of an input that the equalizer takes as it is.
+type unchanged struct{ frames []float32 }
+
+func (u *unchanged) Write(src []float32) int {
+	u.frames = src
+	return len(src)
 }
 
-// kind returns how the config says that symbols are carried.
-func (c Config) kind() frontend.Kind {
+func (u *unchanged) Next() []float32 {
+	frames := u.frames
+	u.frames = nil
+	return frames
+}
+
+func (*unchanged) Close() {}
+
+// A frontEnd is the first stage. It finds and tunes a link, or takes out a band,
+// or passes the input on.
+type frontEnd struct {
+	converter converter
+	pending   []float32 // inputs that the converter has yet to take
+	ready     []float32 // outputs that the equalizer has yet to take
+	ended     bool      // no input follows the pending ones
+
+	// At most one of these is not nil.
+	subband *frontend.Subband
+	tuner   *frontend.Receiver // of a stream
+	tuned   *frontend.Tuned    // of a recording, once that is whole
+
+	settings    frontend.Config // of the tuner
+	unconfirmed int             // output frames since the tuner was told what the link sees
+	track       Track
+}
+
+func (p plan) newFrontEnd() (f frontEnd, err error) {
+	f.converter = &unchanged{}
 	switch {
-	case c.FM:
-		return frontend.FM
-	case c.OQPSK:
-		return frontend.OQPSK
-	case c.Carrier:
-		return frontend.Linear
+	case p.signal.isSubband():
+		f.subband, err = frontend.NewSubband(p.signal.Band, p.input.Complex)
+		f.converter = &bandFilter{subband: f.subband, frameLen: p.input.FrameLen()}
+	case p.signal.isTuned() && p.config.Offline:
+		f.settings = p.tunerSettings()
+		err = f.settings.Check()
+	case p.signal.isTuned():
+		f.settings = p.tunerSettings()
+		f.tuner, err = frontend.New(f.settings)
+		f.converter = f.tuner
 	}
-	return frontend.Baseband
+	return f, asConfigError(err)
 }
 
-// frontEnd returns the front end's settings for the signal as it now is.
-func (p *Pipeline) frontEnd() (frontend.Config, error) {
-	c, in := p.config, p.signal.Format()
-	f := frontend.Config{
-		Kind: c.kind(), Complex: in.Complex, Inputs: in.Channels, SamplesPerSymbol: c.SamplesPerSymbol, SampleRate: in.Rate,
-		Center: c.Center / cmp.Or(in.Rate, 1), HasCenter: c.HasCenter, Band: perSample(c.Band, in.Rate),
+func (p plan) tunerSettings() frontend.Config {
+	s, e := p.signal, p.config.Equalizer
+	c := frontend.Config{
+		Complex: p.input.Complex, Inputs: p.input.Channels, SampleRate: p.input.Rate,
+		Kind: s.Kind, SamplesPerSymbol: s.SamplesPerSymbol, Center: s.Center, HasCenter: s.HasCenter, Band: s.Band,
 	}
-	f.Blank = (c.Carrier || c.FM) && c.Equalizer.Source != equalizer.Either && c.Equalizer.Source != equalizer.Impulsive
+	c.Blank = s.isSearched() && e.Source != equalizer.Either && e.Source != equalizer.Impulsive
 	// A mixer sets an image spinning, which no taps can follow. So it stays off while
 	// the link can do without it, and otherwise the image is removed before it.
-	if filter := c.Equalizer.Filter; c.Equalizer.WidelyLinear || filter != nil && filter.WidelyLinear() {
-		f.Rest, f.Balance = linkReach, true
+	if e.WidelyLinear {
+		c.Rest, c.Balance = linkReach, true
 	}
-	if err := p.checkFrequencies(); err != nil {
-		return f, err
-	}
-	if err := f.Check(); err != nil {
-		return f, &ConfigError{err}
-	}
-	return f, nil
+	return c
 }
 
-// checkFrequencies refuses a centre or a band that the signal cannot hold.
-func (p *Pipeline) checkFrequencies() error {
-	c, in := p.config, p.signal.Format()
-	low, high := 0.0, cmp.Or(in.Rate, 1)/2
-	if in.Complex {
-		low = -high
-	}
-	for _, frequency := range []float64{c.Center, c.Band.Low, c.Band.High} {
-		if !(frequency >= low && frequency <= high) {
-			return refuse(&FrequencyError{frequency, low, high})
-		}
-	}
-	return nil
-}
+// push gives it frames. It keeps the slice until peek has returned nothing.
+func (f *frontEnd) push(frames []float32) { f.pending = frames }
 
-// planFrontEnd puts a link's signal, found and tuned, in the place of its capture.
-func (p *Pipeline) planFrontEnd(ctx context.Context) error {
-	c := &p.config
-	if c.SamplesPerSymbol == 0 && !c.FindSymbolRate {
-		return nil
-	}
-	settings, err := p.frontEnd()
-	if err != nil {
-		return err
-	}
-	if settings.Kind == frontend.Baseband && c.SamplesPerSymbol >= link.MinSamplesPerSymbol {
-		return nil
-	}
-	// What is wrong with the rest is refused now, and not after a long search.
-	format := stream.Format{Channels: settings.Inputs, Complex: settings.ComplexOutput()}
-	trial := Pipeline{config: *c, signal: newSignal(&replay{format: format})}
-	trial.config.SamplesPerSymbol = link.MinSamplesPerSymbol
-	if err := trial.planEqualizer(ctx); err != nil {
-		return err
-	}
+// end says that no more frames will be pushed.
+func (f *frontEnd) end() { f.ended = true }
 
-	t := &tuning{pipeline: p, source: p.signal.Format()}
-	if c.Offline {
-		err = t.tuneRecording(ctx, settings, format)
-	} else {
-		err = t.tuneStream(ctx, settings, format)
-	}
-	if err != nil {
-		return err
-	}
-	// With no rate there is no signal, and the link is left with an empty input.
-	c.SamplesPerSymbol = cmp.Or(t.status().SamplesPerSymbol, link.MinSamplesPerSymbol)
-	p.tuning = t
-	p.describers = append(p.describers, t.describe)
-	if settings.Kind != frontend.Baseband {
-		p.Observe(t)
-	}
-	return nil
-}
-
-// A tuning is the front end at work in a pipeline.
-type tuning struct {
-	pipeline *Pipeline
-	source   stream.Format // before it
-	track    Track
-
-	// One of these is nil.
-	receiver *frontend.Receiver
-	tuned    *frontend.Tuned
-}
-
-func (t *tuning) status() frontend.Status {
-	if t.receiver != nil {
-		return t.receiver.Status()
-	}
-	return t.tuned.Status()
-}
-
-// SearchedSpectrum returns the source's spectrum where its signal was first found
-// or, until then, last looked for. It has no values if there has been no search.
-func (p *Pipeline) SearchedSpectrum() frontend.Spectrum {
-	switch t := p.tuning; {
-	case t == nil:
-		return frontend.Spectrum{}
-	case t.receiver != nil:
-		return t.receiver.Spectrum()
-	default:
-		return t.tuned.Spectrum()
-	}
-}
-
-func (t *tuning) tuneRecording(ctx context.Context, settings frontend.Config, format stream.Format) error {
-	s := &t.pipeline.signal
-	recording, err := s.record(ctx)
-	if err != nil {
-		return err
-	}
-	switch t.tuned, err = frontend.Tune(ctx, recording, settings); {
-	case err != nil:
-		return err
-	case t.status().Ratio == 0: // no signal, and so nothing to fit
-		recording, t.pipeline.config.Offline = t.tuned, false
-	case settings.Kind != frontend.Baseband || t.status().Ratio != 1:
-		recording = t.tuned
-	}
-	ratio := cmp.Or(t.status().Ratio, 1)
-	format.Rate = t.source.Rate / ratio
-	s.replace(&replay{format: format, recording: recording}, ratio)
-	s.whole = recording
-	return nil
-}
-
-func (t *tuning) tuneStream(ctx context.Context, settings frontend.Config, format stream.Format) (err error) {
-	if t.receiver, err = frontend.New(settings); err != nil {
-		return err
-	}
-	s := &t.pipeline.signal
-	r := &received{tuning: t, from: s.Source, format: format, block: make([]float32, max(stream.BlockLen/t.source.FrameLen(), 1)*t.source.FrameLen())}
-	// The output's rate is settled by the search if the symbol rate is, or FM's width.
-	for (settings.SamplesPerSymbol == 0 || settings.Kind == frontend.FM) && !r.fetch() && r.err == nil {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		r.pull()
-	}
-	status := t.status()
-	ratio := cmp.Or(status.Ratio, 1)
-	r.format.Rate = t.source.Rate / ratio
-	r.period = format.FrameLen() * int(confirmEvery*max(status.SamplesPerSymbol, 1))
-	s.replace(r, ratio)
-	s.origin.skipped = status.Skipped
-	return nil
-}
-
-// Step has the carrier's frequency read as often as the front end is told of it.
-func (t *tuning) Step(n int) int {
-	return min(n, int(confirmEvery*t.pipeline.config.SamplesPerSymbol)*t.pipeline.signal.Format().FrameLen())
-}
-
-// Observe adds the carrier's present frequency to its track.
-func (t *tuning) Observe(_, output []float32) error {
-	p := t.pipeline
-	s, front := p.core.status(), t.status()
-	if followed := s.ClockLocked && (s.CarrierLocked || p.config.FM); len(output) == 0 || !followed {
-		return nil
-	}
-	frame := front.Skipped + int64(float64(p.taken)*front.Ratio)
-	if t.tuned != nil {
-		front.Frequency = t.tuned.Frequency(frame)
-	}
-	t.track.add(frame, front.Frequency+s.CarrierNow/(front.SamplesPerSymbol*front.Ratio), float64(len(output)))
-	return nil
-}
-
-func (t *tuning) describe(s *Status) {
-	s.HasFrontEnd, s.FrontEnd, s.Track = true, t.status(), t.track
-	s.NonFinite += s.FrontEnd.NonFinite
-	switch {
-	case s.Locked() || !t.pipeline.config.FindSymbolRate: // The link's clock is the better judge of a rate that was given.
-	case !s.FrontEnd.Found:
-		s.Cause = NoSignal
-	case s.Cause == NoClock:
-		s.Cause = LostClock
-	}
-}
-
-// received is a source as a receiver gives it.
-type received struct {
-	*tuning
-	from   stream.Source
-	format stream.Format
-	err    error // that followed the last input
-
-	block, input  []float32 // the memory for inputs, and those that the receiver has yet to take
-	output        []float32 // that have yet to be read
-	period, since int       // values between confirmations, and since the last
-}
-
-func (r *received) Format() stream.Format { return r.format }
-
-func (r *received) Read(dst []float32) (n int, err error) {
-	frameLen := r.format.FrameLen()
-	if len(dst) < frameLen {
-		return 0, io.ErrShortBuffer
-	}
-	if r.since == r.period {
-		r.since = 0
-		r.confirm()
-	}
-	for dst = dst[:min(len(dst)/frameLen*frameLen, r.period-r.since)]; n < len(dst); {
-		if !r.fetch() {
-			if n > 0 || r.err != nil {
-				break
-			}
-			r.pull()
-			if !r.fetch() && r.err == nil && r.receiver.Status().State == frontend.Searching {
-				return 0, nil // so that the caller can see whether it is to stop
-			}
-			continue
-		}
-		m := copy(dst[n:], r.output)
-		n, r.output = n+m, r.output[m:]
-	}
-	if r.since += n; n == 0 {
-		return 0, r.err
-	}
-	return n, nil
-}
-
-// confirm tells the receiver if the link is locked.
-func (r *received) confirm() {
-	s := r.pipeline.core.status()
-	if s.Locked() && (s.CarrierLocked || !r.receiver.Status().Found) {
-		r.receiver.Confirm(s.CarrierNow)
-	}
-}
-
-// fetch reports whether there is output without reading the source.
-func (r *received) fetch() bool {
-	for len(r.output) == 0 {
-		if r.output = r.receiver.Next(); r.output != nil {
+// peek returns the frames that the equalizer has yet to take, or none if more input is needed.
+func (f *frontEnd) peek() []float32 {
+	for len(f.ready) == 0 {
+		f.ready = f.converter.Next()
+		if len(f.ready) > 0 || len(f.pending) == 0 {
 			break
 		}
-		if len(r.input) == 0 {
-			if r.err == nil {
-				return false
-			}
-			r.receiver.Close()
-			r.output = r.receiver.Next()
-			return r.output != nil
-		}
-		r.input = r.input[r.receiver.Write(r.input):]
+		f.pending = f.pending[f.converter.Write(f.pending):]
 	}
-	return true
+	if len(f.ready) == 0 && f.ended {
+		f.converter.Close()
+		f.ready = f.converter.Next()
+	}
+	return f.ready
 }
 
-// pull reads the source once.
-func (r *received) pull() {
-	n, err := r.from.Read(r.block)
-	r.input, r.err = r.block[:n], err
+// room returns the most frames that the equalizer may take before a call to consume.
+func (f *frontEnd) room() int {
+	switch {
+	case f.subband != nil: // What is put back at once must fit the converter's memory.
+		return int(frontend.SubbandBlock / f.subband.Ratio)
+	case f.tuner != nil || f.tuned != nil:
+		return int(confirmInterval*f.status().SamplesPerSymbol) - f.unconfirmed
+	}
+	return math.MaxInt
+}
+
+// consume drops values that the equalizer has taken. Every so often it tells the
+// tuner of a link that is locked, which is the only thing that flows backwards.
+func (f *frontEnd) consume(values int, e *equalizerStage) {
+	f.ready = f.ready[values:]
+	if f.tuner == nil {
+		return
+	}
+	f.unconfirmed += values / e.frameLen
+	if f.room() > 0 {
+		return
+	}
+	f.unconfirmed = 0
+	if s := e.Status(); s.Locked() && (s.CarrierLocked || !f.tuner.Status().Found) {
+		f.tuner.Confirm(s.CarrierNow)
+	}
+}
+
+// status returns the tuner's, or the zero status if there is none.
+func (f *frontEnd) status() frontend.Status {
+	switch {
+	case f.tuner != nil:
+		return f.tuner.Status()
+	case f.tuned != nil:
+		return f.tuned.Status()
+	}
+	return frontend.Status{}
+}
+
+// hasSettled reports whether the rate of a tuner's output is final. A search settles
+// it if the symbol rate is to be found, or the width of FM.
+func (f *frontEnd) hasSettled() bool {
+	if f.tuner == nil {
+		return f.tuned != nil
+	}
+	stated := f.settings.SamplesPerSymbol != 0 && f.settings.Kind != frontend.FM
+	return stated || len(f.ready) > 0 || f.ended
+}
+
+// trackCarrier adds the carrier's frequency to its track, if the link is following
+// it. equalized counts the tuned frames so far, and weight is that of the point.
+func (f *frontEnd) trackCarrier(s link.Status, equalized int64, weight int) {
+	kind := f.settings.Kind
+	if kind == frontend.Baseband || !s.ClockLocked || !s.CarrierLocked && kind != frontend.FM {
+		return
+	}
+	front := f.status()
+	frame := front.Skipped + int64(float64(equalized)*front.Ratio)
+	if f.tuned != nil {
+		front.Frequency = f.tuned.Frequency(frame)
+	}
+	f.track.add(frame, front.Frequency+s.CarrierNow/(front.SamplesPerSymbol*front.Ratio), float64(weight))
+}
+
+// SearchedSpectrum returns the input's spectrum where its signal was first found
+// or, until then, last looked for. It has no values if there has been no search.
+func (r *Receiver) SearchedSpectrum() frontend.Spectrum {
+	switch f := &r.front; {
+	case f.tuner != nil:
+		return f.tuner.Spectrum()
+	case f.tuned != nil:
+		return f.tuned.Spectrum()
+	}
+	return frontend.Spectrum{}
 }

@@ -78,7 +78,7 @@ func TestASavedFilterRunsItsJobAgainAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, _ := passed(t, job.config, job.format, job.input)
-			require.True(t, p.Status().Locked(), p.Status().Verdict())
+			require.True(t, p.Status().Locked(), p.Status().Words())
 			filter, _ := reloaded(t, p)
 			again, y := passed(t, pipeline.Config{Equalizer: equalizer.Config{Filter: filter}, Freeze: true}, job.format, job.input)
 			require.Equal(t, p.Format().Complex, again.Format().Complex)
@@ -115,7 +115,7 @@ func TestABandsFilterKeepsItsBand(t *testing.T) {
 		}
 		return 10 * math.Log10(power)
 	}
-	assert.True(t, p.Status().Locked(), p.Status().Verdict())
+	assert.True(t, p.Status().Locked(), p.Status().Words())
 	assert.Less(t, max(level(700), level(3300)), level(2000)-55)
 
 	filter, _ := reloaded(t, p)
@@ -124,7 +124,7 @@ func TestABandsFilterKeepsItsBand(t *testing.T) {
 	assert.InDeltaSlice(t, y, again, 1e-3)
 	c.Band = frontend.Band{Low: 1000, High: 4000}
 	_, err := pipeline.New(t.Context(), stream.FromSlice(format, x), c)
-	require.ErrorIs(t, err, pipeline.ErrFilterBand)
+	require.ErrorContains(t, err, "made for another band")
 }
 
 func TestDopplerIsFollowedAndReported(t *testing.T) {
@@ -224,5 +224,5 @@ func TestARawCaptureStreamsWithoutAllocating(t *testing.T) {
 		require.ErrorIs(t, err, enough)
 		return n
 	}
-	assert.Equal(t, allocations(0), allocations(24_000), "only starting may")
+	assert.EqualValues(t, 1, allocations(24_000), "only the block that the source is read into")
 }

@@ -74,7 +74,7 @@ func TestTwoSourcesAreNamedMeasuredAndLabelledApart(t *testing.T) {
 			}
 			assert.True(t, o.Locked())
 			assert.InDelta(t, trueSNR(sent[o.Symbols.Alphabet], own), o.Symbols.SNR, 0.5)
-			assert.Contains(t, s.Verdict(), o.Words())
+			assert.Contains(t, s.Words(), o.Words())
 
 			// Each source reaches one input with 0.8 and the other with 0.6.
 			near, far := cmplx.Abs(p.Channel()[2*i].At(0.02)), cmplx.Abs(p.Channel()[2*i+1].At(0.02))
@@ -154,7 +154,7 @@ func TestAGaussianReferenceHasAnSNR(t *testing.T) {
 	snr, ok := p.Status().ReferenceSNR()
 	assert.True(t, ok)
 	assert.InDelta(t, trueSNR(sent, y), snr, 1)
-	assert.Contains(t, p.Status().Verdict(), "the output is the reference, SNR")
+	assert.Contains(t, p.Status().Words(), "the output is the reference, SNR")
 
 	_, x = synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Mixed, SNR: 25}, 12000)
 	p, _ = finished(t, pipeline.Config{Equalizer: equalizer.Config{Reference: reference}}, x)

@@ -1,15 +1,9 @@
 package pipeline
 
 import (
-	"context"
-
-	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
 )
-
-// plainKurtosis is an excess that no filter of a few dozen taps wrings from noise.
-const plainKurtosis = 2
 
 // A Kurtosis says how impulsive the first input and the first output have been, over
 // the whole run. Each is the excess over a Gaussian's, and is 0 for a constant.
@@ -18,32 +12,20 @@ type Kurtosis struct {
 	Before, After float64
 }
 
-// impacts is the observer that measures it.
+// impacts measures the [Kurtosis].
 type impacts struct{ before, after moments }
 
-func (p *Pipeline) planKurtosis(context.Context) error {
-	if p.config.Equalizer.Source == equalizer.Impulsive {
-		i := &impacts{
-			before: moments{format: p.EqualizerFormat()},
-			after:  moments{format: p.SymbolFormat(), skip: 2 * p.core.filter().Len()},
-		}
-		p.Observe(i)
-		p.describers = append(p.describers, i.describe)
-	}
-	return nil
+func newImpacts(l layout, taps int) *impacts {
+	return &impacts{before: moments{format: l.tuned}, after: moments{format: l.symbols, skip: 2 * taps}}
 }
 
-func (i *impacts) Observe(input, output []float32) error {
-	i.before.add(input)
-	i.after.add(output)
-	return nil
+func (i *impacts) add(b Block) {
+	i.before.add(b.Input)
+	i.after.add(b.Output)
 }
 
-func (i *impacts) describe(s *Status) {
-	s.Kurtosis = Kurtosis{true, i.before.kurtosis(), i.after.kurtosis()}
-	if s.Cause == OnlyNoise && s.Kurtosis.After > plainKurtosis {
-		s.State, s.Equalizer, s.Cause = equalizer.Searching, equalizer.Searching, FewImpacts
-	}
+func (i *impacts) kurtosis() Kurtosis {
+	return Kurtosis{Measured: true, Before: i.before.kurtosis(), After: i.after.kurtosis()}
 }
 
 // moments are sums over the finite samples z of a stream's first channel, less the

@@ -50,6 +50,6 @@ func TestOnlyTheSameJobsFilterIsResumed(t *testing.T) {
 			assert.Nil(t, c.Equalizer.Filter)
 		}
 		_, err = pipeline.Config{SymbolRate: 9600}.Resuming(saved, stream.Format{Channels: 1})
-		require.ErrorIs(t, err, pipeline.ErrNoRate)
+		require.ErrorAs(t, err, new(*pipeline.ConfigError))
 	}
 }

@@ -4,27 +4,25 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
 )
 
-// A Status describes a pipeline at one moment. In the embedded status, the clock
-// and the carrier are all zeros unless they are recovered, and samples are the
-// equalizer's: see [Pipeline.EqualizerFormat].
+// A Status describes a receiver at one moment.
 type Status struct {
+	// Verdict says whether a source has been recovered.
+	Verdict
+	// Status is what the clock, the equalizer and the carrier loop report of themselves.
+	// Its samples are the equalizer's: see [Receiver.EqualizerFormat].
 	link.Status
 
-	// Cause says why it is not locked.
-	Cause Cause
-	// Fitted says that State and Entropy are the verdict of an offline fit,
-	// which saw the whole input.
+	// Signal is what the input is taken to be.
+	Signal Signal
+	// Fitted says that the verdict is that of an offline fit, which saw the whole input.
 	Fitted bool
 
-	// Inputs counts the frames that the source has given.
+	// Inputs counts the frames that have been written.
 	Inputs int64
-	// Clocked says that a symbol clock is being looked for.
-	Clocked bool
 	// InputsPerOutput is the equalizer's nominal ratio: for a link, the samples
 	// a symbol that it was told or has found.
 	InputsPerOutput float64
@@ -34,28 +32,25 @@ type Status struct {
 	Sources int
 	// WidelyLinear, HasFeedback and HasReference say what the config or its filter asked for.
 	WidelyLinear, HasFeedback, HasReference bool
-	// Diagnosis is zero until the run has ended.
+	// Diagnosis is zero until the input has ended.
 	Diagnosis Diagnosis
 	// Kurtosis is zero unless the source is impulsive.
 	Kurtosis Kurtosis
 
 	// HasFrontEnd says that a signal was searched for or resampled. FrontEnd and
-	// Track are zero without that. Their samples are the source's.
+	// Track are zero without that. Their samples are the input's.
 	HasFrontEnd bool
 	FrontEnd    frontend.Status
 	Track       Track
-	// Seen is a signal in the source's start that another kind or symbol rate locks
-	// on. It is zero unless a run has ended that did not lock.
-	Seen frontend.Signal
 }
+
+// Locked reports whether the verdict is that a source has been recovered.
+func (s Status) Locked() bool { return s.Verdict.Locked() }
 
 // MeasuredInputsPerOutput is InputsPerOutput by the recovered clock, if there is one.
 func (s Status) MeasuredInputsPerOutput() float64 {
 	return cmp.Or(s.SamplesPerSymbol, s.InputsPerOutput)
 }
-
-// LockedShare returns the share of the outputs that came while locked.
-func (s Status) LockedShare() float64 { return float64(s.LockedOutputs) / float64(max(s.Outputs, 1)) }
 
 // ReferenceSNR returns the output's latest SNR against a reference, in dB, and whether there is one.
 func (s Status) ReferenceSNR() (float64, bool) {
@@ -65,47 +60,44 @@ func (s Status) ReferenceSNR() (float64, bool) {
 }
 
 // Status returns the present status. It does not allocate.
-func (p *Pipeline) Status() Status {
-	s := &p.status
-	*s = Status{
-		Status: p.coreStatus(), Fitted: p.fitted != nil,
-		Inputs: p.signal.origin.frames, Clocked: p.config.SamplesPerSymbol != 0, InputsPerOutput: p.config.stride(),
+func (r *Receiver) Status() Status {
+	e := r.config.Equalizer
+	s := Status{
+		Signal: r.signal, Inputs: r.inputs, InputsPerOutput: r.layout.step, Sources: e.Sources,
+		WidelyLinear: e.WidelyLinear, HasFeedback: e.Feedback, HasReference: e.Reference != nil, Diagnosis: r.diagnosis,
+		HasFrontEnd: r.signal.isTuned(), FrontEnd: r.front.status(), Track: r.front.track,
 	}
-	s.Cause = p.cause(s)
-	for _, describe := range p.describers {
-		describe(s)
+	if r.impacts != nil {
+		s.Kurtosis = r.impacts.kurtosis()
 	}
-	return *s
-}
+	if r.equalizer == nil {
+		s.Verdict = judge(r.evidence(&s, link.Status{}, 0))
+		return s
+	}
 
-// coreStatus returns the equalizer's status, with the verdict of an offline fit.
-func (p *Pipeline) coreStatus() link.Status {
-	s := p.core.status()
-	if p.config.Offline || p.config.Equalizer.TrimDelay {
+	s.Status, s.Fitted = r.equalizer.Status(), r.equalizer.fit != nil
+	s.NonFinite += s.FrontEnd.NonFinite
+	if r.config.Offline || e.TrimDelay {
 		s.Delay = 0
 	}
-	if p.fitted != nil {
-		v := p.fitted.verdict
-		s.State, s.Equalizer, s.Failed, s.Entropy, s.LockedOutputs = v.State, v.Equalizer, v.Failed, v.Entropy, 0
-		if s.Locked() {
-			s.LockedOutputs = s.Outputs
+	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked))
+	for i, o := range r.gauge.outputs {
+		stages := r.equalizer.OutputStatus(i)
+		s.Each[i] = Output{
+			Verdict: judge(r.evidence(&s, stages, r.locks.each[i])), Realignments: stages.Realignments,
+			Symbols: o.reading, Before: o.before, HasBefore: o.hasBefore,
 		}
 	}
 	return s
 }
 
-// outputStatus returns the status of one output, given that of all.
-// An offline fit that has locked speaks for each.
-func (p *Pipeline) outputStatus(output int, all link.Status) equalizer.Status {
-	if p.config.Equalizer.Sources == 1 {
-		return all.Status
+// evidence gathers what the verdict on one output, or on all, rests on.
+func (r *Receiver) evidence(s *Status, stages link.Status, lockedOutputs int64) evidence {
+	if s.Fitted {
+		stages = r.equalizer.fit.status
 	}
-	s := p.core.outputStatus(output)
-	if p.config.Offline || p.config.Equalizer.TrimDelay {
-		s.Delay = 0
+	return evidence{
+		signal: r.signal, source: r.config.Equalizer.Source, hasReference: s.HasReference, frozen: r.config.Freeze && !s.Fitted,
+		found: s.FrontEnd.Found, stages: stages, kurtosis: s.Kurtosis.After, outputs: r.locks.outputs, lockedOutputs: lockedOutputs,
 	}
-	if p.fitted != nil && all.Locked() {
-		s.State, s.LockedOutputs = equalizer.Locked, s.Outputs
-	}
-	return s
 }

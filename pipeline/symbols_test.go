@@ -62,7 +62,7 @@ func TestSNRBeforeAndAfterAreThoseAgainstTheSource(t *testing.T) {
 		assert.Equal(t, constellation.PAM4, o.Symbols.Alphabet)
 		assert.InDelta(t, trueSNR(sent, y), o.Symbols.SNR, 0.3)
 		assert.InDelta(t, 10*math.Log10(1/(0.35*0.35+0.45*0.45+0.25*0.25)), o.Before.SNR, 0.6)
-		assert.Regexp(t, `^Locked: the output is 4-PAM, SNR 2\d\.\d dB, EVM [\d.]+ %, eyes \d\d/\d\d/\d\d % open$`, p.Status().Verdict())
+		assert.Regexp(t, `^Locked: the output is 4-PAM, SNR 2\d\.\d dB, EVM [\d.]+ %, eyes \d\d/\d\d/\d\d % open$`, p.Status().Words())
 		assert.Contains(t, o.BeforeWords(), "eyes closed")
 	}
 }
@@ -184,7 +184,7 @@ func TestAHintNamesNothingInNoise(t *testing.T) {
 	assert.False(t, p.Status().Each[0].Named())
 
 	_, err := pipeline.New(t.Context(), inputsOf(noise), pipeline.Config{Modulation: constellation.QPSK})
-	assert.ErrorIs(t, err, pipeline.ErrRealOutput)
+	assert.ErrorContains(t, err, "QPSK needs an I/Q output")
 }
 
 func TestMeasuringAllocatesNothing(t *testing.T) {

@@ -1,150 +1,115 @@
 package pipeline
 
 import (
-	"fmt"
-	"strings"
-
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
+	"github.com/deconv/deconv/frontend"
 )
 
-// A Cause says why no source has been recovered.
-type Cause int
-
-// The causes. [Cause.String] says what each means.
 const (
-	NoCause Cause = iota // it is locked
-	Unsettled
-	TooShort
-	ConstantInput
-	OnlyNoise
-	UnsuitedFilter
-	DependentSamples
-	DependentSymbols
-	NotImpulsive
-	NotBounded
-	HeavyTails
-	NoClock
-	WrongSymbolRate
-	NoCarrier
-	NoSignal
-	LostClock
-	NoReference
-	FewImpacts
+	// notableShare is the least share of locked outputs that a verdict mentions: one
+	// that does not round to 0 %.
+	notableShare = 0.01
+	// plainKurtosis is an excess that no filter of a few dozen taps wrings from noise.
+	plainKurtosis = 2
 )
 
-var causes = map[Cause]string{
-	NoCause:          "none",
-	Unsettled:        "the taps have not settled",
-	TooShort:         "the input is too short to tell",
-	ConstantInput:    "the input is constant",
-	OnlyNoise:        "every filter that was tried gives Gaussian noise, in which distortion cannot be seen",
-	UnsuitedFilter:   "this filter gives Gaussian noise; it does not suit the input, or there is no source",
-	DependentSamples: "the output's samples depend on each other, as with a tone, a spectral null or an oversampled link",
-	DependentSymbols: "the symbols depend on each other, as with a repeated pattern, a spectral null or a wrong symbol rate",
-	NotImpulsive:     "the input holds no impulsive source",
-	NotBounded:       "the input holds no bounded source",
-	HeavyTails:       "the input has heavier tails than symbols do",
-	NoClock:          "no symbol clock is found near the stated rate",
-	WrongSymbolRate:  "the symbol clock is more than 5,000 ppm from the stated rate",
-	NoSignal:         "no signal with a symbol rate is found",
-	NoReference:      "the reference is not found in the input",
-	LostClock:        "there is no symbol clock, as after a burst or in a fade",
-	FewImpacts:       "the output has impacts, but too few or too irregular to be told from stray ones",
-	NoCarrier:        "no carrier is found",
+// A Verdict says whether a source has been recovered and, if not, why.
+type Verdict struct {
+	// State is [equalizer.Locked] only if every stage that was asked for is locked.
+	State equalizer.State
+	// Equalizer is the state of the equalizer alone.
+	Equalizer equalizer.State
+	// Failed is the first stage that is not locked, and Cause says why.
+	Failed Stage
+	Cause  Cause
+	// Entropy is the output's, in nats, less that of Gaussian noise of the same power.
+	Entropy float64
+	// Outputs counts the frames so far, and LockedOutputs those that were locked.
+	Outputs, LockedOutputs int64
 }
 
-// String returns the cause as a clause.
-func (c Cause) String() string {
-	if text, ok := causes[c]; ok {
-		return text
-	}
-	return "unknown"
+// Locked reports whether the state is [equalizer.Locked].
+func (v Verdict) Locked() bool { return v.State == equalizer.Locked }
+
+// LockedShare returns the share of the outputs that were locked.
+func (v Verdict) LockedShare() float64 { return float64(v.LockedOutputs) / float64(max(v.Outputs, 1)) }
+
+// evidence is all that a verdict rests on.
+type evidence struct {
+	// What was asked for.
+	signal       Signal
+	source       equalizer.Source
+	hasReference bool
+	frozen       bool // a given filter is applied as it is
+
+	// What the stages report.
+	found                  bool // by the front end
+	stages                 link.Status
+	kurtosis               float64 // the output's excess, if impacts were asked for
+	outputs, lockedOutputs int64
 }
 
-// cause reads the equalizer's state in the light of the config.
-func (p *Pipeline) cause(s *Status) Cause {
-	frozen := p.config.Freeze && !s.Fitted
+// judge returns the verdict. Nothing else writes one.
+func judge(e evidence) Verdict {
+	v := Verdict{Equalizer: e.stages.State, Entropy: e.stages.Entropy, Outputs: e.outputs, LockedOutputs: e.lockedOutputs}
+	equalized := v.Equalizer == equalizer.Locked
+	noCarrier := e.signal.HasCarrier() && !e.stages.CarrierLocked
+
 	switch {
-	case s.Failed == link.ClockStage && s.RateTooFar:
+	case e.signal.FindsRate() && !e.found:
+		v.Failed, v.Cause = ClockStage, NoSignal
+	case v.Equalizer == equalizer.Silent:
+		v.Failed, v.Cause = EqualizerStage, ConstantInput
+	case e.signal.Clocked && !e.stages.ClockLocked:
+		v.Failed, v.Cause = ClockStage, e.clockCause(v.LockedShare())
+	case noCarrier && (equalized || e.signal.Kind == frontend.OQPSK): // OQPSK's loop comes before the equalizer.
+		v.Failed, v.Cause = CarrierStage, NoCarrier
+	case !equalized:
+		v.Failed, v.Cause = EqualizerStage, e.equalizerCause()
+	}
+
+	v.State = v.Equalizer
+	if equalized && v.Failed != NoStage || v.Cause == FewImpacts {
+		v.State = equalizer.Searching
+	}
+	return v
+}
+
+// clockCause says why there is no symbol clock.
+func (e evidence) clockCause(lockedShare float64) Cause {
+	switch {
+	case e.stages.RateTooFar:
 		return WrongSymbolRate
-	case s.Failed == link.ClockStage && s.LockedShare() >= notableShare:
+	case lockedShare >= notableShare || e.signal.FindsRate():
 		return LostClock
-	case s.Failed == link.ClockStage:
-		return NoClock
-	case s.Failed == link.CarrierStage:
-		return NoCarrier
 	}
-	switch s.State {
-	case equalizer.Locked:
-		return NoCause
-	case equalizer.Silent:
-		return ConstantInput
-	case equalizer.NoReference:
-		return NoReference
-	case equalizer.Gaussian:
-		if frozen {
-			return UnsuitedFilter
-		}
+	return NoClock
+}
+
+// equalizerCause reads the state of an equalizer that is not locked, in the light of what was asked for.
+func (e evidence) equalizerCause() Cause {
+	switch state := e.stages.State; {
+	case state == equalizer.Gaussian && e.frozen:
+		return UnsuitedFilter
+	case state == equalizer.Gaussian && e.kurtosis > plainKurtosis:
+		return FewImpacts
+	case state == equalizer.Gaussian:
 		return OnlyNoise
-	case equalizer.Correlated:
-		if s.Clocked {
-			return DependentSymbols
-		}
+	case state == equalizer.Correlated && e.signal.Clocked:
+		return DependentSymbols
+	case state == equalizer.Correlated:
 		return DependentSamples
-	case equalizer.OtherSource:
-		switch p.config.Equalizer.Source {
-		case equalizer.Impulsive:
-			return NotImpulsive
-		case equalizer.Bounded:
-			return NotBounded
-		}
+	case state == equalizer.OtherSource && e.source == equalizer.Impulsive:
+		return NotImpulsive
+	case state == equalizer.OtherSource && e.source == equalizer.Bounded:
+		return NotBounded
+	case state == equalizer.OtherSource:
 		return HeavyTails // than a link is taken to have
-	}
-	if p.config.Equalizer.Reference != nil && s.LockedOutputs == 0 {
+	case state == equalizer.NoReference || e.hasReference && e.lockedOutputs == 0:
 		return NoReference
-	}
-	if frozen {
+	case e.frozen:
 		return TooShort
 	}
 	return Unsettled
-}
-
-// notableShare is the least share of locked outputs that a verdict mentions: one
-// that does not round to 0 %.
-const notableShare = 0.01
-
-// Verdict says whether a source was recovered and, if not, why. It is a sentence
-// without its full stop, so that advice can follow.
-func (s Status) Verdict() string {
-	switch {
-	case s.Locked():
-		return "Locked: " + s.recovered()
-	case s.LockedShare() >= notableShare:
-		return fmt.Sprintf("Locked for %.0f %% of the input, but not at its end, where %v", 100*s.LockedShare(), s.Cause)
-	}
-	return fmt.Sprintf("Not locked, so nothing is known to be recovered: %v", s.Cause)
-}
-
-// recovered says what each output of a locked pipeline is.
-func (s Status) recovered() string {
-	what := func(o Output) string {
-		if o.Named() && (o.Symbols.Current || s.Fitted) {
-			return o.Words()
-		}
-		if snr, ok := s.ReferenceSNR(); ok {
-			return "the reference, " + qualityWords(constellation.Quality{SNR: snr}, constellation.None)
-		}
-		return fmt.Sprintf("a structured source, %.2g nats of entropy below noise", -o.Entropy)
-	}
-	if s.Sources <= 1 {
-		s.Each[0].Entropy = s.Entropy
-		return "the output is " + what(s.Each[0])
-	}
-	each := make([]string, s.Sources)
-	for i := range each {
-		each[i] = fmt.Sprintf("output %d is %s", i, what(s.Each[i]))
-	}
-	return strings.Join(each, "; ")
 }

@@ -41,7 +41,7 @@ func Fit[T Sample](ctx context.Context, rec equalizer.Recording, c Config) (*equ
 		return nil, Status{}, err
 	}
 	s.Realignments = 0
-	s.conclude(c)
+	s.setStages(c)
 	c.Filter.Locked = s.Locked()
 	return c.Filter, s, nil
 }

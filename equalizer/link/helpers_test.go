@@ -57,7 +57,7 @@ func replay[T link.Sample](t *testing.T, x []T, c link.Config) ([]T, link.Status
 	require.ErrorIs(t, err, io.EOF)
 	s := p.Status()
 	if fits {
-		s.State, s.Equalizer, s.Failed = verdict.State, verdict.Equalizer, verdict.Failed
+		s.State = verdict.State
 	}
 	return y[:n], s
 }

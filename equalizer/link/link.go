@@ -247,6 +247,6 @@ func (e *Equalizer[T]) status(inner equalizer.Status, carriers []*carrier) Statu
 	for i, c := range carriers {
 		s.setCarrier(e.config, i, c.state == locked, c.mean.value(), c.now().frequency, c.holdover.period)
 	}
-	s.conclude(e.config)
+	s.setStages(e.config)
 	return s
 }

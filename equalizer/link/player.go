@@ -105,6 +105,6 @@ func (p *Player[T]) status(inner equalizer.Status, carriers []*smoother) Status 
 	if s.Delay = 0; p.config.SamplesPerSymbol != 0 && !s.ClockLocked || p.config.carriers() > 0 && !s.CarrierLocked {
 		s.LockedOutputs = 0
 	}
-	s.conclude(p.config)
+	s.setStages(p.config)
 	return s
 }

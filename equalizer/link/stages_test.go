@@ -86,7 +86,6 @@ func TestARateThatIsTooFarOffNeverLocks(t *testing.T) {
 			_, x := synth.MakeLink[float32](l, 8000)
 			eitherWay(t, x, configFor(l), func(t *testing.T, _ []float32, s link.Status) {
 				assert.False(t, s.Locked() || s.ClockLocked, "%+v", s)
-				assert.Equal(t, link.ClockStage, s.Failed)
 				assert.Zero(t, s.LockedOutputs)
 				if assert.True(t, s.RateTooFar || ppm*ppm > 6000*6000, "the loop reaches that far") && s.RateTooFar {
 					assert.InDelta(t, ppm, 1e6*(l.SamplesPerSymbol/s.SamplesPerSymbol-1), 50)
@@ -110,22 +109,22 @@ func TestAnAliasOfTheClockIsNotTheClock(t *testing.T) {
 	}
 }
 
-func TestTheStatusNamesTheStageThatFailed(t *testing.T) {
-	for want, source := range map[link.Stage]synth.Source{
-		link.NoStage:        synth.QAM(4),
-		link.EqualizerStage: func(r *rand.Rand) complex128 { return complex(r.NormFloat64(), r.NormFloat64()) },
-		link.CarrierStage:   synth.PSK(1000),
+func TestTheStatusShowsTheStageThatFailed(t *testing.T) {
+	for failed, source := range map[string]synth.Source{
+		"none":      synth.QAM(4),
+		"equalizer": func(r *rand.Rand) complex128 { return complex(r.NormFloat64(), r.NormFloat64()) },
+		"carrier":   synth.PSK(1000),
 	} {
-		t.Run(want.String(), func(t *testing.T) {
+		t.Run(failed, func(t *testing.T) {
 			l := radio
 			l.Source = source
 			_, x := synth.MakeLink[complex64](l, 8000)
 			eitherWay(t, x, configFor(l), func(t *testing.T, _ []complex64, s link.Status) {
-				assert.Equal(t, want, s.Failed)
+				assert.Equal(t, failed == "none", s.CarrierLocked)
 				assert.True(t, s.ClockLocked)
-				assert.Equal(t, want == link.NoStage, s.Locked())
-				assert.Equal(t, want == link.NoStage, s.LockedOutputs > 0)
-				assert.Equal(t, want != link.EqualizerStage, s.Equalizer == equalizer.Locked)
+				assert.Equal(t, failed == "none", s.Locked())
+				assert.Equal(t, failed == "none", s.LockedOutputs > 0)
+				assert.Equal(t, failed != "equalizer", s.State == equalizer.Locked)
 			})
 		})
 	}

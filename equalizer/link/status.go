@@ -6,35 +6,17 @@ import (
 	"github.com/deconv/deconv/equalizer"
 )
 
-// A Stage is a part of the receiver that must lock.
-type Stage int
-
-// The stages, in the order in which a failure of one explains those of the next.
-const (
-	NoStage Stage = iota
-	ClockStage
-	EqualizerStage
-	CarrierStage
-)
-
-// String returns "clock", "equalizer" or "carrier", and "" for [NoStage].
-func (s Stage) String() string {
-	return map[Stage]string{ClockStage: "clock", EqualizerStage: "equalizer", CarrierStage: "carrier"}[s]
-}
-
 // A Status describes a link's equalizer at one moment.
 //
-// In the embedded status, State is [equalizer.Locked] only if every stage that
-// was asked for is locked, and LockedOutputs counts likewise. Delay and NonFinite
+// In the embedded status, State is that of the equalizer alone, and
+// [Status.Locked] speaks for every stage. So does LockedOutputs. Delay and NonFinite
 // count the link's own inputs. Realignments also counts the slips of the clock
 // and the carrier.
 type Status struct {
 	equalizer.Status
 
-	// Failed is the first stage that is not locked, if there is one.
-	Failed Stage
-	// Equalizer is the state of the equalizer alone.
-	Equalizer equalizer.State
+	// HasClock and HasCarrier say which loops were asked for.
+	HasClock, HasCarrier bool
 
 	// ClockLocked says that the symbol clock is being followed or, for a
 	// recording, that it was somewhere.
@@ -58,6 +40,11 @@ type Status struct {
 	// and so between which its own is unknown: 2, 4, 8 or 16, or 0 until it is found.
 	// With a reference it is 1.
 	Symmetry int
+}
+
+// Locked reports whether the equalizer is locked, and every loop that was asked for.
+func (s Status) Locked() bool {
+	return s.Status.Locked() && (s.ClockLocked || !s.HasClock) && (s.CarrierLocked || !s.HasCarrier)
 }
 
 // resampled turns a status in half symbols into one in inputs.
@@ -84,22 +71,10 @@ func (s *Status) setCarrier(c Config, output int, followed bool, mean, now, peri
 	s.Symmetry = int(math.Round(halves / period))
 }
 
-// conclude turns the equalizer's state into the link's.
-func (s *Status) conclude(c Config) {
-	if s.Equalizer = s.State; c.Carrier && c.Reference != nil {
-		s.CarrierLocked, s.Symmetry = s.Locked(), 1
-	}
-	switch noCarrier := c.Carrier && !s.CarrierLocked; {
-	case s.State == equalizer.Silent:
-		s.Failed = EqualizerStage
-	case c.SamplesPerSymbol != 0 && !s.ClockLocked:
-		s.Failed = ClockStage
-	case noCarrier && (c.OQPSK || s.Locked()): // OQPSK's comes before the equalizer
-		s.Failed = CarrierStage
-	case !s.Locked():
-		s.Failed = EqualizerStage
-	}
-	if s.Locked() && s.Failed != NoStage {
-		s.State = equalizer.Searching
+// setStages says which loops a config asks for. With a reference, the equalizer follows the carrier.
+func (s *Status) setStages(c Config) {
+	s.HasClock, s.HasCarrier = c.SamplesPerSymbol != 0, c.Carrier
+	if c.Carrier && c.Reference != nil {
+		s.CarrierLocked, s.Symmetry = s.Status.Locked(), 1
 	}
 }

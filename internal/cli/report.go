@@ -52,9 +52,9 @@ func (p *runReport) start(r *run) (err error) {
 	return err
 }
 
-func (p *runReport) Observe(input, output []float32) error {
+func (p *runReport) Observe(b pipeline.Block) error {
 	p.status = p.run.pipeline.Status()
-	p.Record(input, output, &p.status)
+	p.Record(b.Input, b.Output, &p.status)
 	return nil
 }
 
@@ -71,7 +71,7 @@ func (p *runReport) finish(r *run) error {
 			Name: name, Verdict: s.Verdict,
 			Notes: append([]string{fmt.Sprintf("The input was %s.", describeStream(format, s.Samples))}, s.notes...),
 			Rate:  s.rate, SamplesPerSymbol: s.status.MeasuredInputsPerOutput(),
-			Source: r.config.Equalizer.Source, Status: s.status.Status.Status, Filter: r.pipeline.Filter(),
+			Source: r.config.Equalizer.Source, Status: equalizer.Status{State: s.status.State, Entropy: s.Entropy, Delay: s.status.Delay}, Filter: r.pipeline.Filter(),
 			Fixed: r.config.Offline || r.config.Freeze, Fitted: s.status.Fitted,
 			Outputs: s.status.Each[:s.status.Sources], Inputs: r.in.names, Channel: r.pipeline.Channel(), SourceRate: format.Rate,
 			Search: report.Search{Spectrum: r.pipeline.SearchedSpectrum(), Status: s.status.FrontEnd, Track: s.status.Track},

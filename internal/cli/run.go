@@ -7,6 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/pipeline"
 	"github.com/deconv/deconv/stream"
 )
@@ -54,6 +56,7 @@ type run struct {
 	in       *input             // from the step open on
 	pipeline *pipeline.Pipeline // from the step start on
 	out      *output            // likewise, but nil without -o
+	seen     frontend.Signal    // what other flags would lock on, if the run has ended and these did not
 }
 
 func (r *run) do(args []string) (err error) {
@@ -68,6 +71,9 @@ func (r *run) do(args []string) (err error) {
 	if err := r.each(func(f runFeature) runStep { return f.configure }); err != nil {
 		return err
 	}
+	if err := r.config.Check(); err != nil {
+		return r.explain(err)
+	}
 	if r.in, err = r.open(args); err != nil {
 		return err
 	}
@@ -80,7 +86,7 @@ func (r *run) equalize() (err error) {
 	if err := r.each(func(f runFeature) runStep { return f.open }); err != nil {
 		return err
 	}
-	feed := newFeed(r.in, r.config.Offline)
+	feed := newFeed(r.in, r.config)
 	defer feed.close()
 	if r.pipeline, err = pipeline.New(feed.ctx, feed, r.config); err != nil {
 		return r.explain(err)
@@ -91,6 +97,9 @@ func (r *run) equalize() (err error) {
 	}
 	if err := r.pass(feed.ctx, feed); err != nil {
 		return r.explain(err)
+	}
+	if seen, ok := feed.advisor.Advise(feed.ctx, r.pipeline.Status()); ok {
+		r.seen = seen
 	}
 	if err := r.each(func(f runFeature) runStep { return f.finish }); err != nil {
 		return err
@@ -109,7 +118,7 @@ func (r *run) pass(ctx context.Context, feed *feed) error {
 		dst = r.out
 	}
 	feed.follow(r.pipeline)
-	defer feed.close()
+	defer feed.stopShowing()
 	return r.pipeline.Run(ctx, dst)
 }
 
@@ -125,6 +134,16 @@ func (r *run) each(step func(runFeature) runStep) error {
 	return nil
 }
 
+// flagOf names what sets each field of a config or a format that a [fault.Rule] may mention.
+var flagOf = map[string]string{
+	"Rate": "--rate", "Complex": "--iq",
+	"SamplesPerSymbol": "--sps", "SymbolRate": "--baud", "FindSymbolRate": "--baud auto", "OutputSamplesPerSymbol": "--out-sps",
+	"Carrier": "--carrier", "OQPSK": "--oqpsk", "FM": "--fm", "Center": "--center", "Band": "--band",
+	"Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
+	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps",
+	"Sources": "--sources", "WidelyLinear": "--widely-linear", "Feedback": "--feedback", "Reference": "--reference",
+}
+
 // explain returns an error of the pipeline in the terms of the command line.
 func (r *run) explain(err error) error {
 	for _, feature := range r.features {
@@ -133,6 +152,9 @@ func (r *run) explain(err error) error {
 				return better
 			}
 		}
+	}
+	if rule, ok := errors.AsType[fault.Rule](err); ok {
+		return usagef("%s", rule.Explain(func(field string) string { return flagOf[field] }))
 	}
 	if errors.As(err, new(*pipeline.ConfigError)) {
 		return usageError{err}

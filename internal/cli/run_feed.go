@@ -17,6 +17,7 @@ type feed struct {
 	stream.Source
 	in      *input
 	offline bool
+	advisor *pipeline.Advisor // keeps the input's start
 
 	ctx    context.Context // for the pipeline
 	cancel context.CancelFunc
@@ -25,8 +26,8 @@ type feed struct {
 	replay *progress
 }
 
-func newFeed(in *input, offline bool) *feed {
-	f := &feed{in: in, offline: offline, resume: func() {}}
+func newFeed(in *input, c pipeline.Config) *feed {
+	f := &feed{in: in, offline: c.Offline, advisor: pipeline.NewAdvisor(in.Format(), c), resume: func() {}}
 	f.ctx, f.cancel = context.WithCancel(context.WithoutCancel(in.cmd.Context()))
 	f.Source, f.erase = in.watched()
 	return f
@@ -35,8 +36,8 @@ func newFeed(in *input, offline bool) *feed {
 // follow is for just before p runs.
 func (f *feed) follow(p *pipeline.Pipeline) {
 	if f.offline {
-		p.Observe(pipeline.ObserverFunc(func(input, _ []float32) error {
-			f.showReplay(p, len(input))
+		p.Observe(pipeline.ObserverFunc(func(b pipeline.Block) error {
+			f.showReplay(p, len(b.Input))
 			return nil
 		}))
 	} else if f.in.capture != nil {
@@ -56,6 +57,7 @@ func (f *feed) Gap() int64 {
 
 func (f *feed) Read(dst []float32) (int, error) {
 	n, err := f.Source.Read(dst)
+	_ = f.advisor.Write(dst[:n]) // It never fails.
 	if f.offline && errors.Is(err, io.EOF) {
 		if signals := f.in.cmd.Context(); !f.in.endless || signals.Err() == nil {
 			context.AfterFunc(signals, f.cancel)
@@ -84,9 +86,13 @@ func (f *feed) show(erase func()) {
 	f.erase = erase
 }
 
-// close may be called again.
-func (f *feed) close() {
+// stopShowing is for when the input has been read. It may be called again.
+func (f *feed) stopShowing() {
 	f.show(func() {})
 	f.resume()
+}
+
+func (f *feed) close() {
+	f.stopShowing()
 	f.cancel()
 }

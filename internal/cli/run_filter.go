@@ -54,12 +54,7 @@ func (f *filterFlags) configure(r *run) error {
 			return usagef("--%s is for --algo sig; the default algorithm finds its own", name)
 		}
 	}
-	switch {
-	case sig && (f.offline || f.Source == equalizer.Impulsive || f.Source == equalizer.Bounded):
-		return usagef("--offline and --source do not work with --algo sig; leave out --algo")
-	case f.freeze && f.filterPath == "" && !f.offline:
-		return usagef("--freeze needs a filter to hold; give --filter FILE, made by --save-filter")
-	case f.filterPath != "":
+	if f.filterPath != "" {
 		if err := f.load(); err != nil {
 			return err
 		}

@@ -34,20 +34,6 @@ func addRunFrontEnd(cmd *cobra.Command) runFeature {
 func (f *frontEndFlags) configure(r *run) error {
 	c := &r.config
 	c.Center, c.HasCenter, c.Band, c.FM = f.center, r.cmd.Flags().Changed("center"), frontend.Band{Low: f.band.low, High: f.band.high}, f.fm
-	saved := c.Equalizer.Filter != nil && c.Equalizer.Filter.SamplesPerSymbol != 0 // which may say the rest
-	clocked, carried := c.SamplesPerSymbol != 0 || c.SymbolRate != 0 || c.FindSymbolRate || saved, c.Carrier || c.FM || saved
-	switch hasBand := f.band != (bandValue{}); {
-	case c.FM && c.Carrier:
-		return usagef("--fm is for FSK, which has no carrier phase to recover; leave out --carrier and --oqpsk")
-	case c.FM && !clocked:
-		return usagef("--fm needs the symbol rate; give --baud or --sps, which may be auto")
-	case c.HasCenter && (!clocked || !carried):
-		return usagef("--center chooses a signal for --carrier or --fm, with --baud or --sps; give one of each")
-	case hasBand && clocked != carried:
-		return usagef("on a link, --band says where to look for --carrier or --fm, with --baud or --sps; give one of each")
-	case hasBand && c.HasCenter && (c.Center < c.Band.Low || c.Center > c.Band.High):
-		return usagef("--center is outside --band")
-	}
 	return nil
 }
 
@@ -59,9 +45,6 @@ func (f *frontEndFlags) open(r *run) error {
 }
 
 func (f *frontEndFlags) explain(r *run, err error) error {
-	if errors.Is(err, pipeline.ErrFilterBand) {
-		return usagef("the filter was made for another band; leave out --band to use the filter's own")
-	}
 	e, ok := errors.AsType[*pipeline.FrequencyError](err)
 	if !ok {
 		return nil
@@ -95,7 +78,7 @@ type frontEndSummary struct {
 func (f *frontEndFlags) summarize(r *run, s *runSummary) {
 	rate, front := r.in.rate(), s.status.FrontEnd
 	unit := cmp.Or(rate, 1)
-	s.SeenSymbolRate = s.status.Seen.SymbolRate * unit
+	s.SeenSymbolRate = r.seen.SymbolRate * unit
 	if !s.status.HasFrontEnd {
 		return
 	}

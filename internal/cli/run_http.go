@@ -12,6 +12,7 @@ import (
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/monitor"
 	"github.com/deconv/deconv/internal/report"
+	"github.com/deconv/deconv/pipeline"
 )
 
 // shownSymbols are the latest, of which the page's plots are made.
@@ -55,9 +56,9 @@ func (p *runPage) start(r *run) error {
 	return nil
 }
 
-func (p *runPage) Observe(input, output []float32) error {
-	p.input.write(input)
-	p.output.write(output)
+func (p *runPage) Observe(b pipeline.Block) error {
+	p.input.write(b.Input)
+	p.output.write(b.Output)
 	return nil
 }
 

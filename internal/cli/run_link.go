@@ -7,8 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/deconv/deconv/equalizer"
-	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/pipeline"
 )
@@ -30,25 +28,13 @@ func addRunLink(cmd *cobra.Command) runFeature {
 	flags.BoolVar(&f.carrier, "carrier", false, "find PSK or QAM anywhere in the band and remove its carrier, leaving a still constellation")
 	flags.BoolVar(&f.oqpsk, "oqpsk", false, "the link is offset QPSK, with Q half a symbol behind I; implies --carrier")
 	flags.IntVar(&f.outSPS, "out-sps", 0, "write a clean waveform of this many samples a symbol, for a decoder such as Dire Wolf; a WAV is then 16-bit")
-	return runFeature{configure: f.configure, explain: f.explain, summarize: f.summarize}
+	return runFeature{configure: f.configure, explain: f.explain, summarize: summarizeLink}
 }
 
 func (f *linkFlags) configure(r *run) error {
-	filter := r.config.Equalizer.Filter
-	filterIsLink := filter != nil && filter.SamplesPerSymbol != 0
-	given := r.cmd.Flags().Changed
-	clocked := given("sps") || given("baud")
-	switch {
-	case given("sps") && given("baud"):
+	if given := r.cmd.Flags().Changed; given("sps") && given("baud") {
 		return usagef("give --sps or --baud, not both")
-	case r.config.Equalizer.Algorithm == equalizer.SIG && (clocked || f.carrier || f.oqpsk || filterIsLink):
-		return usagef("--sps, --baud, --carrier and a link's filter do not work with --algo sig; leave out --algo")
-	case f.oqpsk && !clocked && !filterIsLink:
-		return usagef("--oqpsk needs the symbol rate; give --sps or --baud, which may be auto")
-	case f.outSPS < 0 || f.outSPS > link.MaxInterpolation:
-		return usagef("--out-sps is from 1 to %d, not %d", link.MaxInterpolation, f.outSPS)
 	}
-	f.carrier = f.carrier || f.oqpsk || filterIsLink && filter.Tuning.OQPSK
 	r.config.OQPSK, r.config.OutputSamplesPerSymbol = f.oqpsk, f.outSPS
 	r.config.SamplesPerSymbol, r.config.SymbolRate, r.config.Carrier = f.sps, f.baud, f.carrier
 	if r.config.FindSymbolRate = f.autoSPS || f.autoBaud; r.config.FindSymbolRate {
@@ -58,14 +44,6 @@ func (f *linkFlags) configure(r *run) error {
 }
 
 func (f *linkFlags) explain(r *run, err error) error {
-	switch {
-	case errors.Is(err, pipeline.ErrNotALink):
-		return usagef("the filter was made without --sps or --baud, so its taps do not suit them; make another with the same flags")
-	case errors.Is(err, pipeline.ErrNoRate):
-		return usagef("--baud needs the sample rate, and %s states none; give --rate, or --sps instead", r.in.name)
-	case errors.Is(err, pipeline.ErrNotIQ):
-		return usagef("--carrier needs I/Q samples, and %s is real; give --baud or --sps, which may be auto, if it is passband, or --iq if it has I and Q as two channels", r.in.name)
-	}
 	e, ok := errors.AsType[*pipeline.SymbolRateError](err)
 	if !ok {
 		return nil
@@ -96,15 +74,15 @@ type linkSummary struct {
 	Symmetry         *int     `json:"symmetry,omitempty"`
 }
 
-func (f *linkFlags) summarize(r *run, s *runSummary) {
-	carrier := f.carrier || s.status.FrontEnd.Signal.Kind == frontend.Linear // as a filter may ask
-	if s.status.Clocked || carrier {
+func summarizeLink(_ *run, s *runSummary) {
+	signal := s.status.Signal
+	if signal.Clocked || signal.HasCarrier() {
 		s.EqualizerState, s.FailedStage = new(s.status.Equalizer.String()), new(s.status.Failed.String())
 	}
-	if s.status.Clocked {
-		summarizeClock(s, r.config.FindSymbolRate)
+	if signal.Clocked {
+		summarizeClock(s, signal.FindsRate())
 	}
-	if carrier {
+	if signal.HasCarrier() {
 		summarizeCarrier(s)
 	}
 }

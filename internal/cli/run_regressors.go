@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"math"
 	"strings"
 
@@ -25,7 +24,7 @@ func addRunRegressors(cmd *cobra.Command) runFeature {
 	flags.BoolVar(&f.widelyLinear, "widely-linear", false, "filter the conjugate too, which removes the image that I/Q imbalance makes")
 	flags.Var(number(&f.sources, 1, pipeline.MaxSources), "sources", "separate this many sources, from at least as many channels (default 1)")
 	flags.Lookup("channel").Usage = "`channel` to use, by name or by index from 0, or A-B for a difference; repeat it to combine up to 8 (default 0, or all with --sources)"
-	return runFeature{configure: f.configure, open: f.open, explain: f.explain, summarize: summarizeRegressors}
+	return runFeature{configure: f.configure, open: f.open, summarize: summarizeRegressors}
 }
 
 func (f *regressorFlags) configure(r *run) error {
@@ -37,8 +36,6 @@ func (f *regressorFlags) configure(r *run) error {
 		return usagef("--algo sig takes one channel, and no --feedback, --reference, --widely-linear or --sources; leave out --algo")
 	case trained && f.sources > 1:
 		return usagef("--feedback and --reference are for one source; leave them out, or --sources")
-	case f.sources > 1 && r.cmd.Flags().Changed("fm"):
-		return usagef("--sources separates a linear mixture, and the discriminator of --fm leaves none; take one signal at a time, with --center")
 	case f.feedback && c.Source == equalizer.Impulsive:
 		return usagef("--feedback needs symbols to decide on, and --source impulsive has none; leave one out")
 	case channels > 1 || f.sources > 1 || c.Filter != nil && c.Filter.Inputs() > 1:
@@ -57,16 +54,6 @@ func (f *regressorFlags) open(r *run) error {
 		return usagef("--sources %d needs at least as many inputs, and %s gives %s; give --channel for each input", f.sources, r.in.name, count(n, "channel"))
 	}
 	return nil
-}
-
-func (f *regressorFlags) explain(r *run, err error) error {
-	if !errors.Is(err, pipeline.ErrNoConjugate) {
-		return nil
-	}
-	if r.config.FM {
-		return usagef("--widely-linear needs I/Q samples, and those after --fm are real; leave it out")
-	}
-	return usagef("--widely-linear needs I/Q samples, and %s is real; give --carrier and a symbol rate if it is passband, or --iq if it has I and Q as two channels", r.in.name)
 }
 
 // regressorSummary is the part of the summary on the inputs, the outputs, the image and feedback.
@@ -138,8 +125,7 @@ func summarizeSources(s *runSummary) {
 	}
 	var states []string
 	for i, o := range s.status.Each[:s.status.Sources] {
-		share := float64(o.LockedOutputs) / float64(max(o.Outputs, 1))
-		s.Sources = append(s.Sources, sourceSummary{o.Locked(), o.State.String(), share, o.Entropy, symbolsSummaryOf(o)})
+		s.Sources = append(s.Sources, sourceSummary{o.Locked(), o.State.String(), o.LockedShare(), o.Entropy, symbolsSummaryOf(o)})
 		states = append(states, outputName(i, s.status.Sources)+", "+o.State.String())
 	}
 	if !s.status.Locked() {

@@ -154,7 +154,7 @@ func setAside(path string) (string, error) {
 	}
 }
 
-func (c *checkpointer) Observe(_, _ []float32) error {
+func (c *checkpointer) Observe(pipeline.Block) error {
 	if c.schedule.due(time.Now(), c.run.pipeline.Status().Locked()) {
 		select {
 		case c.wake <- struct{}{}:

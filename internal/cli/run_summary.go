@@ -35,15 +35,15 @@ func (r *run) summarize() runSummary {
 	s.filterSummary = filterSummary{
 		Outputs: status.Outputs, Locked: status.Locked(), State: status.State.String(), LockedShare: status.LockedShare(),
 		Entropy: status.Entropy, Taps: taps, Delay: int(float64(status.Delay) * s.stride), Realignments: status.Realignments,
-		NonFinite: status.NonFinite, Clipped: clipped, Verdict: status.Verdict() + advice(status, r.in.capture != nil) + ".",
+		NonFinite: status.NonFinite, Clipped: clipped, Verdict: status.Words() + r.advice(status) + ".",
 	}
 	for _, feature := range r.features {
 		if feature.summarize != nil {
 			feature.summarize(r, &s)
 		}
 	}
-	if status.Seen.SymbolRate > 0 { // What the wrong flags measured would only mislead.
-		s.notes = []string{r.suggestion(status.Seen)}
+	if r.seen.SymbolRate > 0 { // What the wrong flags measured would only mislead.
+		s.notes = []string{r.suggestion(r.seen)}
 	}
 	if k := status.Kurtosis; k.Measured {
 		s.KurtosisBefore, s.KurtosisAfter = &k.Before, &k.After
@@ -71,9 +71,10 @@ func (s *runSummary) notef(format string, args ...any) {
 
 // advice returns the end of a verdict: the flag that may cure its cause.
 // A live input cannot be taken offline.
-func advice(s pipeline.Status, live bool) string {
+func (r *run) advice(s pipeline.Status) string {
+	live := r.in.capture != nil
 	mayFit := !s.Fitted && !live
-	if s.Seen.SymbolRate > 0 { // which a note names
+	if r.seen.SymbolRate > 0 { // which a note names
 		return "; other flags suit this input"
 	}
 	switch s.Cause {

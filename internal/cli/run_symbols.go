@@ -37,12 +37,6 @@ func addRunSymbols(cmd *cobra.Command) runFeature {
 			}
 			return nil
 		},
-		explain: func(r *run, err error) error {
-			if !errors.Is(err, pipeline.ErrRealOutput) {
-				return nil
-			}
-			return usagef("%v needs an I/Q output, and that of %s is real; give --carrier if it is passband, or --iq if it has I and Q as two channels", hint.Alphabet, r.in.name)
-		},
 		summarize: func(_ *run, s *runSummary) { summarizeSymbols(s, hint.Alphabet) },
 	}
 }
@@ -131,7 +125,7 @@ func symbolsNotes(s pipeline.Status, o pipeline.Output, hint constellation.Alpha
 	r := o.Symbols
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if !o.Named() {
-		if o.Locked() && s.Clocked && !s.HasReference {
+		if o.Locked() && s.Signal.Clocked && !s.HasReference {
 			add("It fits none of the known modulations; if noise has closed its eye, give --modulation")
 		}
 		return notes

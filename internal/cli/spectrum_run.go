@@ -14,6 +14,7 @@ import (
 
 	"github.com/deconv/deconv/gcf"
 	"github.com/deconv/deconv/internal/vec"
+	"github.com/deconv/deconv/pipeline"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -94,17 +95,16 @@ func (s *runSpectrum) start(format stream.Format, sps float64) error {
 	return err
 }
 
-func (s *runSpectrum) Observe(input, output []float32) error {
-	if err := s.before.Write(vec.Channel(s.first, input, 0, s.inputs, s.width)); err != nil {
+func (s *runSpectrum) Observe(b pipeline.Block) error {
+	if err := s.before.Write(vec.Channel(s.first, b.Input, 0, s.inputs, s.width)); err != nil {
 		return err
 	}
-	return s.after.Write(vec.Channel(s.first, output, 0, s.outputs, s.width))
+	return s.after.Write(vec.Channel(s.first, b.Output, 0, s.outputs, s.width))
 }
 
-func (s *runSpectrum) MarkGap(lost int64) bool {
+func (s *runSpectrum) Gap(lost int64) {
 	s.before.Gap(lost)
 	s.after.Gap(int64(math.Round(float64(lost) / s.sps)))
-	return true
 }
 
 // finish fills the file, given the measured rate and sps. With no rate, that is

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/pipeline"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -76,8 +77,8 @@ func TestRunSpectrumMatchesTheSpectrumCommand(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "s.csv")
 	s, err := startRunSpectrum(t, writeF32(t, before), 1, "--spectrum", path, "--rate", "48k")
 	require.NoError(t, err)
-	require.NoError(t, s.Observe(before[:7], nil))
-	require.NoError(t, s.Observe(before[7:], after))
+	require.NoError(t, s.Observe(pipeline.Block{Input: before[:7]}))
+	require.NoError(t, s.Observe(pipeline.Block{Input: before[7:], Output: after}))
 	assert.NoFileExists(t, path)
 	require.NoError(t, commitRunSpectrum(s, 48000, 1))
 
@@ -97,7 +98,7 @@ func TestRunSpectrumAtOneSampleASymbol(t *testing.T) {
 	recording := writeRecording(t, "in.cf32", stream.Format{Channels: 1, Complex: true}, before)
 	s, err := startRunSpectrum(t, recording, sps, "--spectrum", path, "--spectrum-lags", "32", "--spectrum-window", "900")
 	require.NoError(t, err)
-	assert.Zero(t, testing.AllocsPerRun(3, func() { err = s.Observe(before, after) }))
+	assert.Zero(t, testing.AllocsPerRun(3, func() { err = s.Observe(pipeline.Block{Input: before, Output: after}) }))
 	require.NoError(t, err)
 	require.NoError(t, commitRunSpectrum(s, 1, sps))
 
@@ -140,7 +141,7 @@ func TestFailedRunSpectrumKeepsTheOldFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
 	s, err := startRunSpectrum(t, writeF32(t, x), 1, "--spectrum", path)
 	require.NoError(t, err)
-	require.NoError(t, s.Observe(x, make([]float32, 100)))
+	require.NoError(t, s.Observe(pipeline.Block{Input: x, Output: make([]float32, 100)}))
 	require.ErrorContains(t, commitRunSpectrum(s, 1, 1), "the output is constant")
 
 	text, err := os.ReadFile(path)

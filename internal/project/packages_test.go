@@ -95,7 +95,7 @@ func TestTheGuideToTheCodeNamesWhatIsThere(t *testing.T) {
 		names, link, _ := strings.Cut(row, "|")
 		source := read(t, root, "docs", matches(`\((.*)\)`, link)[0])
 		for _, name := range matches("`(.*?)`", names) {
-			declaration := `(?m)^var ` + name + ` `
+			declaration := `(?m)^(var|func) ` + name + `\b`
 			if receiver, method, ok := strings.Cut(name, "."); ok {
 				declaration = `(?m)^func \(\w+ \*?` + receiver + `(\[T\])?\) ` + method + `\(`
 			}

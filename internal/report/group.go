@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
 	"github.com/deconv/deconv/stream"
@@ -40,8 +41,13 @@ func (g *Group) Record(input, output []float32, status *pipeline.Status) {
 	for i, r := range g.each {
 		x := vec.Channel(g.values[inputs], input, i, len(g.each), r.width)
 		y := vec.Channel(g.values[outputs], output, g.outputOf(i), g.outputs, r.width)
-		r.Record(x, y, status.Each[g.outputOf(i)].Status)
+		r.Record(x, y, statusOf(status.Each[g.outputOf(i)]))
 	}
+}
+
+// statusOf returns what a recorder follows of an output.
+func statusOf(o pipeline.Output) equalizer.Status {
+	return equalizer.Status{State: o.State, Entropy: o.Entropy, Realignments: o.Realignments}
 }
 
 func (g *Group) outputOf(recorder int) int {
@@ -66,7 +72,7 @@ func (g *Group) WritePage(dst io.Writer, run Run) error {
 		s := section{heading: "Each output", words: "Darker is more often. The other sections show output 0."}
 		for i, r := range g.each[:g.outputs] {
 			own := run
-			own.Status = run.Outputs[i].Status
+			own.Status.State = run.Outputs[i].State
 			after := r.compare(own).after
 			f := after.eye(1)
 			if after.iq {

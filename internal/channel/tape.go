@@ -1,4 +1,4 @@
-package pipeline
+package channel
 
 import (
 	"math"
@@ -18,6 +18,12 @@ type tape struct {
 func newTape(format stream.Format, skip int64, frames int) *tape {
 	return &tape{format: format, skip: skip, values: make([]float32, frames*format.FrameLen())}
 }
+
+// room returns the number of frames that the tape can hold.
+func (t *tape) room() int64 { return int64(len(t.values) / t.format.FrameLen()) }
+
+// start returns the earliest kept frame that is still held.
+func (t *tape) start() int64 { return max(t.end()-t.room(), 0) }
 
 // end returns the number of frames that have been kept.
 func (t *tape) end() int64 { return (t.frames + t.skip - 1) / t.skip }
@@ -39,28 +45,37 @@ func (t *tape) copyFrom(src *tape) {
 	t.frames = src.frames
 }
 
-// read fills dst with one channel from a kept frame on, at zero mean and unit
-// power, and returns the RMS that it had. What is not held, or not finite, is 0.
-func (t *tape) read(dst []complex64, channel int, from int64) (rms float64) {
+// copyTo fills dst with one channel from a kept frame on, and returns the part of
+// dst that the tape holds. The rest is 0.
+func (t *tape) copyTo(dst []complex64, channel int, from int64) (held []complex64) {
 	width := t.format.FrameLen()
-	room := int64(len(t.values) / width)
-	first := min(max(max(t.end()-room, 0)-from, 0), int64(len(dst)))
+	first := min(max(t.start()-from, 0), int64(len(dst)))
 	clear(dst)
-	held := dst[first:max(min(t.end()-from, int64(len(dst))), first)]
-	at := int(max(from+first, 0)%room)*width + channel*width/t.format.Channels
-
-	var sum complex128
-	var count, energy float64
+	held = dst[first:max(min(t.end()-from, int64(len(dst))), first)]
+	at := int(max(from+first, 0)%t.room())*width + channel*width/t.format.Channels
 	for i := range held {
-		z := complex(t.values[at], 0)
+		held[i] = complex(t.values[at], 0)
 		if t.format.Complex {
-			z = complex(t.values[at], t.values[at+1])
-		}
-		if held[i] = z; isFinite(z) {
-			sum, count, energy = sum+complex128(z), count+1, energy+vec.Power(complex128(z))
+			held[i] = complex(t.values[at], t.values[at+1])
 		}
 		if at += width; at >= len(t.values) {
 			at -= len(t.values)
+		}
+	}
+	return held
+}
+
+// read is copyTo at zero mean and unit power, and returns the RMS that the samples
+// had. A sample that is not finite becomes 0.
+func (t *tape) read(dst []complex64, channel int, from int64) (rms float64) {
+	held := t.copyTo(dst, channel, from)
+	var sum complex128
+	var count, energy float64
+	for _, z := range held {
+		if isFinite(z) {
+			sum += complex128(z)
+			energy += vec.Power(complex128(z))
+			count++
 		}
 	}
 	mean := complex(real(sum)/count, imag(sum)/count)

@@ -1,4 +1,4 @@
-package pipeline
+package channel
 
 import (
 	"math"
@@ -42,34 +42,36 @@ func (r Response) At(frequency float64) (gain complex128) {
 	return gain
 }
 
-// Channel returns the response of each input to each source, the first source's
-// first. It is the least-squares fit of the input to up to 4,096 symbols, the
-// latest that were recovered. It returns nil if there were none, or without
-// [Config.EstimateChannel].
-func (p *Pipeline) Channel() []Response {
-	if probe := p.symbols.probe; probe == nil || probe.held.to == 0 {
+// Responses returns the response of each input to each source, the first source's
+// first. It is the least-squares fit of the input to the stretch that is held, and
+// nil if there is none. alphabets has that of each output, which may be None.
+// stride is the number of the source's frames for each that the equalizer takes.
+func (p *Probe) Responses(alphabets []constellation.Alphabet, stride float64) []Response {
+	if p.held.to == 0 {
 		return nil
 	}
-	e := newEstimate(p.symbols)
+	e := p.newEstimate(alphabets)
 	if !e.locate() {
 		return nil
 	}
-	responses := make([]Response, len(e.decided)*e.inputs.format.Channels)
-	for input := range e.inputs.format.Channels {
-		for output, impulse := range e.fit(input)[:len(e.decided)] {
-			responses[output*e.inputs.format.Channels+input] = Response{
-				Input: input, Output: output, Impulse: impulse, PerSymbol: e.phases, Complex: e.inputs.format.Complex, Decided: e.decided[output],
-				Spacing: e.timing.step * float64(e.inputs.skip) * p.signal.stride / float64(e.phases),
+	format := p.config.Input
+	spacing := e.timing.step * float64(e.inputs.skip) * stride / float64(e.phases)
+	responses := make([]Response, len(alphabets)*format.Channels)
+	for input := range format.Channels {
+		for output, impulse := range e.fit(input)[:len(alphabets)] {
+			responses[output*format.Channels+input] = Response{
+				Input: input, Output: output, Impulse: impulse, Spacing: spacing,
+				PerSymbol: e.phases, Complex: format.Complex, Decided: e.decided[output],
 			}
 		}
 	}
-	for paths := range slices.Chunk(responses, e.inputs.format.Channels) {
+	for paths := range slices.Chunk(responses, format.Channels) {
 		centre(paths)
 	}
 	return responses
 }
 
-// An estimate is the work of [Pipeline.Channel].
+// An estimate is the work of [Probe.Responses].
 type estimate struct {
 	*aligner
 	inputs  *tape
@@ -82,39 +84,41 @@ type estimate struct {
 	phases  int
 }
 
-func newEstimate(s *symbols) *estimate {
-	held, c := &s.probe.held, s.pipeline.config
+func (p *Probe) newEstimate(alphabets []constellation.Alphabet) *estimate {
+	held, c := &p.held, p.config
 	n := int(held.to - held.from)
 	e := &estimate{
-		aligner: newAligner(n, s.aligner.reach, held.guess.step, s.aligner.clocked),
+		aligner: newAligner(n, p.aligner.reach, held.guess.step, c.Clocked),
 		inputs:  held.inputs, guess: held.guess, carrier: held.carrier, phases: min(int(held.guess.step+0.5), mostPhases),
 	}
-	for i := range s.outputs {
+	for i, alphabet := range alphabets {
 		y := make([]complex64, n)
 		held.outputs.read(y, i, held.from)
-		fit := decide(y, s.format.Complex, s.outputs[i].Symbols.Alphabet)
-		if e.sources, e.decided = append(e.sources, y), append(e.decided, fit.Alphabet != constellation.None); i == 0 {
+		fit := decide(y, c.Input.Complex, alphabet)
+		e.sources = append(e.sources, y)
+		e.decided = append(e.decided, fit.Alphabet != constellation.None)
+		if i == 0 {
 			e.carrier += fit.Frequency
 		}
 	}
-	if y := e.sources[0]; c.OQPSK { // I and Q are two sources, half a symbol apart, and I's response is given.
+	if y := e.sources[0]; c.Staggered { // I and Q are two sources, half a symbol apart, and I's response is given.
 		e.sources = [][]complex64{project(make([]complex64, n), y, math.Sqrt2), project(y, y, math.Sqrt2*1i)}
 	}
-	e.half = min(s.pipeline.core.filter().Len(), n/symbolsPerUnknown/len(e.sources)/2)
+	e.half = min(c.Taps, n/symbolsPerUnknown/len(e.sources)/2)
 	return e
 }
 
 // decide replaces symbols by their points, if they bear an alphabet out, and returns its fit.
 func decide(y []complex64, iq bool, a constellation.Alphabet) (fit constellation.Fit) {
 	if iq {
-		id, _ := constellation.NewIdentifier[complex64](probeLen) // which is in range
+		id, _ := constellation.NewIdentifier[complex64](MaxStretch) // which is in range
 		fit = id.Refit(y, a)
 	} else {
 		levels := make([]float32, len(y))
 		for n, z := range y {
 			levels[n] = real(z)
 		}
-		id, _ := constellation.NewIdentifier[float32](probeLen)
+		id, _ := constellation.NewIdentifier[float32](MaxStretch)
 		fit = id.Refit(levels, a)
 	}
 	if fit.Alphabet == constellation.None {

@@ -1,0 +1,160 @@
+package pipeline
+
+import (
+	"cmp"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/equalizer/link"
+	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/channel"
+)
+
+const (
+	// beforeGrowth is the factor by which a run grows from one measurement of the input
+	// to the next, as each costs several looks at the output.
+	beforeGrowth = 64
+	// longestBefore is the most symbols between two of them, by default.
+	longestBefore = 1 << 21
+	// unfinishedSymbols are left out at the end of a stretch that is held, as their
+	// later inputs may be missing.
+	unfinishedSymbols = 64
+)
+
+// A Response is the estimated path from the source of one output to one input.
+type Response = channel.Response
+
+// An Excerpt is a stretch of one input and of the first output, with the timing that joins them.
+type Excerpt = channel.Excerpt
+
+// A gauge follows up the detector's readings with measurements of the input, and
+// holds the stretch from which the channel is estimated.
+type gauge struct {
+	probe     *channel.Probe
+	outputs   []gauged
+	step      float64 // tuned frames for each symbol, nominally
+	frameLen  int     // of the symbols
+	longest   int64   // the most symbols between two measurements of the input
+	offline   bool
+	holds     bool  // the channel is to be estimated
+	symbols   int64 // frames so far
+	lockStart int64 // the first output's first symbol of its present lock
+}
+
+// gauged is what is kept of one output.
+type gauged struct {
+	reading    constellation.Reading // the latest
+	clearest   constellation.Reading // of those of its present alphabet
+	before     constellation.Quality
+	hasBefore  bool
+	everLocked bool
+	due        int64 // symbols at the next measurement of the input
+}
+
+func (p plan) newGauge(l layout, taps int) *gauge {
+	return &gauge{
+		probe: channel.NewProbe(channel.Config{
+			Input: l.tuned, Outputs: l.symbols.Channels, Step: l.step, Taps: taps,
+			Clocked: p.signal.Clocked, Staggered: p.signal.Kind == frontend.OQPSK,
+			Late: l.outputRoom() / l.symbols.FrameLen(), KeepOutputs: p.config.EstimateChannel,
+		}),
+		outputs: make([]gauged, l.symbols.Channels), step: l.step, frameLen: l.symbols.FrameLen(),
+		longest: int64(cmp.Or(p.config.MeasureEvery, longestBefore)), offline: p.config.Offline, holds: p.config.EstimateChannel,
+	}
+}
+
+func (g *gauge) write(b Block) {
+	g.probe.Write(b.Input, b.Output)
+	g.symbols += int64(len(b.Output) / g.frameLen)
+	for i := range g.outputs {
+		g.outputs[i].everLocked = g.outputs[i].everLocked || b.Locked[i]
+	}
+	if !b.Locked[0] {
+		g.lockStart = g.symbols
+	}
+}
+
+// follow takes the detector's readings. final says that the input has ended.
+func (g *gauge) follow(d *detector, stages link.Status, final bool) {
+	clock := g.clock(stages)
+	for i, m := range d.meters {
+		o, reading := &g.outputs[i], m.Reading()
+		if reading.Assumed && !o.everLocked { // A hint is no evidence.
+			reading = constellation.Reading{}
+		}
+		fresh := reading.End != o.reading.End
+		renamed := reading.Alphabet != o.reading.Alphabet
+		o.reading = reading
+
+		if fresh && (final || renamed || reading.End >= o.due) {
+			o.due = reading.End + min(beforeGrowth*reading.End, g.longest)
+			if before, ok := g.probe.Before(m.Points(), reading.End, reading.Alphabet, clock); ok || renamed {
+				o.before, o.hasBefore = before, ok
+			}
+		}
+		if i == 0 && g.holds {
+			g.hold(len(m.Points()), clock, fresh, final)
+		}
+		if reading.Alphabet != o.clearest.Alphabet || reading.SNR > o.clearest.SNR {
+			o.clearest = reading
+		}
+		// The last reading of a recording that ends in noise is only the edge of a burst.
+		if final && g.offline && !reading.Current {
+			o.reading.Quality, o.reading.End = o.clearest.Quality, o.clearest.End
+		}
+	}
+}
+
+// hold keeps the symbols of a fresh reading of the first output or, if that has
+// no alphabet, the later half of its lock whenever that is new.
+func (g *gauge) hold(measured int, clock channel.Clock, fresh, final bool) {
+	o := &g.outputs[0]
+	to := g.symbols - unfinishedSymbols
+	n := min((to-g.lockStart)/2, channel.MaxStretch)
+	switch {
+	case fresh && o.everLocked && measured >= channel.MinStretch:
+		g.probe.Hold(o.reading.End-int64(measured), o.reading.End, clock)
+	case o.reading.Alphabet == constellation.None && n >= channel.MinStretch && (final || to-n >= g.probe.Held()):
+		g.probe.Hold(to-n, to, clock)
+	}
+}
+
+// clock returns what the stages know of the present timing.
+func (g *gauge) clock(stages link.Status) channel.Clock {
+	return channel.Clock{
+		Step: cmp.Or(stages.SamplesPerSymbol, g.step), Delay: float64(stages.Delay),
+		Carrier: stages.CarrierNow + g.outputs[0].reading.Frequency,
+	}
+}
+
+// Channel returns the response of each input to each source, the first source's
+// first. It is the least-squares fit of the input to up to 4,096 symbols, the
+// latest that were recovered. It returns nil if there were none, or without
+// [Config.EstimateChannel].
+func (r *Receiver) Channel() []Response {
+	if r.gauge == nil {
+		return nil
+	}
+	var alphabets []constellation.Alphabet
+	for _, o := range r.gauge.outputs {
+		alphabets = append(alphabets, o.reading.Alphabet)
+	}
+	return r.gauge.probe.Responses(alphabets, r.layout.stride)
+}
+
+// LatestExcerpt returns the latest few thousand symbols and their place in one
+// input. It is the zero Excerpt if there are too few, or without [Config.EstimateChannel].
+func (r *Receiver) LatestExcerpt(input int) Excerpt {
+	if r.gauge == nil || !r.gauge.holds {
+		return Excerpt{}
+	}
+	return r.gauge.probe.LatestExcerpt(input, r.gauge.clock(r.equalizer.Status()))
+}
+
+// RecoveredExcerpt is [Receiver.LatestExcerpt] for the latest symbols that were
+// recovered, if any were.
+func (r *Receiver) RecoveredExcerpt(input int) Excerpt {
+	if r.gauge == nil || r.gauge.probe.Held() == 0 {
+		return r.LatestExcerpt(input)
+	}
+	return r.gauge.probe.HeldExcerpt(input)
+}

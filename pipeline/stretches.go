@@ -1,0 +1,55 @@
+package pipeline
+
+import "slices"
+
+// maxStretches is the number of the latest stretches that are remembered.
+const maxStretches = 256
+
+// A Stretch is a run of output frames that were locked: from Start up to, but not including, End.
+type Stretch struct{ Start, End int64 }
+
+// A lockLog counts the output frames, and remembers which were locked.
+type lockLog struct {
+	outputs   int64
+	locked    int64             // frames in which every source was locked
+	each      [MaxSources]int64 // frames in which each was
+	stretches []Stretch
+}
+
+func newLockLog() lockLog { return lockLog{stretches: make([]Stretch, 0, maxStretches)} }
+
+// add takes the next frames, and whether each source was locked in them.
+func (l *lockLog) add(frames int64, locks []bool) {
+	start := l.outputs
+	l.outputs += frames
+	for i, locked := range locks {
+		if locked {
+			l.each[i] += frames
+		}
+	}
+	if frames == 0 || slices.Contains(locks, false) {
+		return
+	}
+	l.locked += frames
+	if n := len(l.stretches); n > 0 && l.stretches[n-1].End == start {
+		l.stretches[n-1].End = l.outputs
+		return
+	}
+	if len(l.stretches) == maxStretches {
+		l.stretches = slices.Delete(l.stretches, 0, 1)
+	}
+	l.stretches = append(l.stretches, Stretch{start, l.outputs})
+}
+
+// lockFromStart counts every frame so far as locked.
+func (l *lockLog) lockFromStart() {
+	l.locked = l.outputs
+	for i := range l.each {
+		l.each[i] = l.outputs
+	}
+	l.stretches = append(l.stretches[:0], Stretch{0, l.outputs})
+}
+
+// Stretches returns the runs of output frames in which every source was locked,
+// in order: the latest 256 of them.
+func (r *Receiver) Stretches() []Stretch { return slices.Clone(r.locks.stretches) }

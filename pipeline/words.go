@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/deconv/deconv/constellation"
+)
+
+// Words says whether a source was recovered and, if not, why. It is a sentence
+// without its full stop, so that advice can follow.
+func (s Status) Words() string {
+	switch {
+	case s.Locked():
+		return "Locked: " + s.recovered()
+	case s.LockedShare() >= notableShare:
+		return fmt.Sprintf("Locked for %.0f %% of the input, but not at its end, where %v", 100*s.LockedShare(), s.Cause)
+	}
+	return fmt.Sprintf("Not locked, so nothing is known to be recovered: %v", s.Cause)
+}
+
+// recovered says what each output of a locked pipeline is.
+func (s Status) recovered() string {
+	what := func(o Output) string {
+		if o.Named() && (o.Symbols.Current || s.Fitted) {
+			return o.Words()
+		}
+		if snr, ok := s.ReferenceSNR(); ok {
+			return "the reference, " + qualityWords(constellation.Quality{SNR: snr}, constellation.None)
+		}
+		return fmt.Sprintf("a structured source, %.2g nats of entropy below noise", -o.Entropy)
+	}
+	if s.Sources <= 1 {
+		return "the output is " + what(s.Each[0])
+	}
+	each := make([]string, s.Sources)
+	for i := range each {
+		each[i] = fmt.Sprintf("output %d is %s", i, what(s.Each[i]))
+	}
+	return strings.Join(each, "; ")
+}
+
+// Words returns the modulation and its quality, such as "QPSK, SNR 20.0 dB, EVM
+// 10 %", or "" if there is none.
+func (o Output) Words() string {
+	if !o.Named() {
+		return ""
+	}
+	name := o.Symbols.Alphabet.String()
+	if o.Symbols.Assumed {
+		name = "taken to be " + name
+	}
+	return name + ", " + qualityWords(o.Symbols.Quality, o.Symbols.Alphabet)
+}
+
+// BeforeWords is [Output.Words] for the input, without the modulation.
+func (o Output) BeforeWords() string {
+	if !o.HasBefore {
+		return ""
+	}
+	return qualityWords(o.Before, o.Symbols.Alphabet)
+}
+
+func qualityWords(q constellation.Quality, a constellation.Alphabet) string {
+	evm := fmt.Sprintf("%.2g", 100*q.EVM())
+	if q.SNR < 20 {
+		evm = fmt.Sprintf("%.0f", 100*q.EVM())
+	}
+	words, eyes := fmt.Sprintf("SNR %.1f dB, EVM %s %%", q.SNR, evm), q.Eyes[:a.Eyes()]
+	if len(eyes) == 0 {
+		return words
+	}
+	if words += ", eye"; len(eyes) > 1 {
+		words += "s"
+	}
+	if slices.Max(eyes) == 0 {
+		return words + " closed"
+	}
+	openings := make([]string, len(eyes))
+	for i, eye := range eyes {
+		openings[i] = fmt.Sprintf("%.0f", 100*eye)
+	}
+	return fmt.Sprintf("%s %s %% open", words, strings.Join(openings, "/"))
+}
