@@ -1,0 +1,149 @@
+package trellis
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// localScore returns the mean log density of x, which has unit power, under a short
+// autoregression that is refitted every few samples to the last few dozen. That
+// follows a chirp or a voice, which no fixed model does, and loses to one on symbols.
+func localScore(x []complex64, dims int) float64 {
+	const keep = 1 - 1.0/localMemory
+	x = x[:min(len(x), localLen)]
+	var c [localOrder + 1][localOrder + 1]complex128 // the lower triangle of a covariance
+	var taps [localOrder]complex128
+	noise, score := 1.0, 0.0
+	for n := localOrder; n < len(x); n++ {
+		miss := complex128(x[n])
+		for k, tap := range taps {
+			miss -= tap * complex128(x[n-1-k])
+		}
+		if n >= nullOrder {
+			score += studentScore(vec.Power(miss), noise, dims)
+		}
+		noise = max(keep*noise+(1-keep)*vec.Power(miss), leastNoise)
+
+		for j := range c {
+			for k := range j + 1 {
+				c[j][k] = dsp.Scaled(c[j][k], keep) + cmplx.Conj(complex128(x[n-j]))*complex128(x[n-k])
+			}
+		}
+		if n%localStep == 0 && n > 2*localOrder {
+			e := equations{size: localOrder}
+			for j := range taps {
+				e.right[j] = c[j+1][0]
+				copy(e.matrix[j][:], c[j+1][1:])
+			}
+			copy(taps[:], e.solve(leastNoise*localMemory))
+		}
+	}
+	return score / float64(len(x)-nullOrder)
+}
+
+// studentScore returns the log density of an error under Student's distribution with 4 degrees
+// of freedom. Its tails forgive the moment at which a sweep starts again.
+func studentScore(squared, noise float64, dims int) float64 {
+	const freedom = 4
+	variance := noise / float64(dims)
+	peak := [2]float64{3.0 / 8 / math.Sqrt(variance), 1 / (2 * math.Pi * variance)}[dims-1]
+	return math.Log(peak) - float64(freedom+dims)/2*math.Log1p(squared/(freedom*variance))
+}
+
+// A Pattern says how far some labels follow from their own past.
+type Pattern struct {
+	// Period is that with which they repeat, or 0.
+	Period int
+	// Dependent says that they carry no data: they are a tone, such as a square wave, or
+	// can be predicted though they do not repeat.
+	Dependent bool
+}
+
+// An Examiner finds the [Pattern] of labels.
+type Examiner struct {
+	successors [1 << contextBits]uint8 // by a context's hash: the label that last followed it
+	symbols    [ExcerptLen / 4]complex64
+	lines      *dsp.Periodogram
+}
+
+// NewExaminer returns an examiner.
+func NewExaminer() *Examiner {
+	e := new(Examiner)
+	e.lines = dsp.NewPeriodogram(len(e.symbols) &^ (BlockLen - 1))
+	return e
+}
+
+// Examine returns the pattern of some hundreds or thousands of labels, of which a share is expected to be wrong.
+func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors float64) Pattern {
+	if e.isTone(labels, a) {
+		return Pattern{Dependent: true}
+	}
+	switch period := periodOf(labels, periodMisses+2*errors); {
+	case period == 1: // They hardly ever change.
+		return Pattern{Dependent: true}
+	case period > 1:
+		return Pattern{Period: period}
+	}
+	for _, context := range [...]int{4, 12, 24} {
+		if e.misses(labels, context, a.Bits()) < predictableMisses+2*errors {
+			return Pattern{Dependent: true}
+		}
+	}
+	return Pattern{}
+}
+
+// isTone reports whether most of the symbols' power is at one frequency, or at its negative too if they are real.
+func (e *Examiner) isTone(labels []uint8, a constellation.Alphabet) bool {
+	symbols, points := e.symbols[:min(len(labels), len(e.symbols)&^(BlockLen-1))&^1], a.Points()
+	for n := range symbols {
+		symbols[n] = points[labels[n]]
+	}
+	frequency, _ := e.lines.Peak(0.5, symbols)
+	frequency = dsp.Refine(frequency, symbols)
+	power := vec.Power(dsp.Amplitude(symbols, frequency))
+	if mirrored := math.Abs(dsp.Wrap(2*frequency))*float64(len(symbols)) > 1; mirrored {
+		power += vec.Power(dsp.Amplitude(symbols, -frequency))
+	}
+	return power > toneShare*vec.Dot(symbols, symbols)/float64(len(symbols))
+}
+
+// periodOf returns the least lag, up to half their length, at which the labels differ in no more than a share, or 0.
+func periodOf(labels []uint8, share float64) int {
+	const slack = 8 // differences that are allowed before the share means anything
+periods:
+	for period := 1; 2*period <= len(labels); period++ {
+		var differences float64
+		for n, label := range labels[period:] {
+			if label == labels[n] {
+				continue
+			}
+			if differences++; differences > slack+2*share*float64(n) {
+				continue periods
+			}
+		}
+		if differences <= share*float64(len(labels)-period) {
+			return period
+		}
+	}
+	return 0
+}
+
+// misses returns the share of the later half of the labels that differ from the one which last followed the same context.
+func (e *Examiner) misses(labels []uint8, context, bits int) float64 {
+	clear(e.successors[:])
+	mask := uint64(1)<<min(context*bits, 63) - 1
+	var past uint64
+	var missed int
+	for n, label := range labels {
+		successor := &e.successors[(past&mask)*0x9e3779b97f4a7c15>>(64-contextBits)] // Fibonacci hashing
+		if *successor != label+1 && n >= len(labels)/2 {
+			missed++
+		}
+		*successor, past = label+1, past<<bits|uint64(label)
+	}
+	return float64(missed) / float64(len(labels)-len(labels)/2)
+}

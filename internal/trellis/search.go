@@ -1,0 +1,250 @@
+package trellis
+
+import (
+	"math"
+
+	"github.com/deconv/deconv/constellation"
+)
+
+// A trial is one fit in the search for a channel of some length.
+type trial int
+
+// The trials, in their order. The first ones are screened on part of the excerpt.
+// Each of the rest starts from the champion, which is the likeliest fit so far.
+const (
+	fromSpike trial = iota
+	fromMinimumPhase
+	fromMaximumPhase
+	fromZeroPhase
+	fromShorter     // the last length's champion, with a zero after it
+	fromShorterLate // and with a zero before it
+	polish
+	tapEarlier
+	tapLater
+	polishAgain // which also learns the levels, and gives a reading
+	withTransitions
+	withTable
+	trials
+)
+
+// A fit is a model on its way up the likelihood.
+type fit struct {
+	model
+	score  float64 // on the blocks that it is fitted to, in nats a symbol
+	blocks int     // how many those are
+	rounds int     // left to go
+}
+
+// A Search finds the likeliest reading of a signal, a little work at a time. For
+// each view of the signal and each alphabet it fits longer and longer channels,
+// from several starts.
+type Search struct {
+	lattice *Lattice
+	viewer  viewer
+	views   [MaxViews]view
+	count   int // of views in use
+	hint    constellation.Alphabet
+	plan    []family // the continua, and then the alphabets
+
+	done                 bool
+	view, family, length int // where the search is
+	trial                trial
+	fit, champion        fit
+	shorter              model   // the champion of the last length
+	familyBest           float64 // the most evidence of this family, in this view
+	gained               bool    // this length has added to that
+	sums                 sums
+
+	standings standings
+	labels    [excerptBlocks * BlockLen]uint8
+	examiner  *Examiner
+	result    Result
+}
+
+// NewSearch returns a search that has nothing to do.
+func NewSearch(l *Lattice) *Search {
+	s := &Search{lattice: l, viewer: newViewer(l.dims), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer()}
+	for v := range s.views {
+		for b := range s.views[v].blocks {
+			s.views[v].blocks[b] = newBlock(l.dims, searchMargin)
+		}
+	}
+	return s
+}
+
+// maxFamilies is the most in a search: the continua, the alphabets and a hint.
+const maxFamilies = 3 + 5 + 1
+
+// Start begins a search of one signal, as up to [MaxViews] filters show it. Of two views that
+// do equally well the first wins. Each has from [MinExcerptLen] to [ExcerptLen] samples,
+// which are copied; those of a real signal have no imaginary part.
+//
+// The hint may be None. Otherwise it is tried too, if it has at most [MaxBranches] points, and wins a tie.
+func (s *Search) Start(hint constellation.Alphabet, views ...[]complex64) {
+	for i, excerpt := range views {
+		s.viewer.prepare(&s.views[i], excerpt)
+	}
+	s.count, s.hint = len(views), hint
+	s.plan = append(s.plan[:0], continua[s.lattice.dims-1]...)
+	hinted := hint == constellation.None || len(hint.Points()) > MaxBranches
+	for _, a := range alphabets[s.lattice.dims-1] {
+		s.plan = append(s.plan, familyOf(a))
+		hinted = hinted || a == hint
+	}
+	if !hinted {
+		s.plan = append(s.plan, familyOf(hint))
+	}
+	s.standings.reset()
+	s.done, s.view = false, 0
+	s.beginFamily(0)
+	s.beginTrial()
+}
+
+// Done reports whether there is nothing left to do. [Search.Result] is then that of the last start.
+func (s *Search) Done() bool { return s.done }
+
+// Stop abandons a search, which leaves no result.
+func (s *Search) Stop() { s.done, s.result = true, Result{} }
+
+// Advance does about so much work, and returns what is left of it, which is negative if
+// it did more. The unit is one branch for one symbol, or a nanosecond or two with
+// SIMD. It overshoots by at most 600,000, and a whole search takes 10 to 150 million.
+func (s *Search) Advance(work int) (left int) {
+	for work > 0 && !s.done {
+		work -= s.round()
+		if s.fit.rounds > 0 {
+			continue
+		}
+		work -= s.endTrial()
+		s.nextTrial()
+	}
+	return work
+}
+
+// Finish does all the work that is left.
+func (s *Search) Finish() { s.Advance(math.MaxInt32) }
+
+// round is one of expectation-maximization. It returns the work that it took.
+func (s *Search) round() (work int) {
+	f, v := &s.fit, &s.views[s.view]
+	s.sums = sums{covariance: v.covariances[f.blocks-1]}
+	var score float64
+	for i := range f.blocks {
+		b := &v.blocks[2*i]
+		score += s.lattice.score(&f.model, b)
+		s.lattice.smooth(&f.model, b)
+		s.sums.addBranches(s.lattice, &f.model, b)
+	}
+	f.maximize(&s.sums)
+	score /= s.sums.samples
+	if f.rounds--; !(score-f.score > converged) {
+		f.rounds = 0
+	}
+	f.score = score
+	return f.blocks * f.passWork()
+}
+
+// passWork returns the work of one pass over a block.
+func (m *model) passWork() int { return (m.branches + passCost) * BlockLen }
+
+// beginTrial sets up the present trial's fit, and reports whether that trial has a point.
+func (s *Search) beginTrial() bool {
+	v, family, champion := &s.views[s.view], &s.plan[s.family], &s.champion.model
+	f := fit{model: *champion, score: math.Inf(-1), blocks: excerptBlocks / 2, rounds: polishRounds}
+	if s.trial < polish {
+		f.blocks, f.rounds = screenBlocks, screenRounds
+	}
+	isContinuum := family.alphabet == constellation.None
+	promising := s.champion.score-v.gaussian > sourceMargin
+	useful := s.length > 1
+	switch s.trial {
+	case fromSpike, fromMinimumPhase, fromMaximumPhase, fromZeroPhase:
+		f.model = v.start(family, shape(s.trial), s.length, s.lattice.dims)
+		useful = useful || s.trial == fromSpike
+	case fromShorter, fromShorterLate:
+		f.model = s.shorter.shifted(s.length, int(s.trial-fromShorter))
+	case tapEarlier:
+		f.model, f.rounds = champion.shifted(s.length, -1), screenRounds
+	case tapLater:
+		f.model, f.rounds = champion.shifted(s.length, 1), screenRounds
+	case polish:
+	case polishAgain:
+		if family.alphabet.Real() && f.size > 2 {
+			f.free |= learnsLevels
+		}
+		useful = true
+	case withTransitions:
+		f.free |= learnsTransitions
+		useful = isContinuum || promising && (f.size == 3 || f.size == 2 && useful)
+	case withTable:
+		f.free |= learnsTable
+		useful = useful && promising && f.blocks*v.blocks[0].samples() >= cellSamples*f.branches
+	}
+	s.fit = f
+	return useful
+}
+
+// endTrial takes a fit that has ended, and returns the work that this took.
+func (s *Search) endTrial() (work int) {
+	if s.trial == fromSpike || s.trial == polish || s.trial == polishAgain || s.trial < polishAgain && s.fit.score > s.champion.score {
+		s.champion = s.fit
+	}
+	if s.trial < polishAgain {
+		return 0
+	}
+	r := s.read(&s.fit.model)
+	if r.Evidence > s.familyBest+growthMargin {
+		s.familyBest, s.gained = r.Evidence, true
+	}
+	s.standings.enter(s.family, &r)
+	return excerptBlocks / 2 * s.fit.passWork()
+}
+
+// nextTrial moves on to the next trial that has a point, or ends the search.
+func (s *Search) nextTrial() {
+	for {
+		if s.trial++; s.trial == trials {
+			s.nextLength()
+		}
+		if s.done || s.beginTrial() {
+			return
+		}
+	}
+}
+
+// nextLength moves on to a longer channel, or else to the next family, view or the end.
+// A channel with deep nulls shows nothing until it is tried at about its full length.
+func (s *Search) nextLength() {
+	exhausted := !s.gained && s.familyBest > plainEvidence && s.standings.best[s.family].SymbolErrors < clearErrors
+	if s.length < s.plan[s.family].longest() && !exhausted {
+		s.length, s.trial, s.gained, s.shorter = s.length+1, fromSpike, false, s.champion.model
+		return
+	}
+	next := s.family + 1
+	for next < len(s.plan) && s.needless(&s.plan[next]) {
+		next++
+	}
+	switch {
+	case next < len(s.plan):
+		s.beginFamily(next)
+	case s.view+1 < s.count:
+		s.view++
+		s.beginFamily(0)
+	default:
+		s.conclude()
+	}
+}
+
+// needless reports whether a smaller alphabet reads the signal so clearly that a family
+// could at best tie.
+func (s *Search) needless(f *family) bool {
+	if f.alphabet == constellation.None || f.alphabet == s.hint {
+		return false
+	}
+	leader := s.standings.leader(constellation.None)
+	return leader != nil && leader.model.size < len(f.points) && leader.SymbolErrors < clearErrors && leader.Evidence > plainEvidence
+}
+
+func (s *Search) beginFamily(index int) {
+	s.family, s.length, s.trial, s.familyBest, s.gained = index, 1, fromSpike, math.Inf(-1), false
+}

@@ -1,0 +1,136 @@
+package trellis
+
+import "github.com/deconv/deconv/internal/vec"
+
+// The size of a model.
+const (
+	// MaxBranches is the most branches that a trellis has: the alphabet's size to the
+	// power of the channel's length. That allows 6 taps for 2-PAM, and 3 for 4-PAM or QPSK.
+	MaxBranches = 64
+	maxTaps     = 6
+	maxStates   = MaxBranches / 2
+	// noiseOrder is the order of the autoregression. Without one, coloured 2-PAM is taken for four levels.
+	noiseOrder = vec.LagCount - 1
+	// leastNoise is the least power of the noise, in a signal of unit power. Sums in float32 show no less.
+	leastNoise = 1e-5
+	// spike is the amplitude, in a signal of unit power, beyond which a sample is taken for 0.
+	// Six equal taps on 2-PAM reach 2.5, and noise passes 6 once in 500 million samples.
+	spike = 6
+)
+
+// Lengths, in symbols.
+const (
+	// laneLen is the stretch that each lane of a block decides.
+	laneLen = 64
+	// BlockLen is the number of symbols that a [Detector] decides at a time.
+	BlockLen = vec.LaneCount * laneLen
+	// detectMargin is how far a detector's lanes look past each end of their stretch. A
+	// spectral null keeps two paths tied for n symbols with a chance of 2^-n.
+	detectMargin = 24
+	// searchMargin is the same for a search, to which a rare error does not matter.
+	searchMargin = 8
+	// Lead and Lag are the samples that a [Detector] needs before and after a block.
+	Lead, Lag = noiseOrder + detectMargin, detectMargin
+
+	// excerptBlocks is the number of blocks in a search. Every other one is held out.
+	excerptBlocks = 8
+	// ExcerptLen is the most samples that a [Search] uses.
+	ExcerptLen = excerptBlocks*BlockLen + excerptMargins
+	// MinExcerptLen is the fewest.
+	MinExcerptLen  = excerptBlocks*vec.LaneCount*8 + excerptMargins
+	excerptMargins = noiseOrder + 2*searchMargin
+	// MaxViews is the most views of one signal that a [Search] compares.
+	MaxViews = 2
+)
+
+// The fits of a search.
+const (
+	// startNoise is the noise's share of the power at the start of a fit.
+	startNoise = 0.1
+	// spectrumFloor is the least that a start's spectrum is, as a share of its mean, and
+	// spectrumLen the number of frequencies at which that spectrum is factored.
+	spectrumFloor, spectrumLen = 0.01, 64
+	// Each start has screenRounds of expectation-maximization on screenBlocks, and the best has up to polishRounds on all.
+	screenRounds, screenBlocks, polishRounds = 8, 2, 30
+	// converged is the gain of a round, in nats a symbol, below which a fit stops.
+	converged = 3e-4
+	// passCost is the work of a pass beyond that of its branches, counted in branches.
+	passCost = 8
+	// ridge is added to the diagonal of the normal equations, as a share of the number of samples.
+	ridge = 1e-7
+	// cellSamples is the fewest samples for each mean of a table.
+	cellSamples = 8
+	// transitionPrior is added to the count of each transition, as Krichevsky and Trofimov do.
+	transitionPrior = 0.5
+
+	// maxFrequency is the fastest carrier that is looked for, in cycles a symbol. The
+	// fourth power of a faster one is too easily taken for another's.
+	maxFrequency = 0.1
+	// lineFalseAlarm is the chance that noise is taken for a carrier's line.
+	lineFalseAlarm = 1e-3
+	// stillSigmas is the number of standard deviations within which a carrier is taken to be still.
+	stillSigmas = 3
+)
+
+// The choice among readings. Likelihoods are in nats a symbol.
+const (
+	// nullOrder is the order of the autoregression that stands for Gaussian noise of any spectrum.
+	nullOrder = 32
+	// tieMargin is the lead within which two alphabets tie. At 0.003, 2-PAM is now and then taken for 3-PAM.
+	tieMargin = 0.01
+	// growthMargin is the lead that a larger model of the same alphabet needs. It is worth 0.04 dB of noise.
+	growthMargin = 0.005
+	// sourceMargin is the lead over Gaussian noise that a reading needs, on a whole excerpt.
+	// Noise and tones come within a third of it.
+	sourceMargin = 0.02
+	// plainEvidence is the lead over Gaussian noise at which a fit has found the signal's
+	// structure. A longer channel that then gains nothing ends the search of its alphabet.
+	plainEvidence = 0.1
+	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more,
+	// the points have run together, and their mixture is only a way to draw a smooth density.
+	maxSymbolErrors = 0.12
+	// clearErrors is the share of wrong symbols below which no larger alphabet is tried.
+	clearErrors = 1e-3
+	// leastUse is the part of an even share that every symbol must have. Without it, an alphabet fits any of its subsets.
+	leastUse = 0.3
+	// leastGap is the part of its even gap that must lie between two learned levels. Without it, they can merge.
+	leastGap = 0.25
+	// nullDepth is a channel's gain in power, as a share of its mean, below which it has a null.
+	nullDepth = 0.02
+)
+
+// The guards.
+const (
+	// A local predictor has localOrder taps, and is refitted every localStep samples to about the last localMemory.
+	localOrder, localStep, localMemory = 4, 4, 16
+	// localLen is the most samples that it is scored on.
+	localLen = 2048
+	// contextBits is the size of the table of contexts.
+	contextBits = 12
+	// predictableMisses is the share of labels that their past fails to predict, below which
+	// they carry no data. A square wave gives 0.02, and a code with runs of 7 gives 0.25.
+	predictableMisses = 0.04
+	// toneShare is the share of the symbols' power at one frequency beyond which they are a
+	// tone. A square wave has 0.81, and a random pattern of 16 bits has 0.35.
+	toneShare = 0.7
+	// periodMisses is the share of labels that may differ from those a period before, beyond their errors.
+	periodMisses = 0.02
+)
+
+// A detector's tracking. Lengths are in blocks.
+const (
+	// modelMemory is the number of learned blocks that a model is fitted to.
+	modelMemory = 32
+	// learnInterval is the gap between learned blocks, once the memory is full and nothing changes.
+	learnInterval = 8
+	// surpriseSigmas is how far a block's likelihood is from the usual, in standard deviations, when the signal has changed.
+	surpriseSigmas = 4
+	// surpriseMemory is the most blocks that are remembered after such a change.
+	surpriseMemory = 3
+	// presentShare is the part of the usual evidence that a block shows if it holds the signal.
+	presentShare = 0.25
+	// The shares of a block's error that are taken out of the gain, the phase and the frequency.
+	gainStep, phaseStep, frequencyStep = 0.25, 0.7, 0.15
+	// retries is the most times that a surprising block is detected again, with a better gain and phase.
+	retries = 4
+)

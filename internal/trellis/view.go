@@ -1,0 +1,163 @@
+package trellis
+
+import (
+	"math"
+	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A frame brings a signal to zero mean and unit power, and stills its carrier.
+type frame struct {
+	mean      complex64
+	gain      float64
+	phase     float64 // of the carrier at the first sample, in cycles
+	frequency float64 // in cycles a sample
+}
+
+// apply sets dst to x in the frame. A spike, or a sample that is not finite, becomes 0.
+func (f *frame) apply(dst, x []complex64) {
+	dst = dst[:len(x)]
+	if peak := vec.Normalize(dst, x, f.mean, float32(f.gain)); !(peak < spike) {
+		for n, v := range dst {
+			if !(dsp.Power(v) < spike*spike) {
+				dst[n] = 0
+			}
+		}
+	}
+	if f.phase != 0 || f.frequency != 0 {
+		dsp.Shift(dst, dst, -f.phase, -f.frequency)
+	}
+}
+
+// standardize returns the frame of x with a still carrier, and sets dst to x in it.
+func standardize(dst, x []complex64) frame {
+	dst = dst[:len(x)]
+	dsp.Mend(vec.Floats(dst), vec.Floats(x))
+	f := frame{gain: 1}
+	if peak := dsp.Normalize(dst); peak > 0 { // so that no square overflows
+		f.gain = 1 / peak
+	}
+	for range 3 { // The first rounds may be of the spikes.
+		sum, energy, _ := vec.Moments(dst)
+		mean := dsp.Scaled(sum, 1/float64(len(x)))
+		f.mean += complex64(dsp.Scaled(mean, 1/f.gain))
+		if variance := energy/float64(len(x)) - vec.Power(mean); variance > 0 {
+			f.gain /= math.Sqrt(variance)
+		}
+		f.apply(dst, x)
+	}
+	return f
+}
+
+// A view is an excerpt of a signal, made ready for a search. The even blocks are
+// for fitting, and the odd ones are held out.
+type view struct {
+	frame
+	blocks      [excerptBlocks]block
+	covariances [excerptBlocks / 2]covariance // of the first block for fitting, the first two, and so on
+	correlation [maxTaps]complex128           // the mean of x[n] conj(x[n-k])
+	moments     [4]complex128                 // the sum of x to the power of 2, 4, 8 and 16
+	gaussian    float64                       // the held-out score of Gaussian noise of the same spectrum
+	local       float64                       // the score of a local predictor, less that
+}
+
+// A viewer holds the memory that making a view takes.
+type viewer struct {
+	dims           int
+	x, raised      []complex64
+	lines          *dsp.Periodogram
+	autocorrelator *adapt.Autocorrelation[complex64]
+}
+
+func newViewer(dims int) viewer {
+	return viewer{
+		dims: dims, x: make([]complex64, ExcerptLen), raised: make([]complex64, ExcerptLen),
+		lines:          dsp.NewPeriodogram(excerptBlocks * BlockLen / 2),
+		autocorrelator: adapt.NewAutocorrelation[complex64](nullOrder+1, BlockLen),
+	}
+}
+
+// prepare makes a view of an excerpt.
+func (w *viewer) prepare(v *view, excerpt []complex64) {
+	x := w.x[:len(excerpt)]
+	if v.frame = standardize(x, excerpt); w.dims == 2 {
+		v.frequency = w.carrier(x)
+		v.apply(x, excerpt)
+	}
+	steps := (len(x) - excerptMargins) / (excerptBlocks * vec.LaneCount)
+	var total covariance
+	for i := range v.blocks {
+		v.blocks[i].load(x[i*vec.LaneCount*steps:], steps)
+		if i%2 == 0 {
+			total.add(&v.blocks[i])
+			v.covariances[i/2] = total
+		}
+	}
+	for k := range v.correlation {
+		v.correlation[k] = total[k][0] / total[0][0]
+	}
+	clear(v.moments[:])
+	for n := 0; n < len(x) && w.dims == 2; n++ {
+		z := complex128(x[n])
+		for i := range v.moments {
+			z *= z
+			v.moments[i] += z
+		}
+	}
+	whole, heldOut := w.scoreGaussian(x, vec.LaneCount*steps)
+	v.gaussian = heldOut
+	v.local = localScore(x, w.dims) - whole
+}
+
+// carrier returns the frequency at which the points turn, from the line in the square of
+// x or else in its fourth power. It returns 0 if there is no line, or if it may be at 0.
+func (w *viewer) carrier(x []complex64) float64 {
+	x = x[:min(len(x), excerptBlocks*BlockLen)&^1]
+	raised := w.raised[:copy(w.raised, x)]
+	for order := 2.0; order <= 4; order *= 2 {
+		for n, v := range raised {
+			raised[n] = vec.Times(v, v)
+		}
+		half, energy := len(x)/2, vec.Dot(raised, raised)
+		line, power := w.lines.Peak(order*maxFrequency, raised[:half], raised[half:])
+		if power < energy*dsp.NoiseThreshold(len(x), lineFalseAlarm) {
+			continue
+		}
+		line = dsp.Refine(line, raised)
+		// This is the Cramér-Rao bound on a tone's frequency, for the SNR of the whole excerpt.
+		sigma := math.Sqrt(3*energy/power) / (2 * math.Pi * float64(len(x)))
+		if math.Abs(line) < stillSigmas*sigma {
+			return 0
+		}
+		return line / order
+	}
+	return 0
+}
+
+// scoreGaussian fits a long autoregression to x, and returns its score on the
+// start of x that [localScore] sees, and on the blocks that are held out.
+func (w *viewer) scoreGaussian(x []complex64, blockLen int) (start, heldOut float64) {
+	w.autocorrelator.Reset()
+	for end := len(x); end >= BlockLen; end -= BlockLen / 2 {
+		w.autocorrelator.Add(x[:end], 0)
+	}
+	var predictor [nullOrder + 1]complex128
+	w.autocorrelator.Predict(predictor[:], 1)
+	var taps [nullOrder + 1]complex64
+	for k, a := range predictor {
+		taps[nullOrder-k] = complex64(cmplx.Conj(a))
+	}
+	errors := w.raised[:len(x)]
+	vec.Filter(errors[nullOrder:], x, taps[:])
+
+	var squares float64
+	for i := 1; i < excerptBlocks; i += 2 {
+		held := errors[noiseOrder+searchMargin+i*blockLen:][:blockLen]
+		squares += vec.Dot(held, held)
+	}
+	first := errors[nullOrder:min(len(x), localLen)]
+	return gaussianScore(vec.Dot(first, first)/float64(len(first)), w.dims), gaussianScore(squares/float64(blockLen*excerptBlocks/2), w.dims)
+}
