@@ -29,8 +29,10 @@ const (
 	detectMargin = 24
 	// searchMargin is the same for a search, to which a rare error does not matter.
 	searchMargin = 8
-	// Lead and Lag are the samples that a [Detector] needs before and after a block.
-	Lead, Lag = noiseOrder + detectMargin, detectMargin
+	// Lead is the number of samples that a [Detector] needs before a block.
+	Lead = noiseOrder + detectMargin
+	// Lag is the number that it needs after one.
+	Lag = detectMargin
 
 	// excerptBlocks is the number of blocks in a search. Every other one is held out.
 	excerptBlocks = 8
