@@ -1,158 +1,133 @@
 package gcf
 
-import (
-	"math"
-	"math/rand/v2"
-	"slices"
-)
+import "cmp"
 
 // WarmUp is the number of samples from which an [Estimator] finds its bandwidth.
 // That many fix an interquartile range to about 1 %. Until they have all come,
 // each reading uses the samples so far.
 const WarmUp = 8192
 
-// spreads lists the ranges to try, narrowest first: the share of the values
-// left out at each end, and the width of that range for a standard Gaussian.
-// The first is IQR/1.349. The others serve where most of the values are equal.
-var spreads = [...]struct{ tail, width float64 }{
-	{0.25, 1.349}, {0.1, 2.563}, {0.025, 3.920}, {0.005, 5.152}, {0, 6},
+const (
+	// levelTolerance is the factor by which the signal's spread may differ from the
+	// bandwidth before the bandwidth follows. Within it, a tone stays easy to see.
+	levelTolerance = 3
+
+	// roughSamples give a spread to about 15 %, which is enough to suspect a change.
+	roughSamples = 64
+)
+
+// A schedule holds the bandwidth of each of the latest blocks. A pair takes that of
+// the block which holds its later sample.
+type schedule struct {
+	blockLen int64
+	ring     []float64
 }
 
-// A pool gathers the values of several coordinates to find their joint spread.
-type pool struct {
-	values []float64
-	start  int // where the present coordinate's values begin
-}
+// of returns the place of the bandwidth for a sample.
+func (s *schedule) of(sample int64) *float64 { return &s.ring[sample/s.blockLen%int64(len(s.ring))] }
 
-func (p *pool) reset() { p.values, p.start = p.values[:0], 0 }
-
-// add gathers the finite values of x, which are as a history stores them.
-func (p *pool) add(x []float32) {
-	for _, v := range x {
-		if isFinite(v) {
-			p.values = append(p.values, float64(v)/historyGain)
-		}
+func (s *schedule) setAll(bandwidth float64) {
+	for i := range s.ring {
+		s.ring[i] = bandwidth
 	}
 }
 
-// centre ends a coordinate. It takes off the median, so that an offset between
-// coordinates is not taken for spread.
-func (p *pool) centre() {
-	x := p.values[p.start:]
-	slices.Sort(x)
-	median := quantile(x, 0.5)
-	for i := range x {
-		x[i] -= median
+// A follower chooses the bandwidth. Unless one was stated, it takes the spread of the
+// warm-up, and takes a new one whenever the signal's level changes. Each part of a stream
+// thus counts at its own level, and a quiet start cannot hide what comes after it.
+type follower struct {
+	schedule
+	history *history
+	pool    pool
+	stated  float64
+	span    int64 // the samples from which a new spread is taken
+
+	bandwidth float64 // 0 until the warm-up ends
+	settledAt int64   // until this sample, the span still holds samples from before a change
+	changes   int
+}
+
+func newFollower(config Config, h *history) follower {
+	blockLen := config.blockLen()
+	f := follower{
+		schedule: schedule{int64(blockLen), make([]float64, len(h.x[0])/blockLen+3)},
+		history:  h, pool: newPool(WarmUp * len(h.x)),
+		stated: config.Bandwidth, span: int64(max(WarmUp, config.maxLag())),
 	}
-	p.start = len(p.values)
+	f.reset()
+	return f
 }
 
-// spread returns a robust standard deviation, or 0 if the values are all equal.
-func (p *pool) spread() float64 {
-	slices.Sort(p.values)
-	for _, s := range spreads {
-		if r := quantile(p.values, 1-s.tail) - quantile(p.values, s.tail); r > 0 {
-			return min(max(r/s.width, MinBandwidth), MaxBandwidth)
-		}
+func (f *follower) reset() {
+	f.bandwidth, f.settledAt, f.changes = f.stated, 0, 0
+	f.setAll(cmp.Or(f.stated, 1)) // Any bandwidth gives a constant lead-in the same sums.
+}
+
+// warmingUp reports whether the signal has begun to vary, and has no bandwidth yet.
+func (f *follower) warmingUp() bool { return f.bandwidth == 0 && f.history.varied() }
+
+func (f *follower) warmUpEnd() int64 { return f.history.variedAt - 1 + WarmUp }
+
+// present returns the bandwidth of the latest samples, or 0 if there is none.
+func (f *follower) present() float64 {
+	if !f.warmingUp() {
+		return f.bandwidth
 	}
-	return 0
-}
-
-// quantile interpolates linearly between sorted values, as NumPy and R do.
-func quantile(sorted []float64, p float64) float64 {
-	if len(sorted) == 0 {
-		return 0
-	}
-	return interpolate(sorted, p*float64(len(sorted)-1))
-}
-
-// interpolate returns x at an index that need not be whole.
-func interpolate(x []float64, index float64) float64 {
-	whole, fraction := math.Modf(index)
-	i := int(whole)
-	return x[i] + fraction*(x[min(i+1, len(x)-1)]-x[i])
-}
-
-// warmUpSpread returns the spread of the warm-up's samples so far. The last
-// sample of the constant lead-in is one of them, so it is never 0.
-func (e *Estimator) warmUpSpread() float64 {
-	h := &e.history
-	from, to := h.index(h.variedAt), h.index(min(h.count, e.warmUpEnd()))
-	e.pool.reset()
+	// The last sample of the constant lead-in counts too, so the spread is never 0.
+	h := f.history
+	from, to := h.index(h.variedAt), h.index(min(h.count, f.warmUpEnd()))
+	f.pool.reset()
 	for d, x := range h.x {
-		e.pool.add(h.first[d : d+1])
-		e.pool.add(x[from:to])
-		e.pool.centre()
+		f.pool.add(h.first[d:d+1], 1)
+		f.pool.add(x[from:to], WarmUp)
+		f.pool.centre()
 	}
-	return e.pool.spread()
+	return f.pool.spread()
 }
 
-func (e *Estimator) warmUpEnd() int64 { return e.history.variedAt - 1 + WarmUp }
-
-// surveyLen is the most samples in a survey. Half as many fix a spread to 4 %.
-const surveyLen = 2048
-
-// A survey keeps samples from all over a stream of any length: one from each
-// stretch of stride samples, at a random place so that no tone can alias. When
-// it is full, it drops every other sample and doubles the stride.
-type survey struct {
-	x      [][]float32 // a slice for each coordinate
-	stride int64
-	next   int64 // the sample to keep next, counted from the end of the lead-in
-	random rand.PCG
-}
-
-func newSurvey(frameLen int) survey {
-	s := survey{x: make([][]float32, frameLen)}
-	for d := range s.x {
-		s.x[d] = make([]float32, 0, surveyLen)
-	}
-	s.reset()
-	return s
-}
-
-func (s *survey) reset() {
-	for d := range s.x {
-		s.x[d] = s.x[d][:0]
-	}
-	s.stride, s.next = 1, 0
-	s.random.Seed(1, 1)
-}
-
-// update keeps those of the history's new samples that are due.
-func (s *survey) update(h *history) {
-	for h.varied() && s.next < h.count-h.variedAt {
-		for d, x := range h.x {
-			s.x[d] = append(s.x[d], x[h.index(h.variedAt+s.next)])
-		}
-		if len(s.x[0]) == surveyLen {
-			s.thin()
-		}
-		s.next = int64(len(s.x[0]))*s.stride + int64(s.random.Uint64())&(s.stride-1)
+// prepareReading gives the samples of an unfinished warm-up their bandwidth so far.
+func (f *follower) prepareReading() {
+	if f.warmingUp() {
+		f.setAll(f.present())
 	}
 }
 
-func (s *survey) thin() {
-	for i := range surveyLen / 2 {
-		kept := 2*i + int(s.random.Uint64()&1)
-		for _, x := range s.x {
-			x[i] = x[kept]
+// update takes note of new samples. It must be called at the end of every block.
+func (f *follower) update() {
+	now := f.history.count
+	if f.warmingUp() && now >= f.warmUpEnd() {
+		f.bandwidth = f.present()
+		f.setAll(f.bandwidth)
+	}
+	if f.stated != 0 || f.bandwidth == 0 || now%f.blockLen != 0 {
+		return
+	}
+	settling := now < f.settledAt+f.blockLen
+	if settling || f.isFar(f.recentSpread(roughSamples)) {
+		switch spread := f.recentSpread(WarmUp); {
+		case settling:
+			f.bandwidth = cmp.Or(spread, f.bandwidth)
+		case f.isFar(spread):
+			f.bandwidth, f.settledAt = spread, now+f.span
+			f.changes++
 		}
 	}
-	for d := range s.x {
-		s.x[d] = s.x[d][:surveyLen/2]
-	}
-	s.stride *= 2
+	*f.of(now - 1), *f.of(now) = f.bandwidth, f.bandwidth
 }
 
-// Spread returns the robust spread of the whole stream after any constant
-// lead-in, from a sample of it, or 0 if that sample is constant. If it is far
-// from [Estimator.Bandwidth], the warm-up was not typical of the stream.
-func (e *Estimator) Spread() float64 {
-	e.pool.reset()
-	for _, x := range e.survey.x {
-		e.pool.add(x)
-		e.pool.centre()
+// recentSpread returns the spread of the span, from at most so many of its samples.
+func (f *follower) recentSpread(samples int) float64 {
+	h := f.history
+	from := h.index(max(h.count-f.span, h.variedAt))
+	f.pool.reset()
+	for _, x := range h.x {
+		f.pool.add(x[from:], samples)
+		f.pool.centre()
 	}
-	return e.pool.spread()
+	return f.pool.spread()
+}
+
+// isFar reports whether a spread calls for a new bandwidth. That of silence, 0, does not.
+func (f *follower) isFar(spread float64) bool {
+	return spread > 0 && max(spread/f.bandwidth, f.bandwidth/spread) > levelTolerance
 }

@@ -2,7 +2,6 @@ package gcf
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,11 +40,44 @@ func TestSparseSignalsUseWiderQuantiles(t *testing.T) {
 	}
 }
 
-func TestSpreadCoversTheWholeStream(t *testing.T) {
-	quiet := series(WarmUp, func(i int) float64 { return 1e-3 * tone(0.0371, i) })
-	// A period of 64 would alias with a fixed stride.
-	loud := slices.Repeat(series(64, func(i int) float64 { return tone(1./64, i) }), 8000)
-	e := estimate(t, Config{Lags: 1}, append(quiet, loud...))
-	assert.InEpsilon(t, 1e-3*math.Sqrt2/1.349, e.Bandwidth(), 0.01)
-	assert.InEpsilon(t, math.Sqrt2/1.349, e.Spread(), 0.1)
+func TestTheBandwidthFollowsTheLevel(t *testing.T) {
+	const n = 60_000
+	for name, gain := range map[string]func(i int) float64{
+		"a quiet start":     func(i int) float64 { return []float64{1e-3, 1}[min(i/9000, 1)] },
+		"a long quiet part": func(i int) float64 { return []float64{1e-3, 1}[i/36_000] },
+		"a loud start":      func(i int) float64 { return []float64{1e3, 1}[min(i/9000, 1)] },
+	} {
+		rng := random(1)
+		x := series(n, func(i int) float64 {
+			if gain(i) != 1 {
+				return gain(i) * rng.NormFloat64()
+			}
+			return 0.5*tone(0.11, i) + cauchy(rng)
+		})
+		for _, config := range []Config{{Lags: 128}, {Lags: 512}, {Lags: 128, Window: n - 5000}} {
+			e := estimate(t, config, x)
+			assert.InEpsilon(t, 1.55, e.Bandwidth(), 0.1, name)
+			assert.Equal(t, 1, e.LevelChanges(), name)
+			frequency, chance := leastFalseAlarm(spectrum(t, e, 0))
+			assert.InDelta(t, 0.11, frequency, 1e-3, name)
+			assert.Less(t, chance, 1e-3, name)
+		}
+	}
+}
+
+func TestAWindowForgetsAnEarlierLevel(t *testing.T) {
+	x := gaussian(6*WarmUp, 1)
+	for i := range 2 * WarmUp {
+		x[i] *= 100
+	}
+	for _, config := range []Config{{Lags: 5, Window: WarmUp}, {Lags: 512, Window: WarmUp}} {
+		e := estimate(t, config, x)
+		assert.InDelta(t, doubleLoop(config, x, e.Bandwidth(), 5), values(t, e)[5], 1e-5)
+	}
+}
+
+func TestASteadySignalKeepsItsBandwidth(t *testing.T) {
+	for _, name := range []string{"Gaussian", "Cauchy", "drift", "tone", "two levels"} {
+		assert.Zero(t, estimate(t, Config{Lags: 1}, input(name, 30*WarmUp, 1)).LevelChanges(), name)
+	}
 }

@@ -31,10 +31,10 @@ type longBlocks struct {
 	piece         []tally // scratch for a reading
 }
 
-func newLongBlocks(config Config, h *history) *longBlocks {
+func newLongBlocks(config Config, h *history, s *schedule) *longBlocks {
 	length, lags := config.blockLen(), config.maxLag()
 	return &longBlocks{
-		job:    newJob(config, h),
+		job:    newJob(config, h, s),
 		length: int64(length),
 		totals: make([]tally, lags+1),
 		ring:   make([]tally, (config.Window/length+1)*(lags+1)),
@@ -63,16 +63,16 @@ func (b *longBlocks) oldest(now int64) (sample, block int64) {
 	return sample, (sample + int64(b.config.maxLag()) + b.length - 1) / b.length
 }
 
-func (b *longBlocks) update(bandwidth float64) {
-	for (b.started+1)*b.length <= b.history.count {
+func (b *longBlocks) advance(earned int64) {
+	for (b.started+1)*b.length <= earned {
 		b.closeBlock()
 		from := b.started * b.length
 		if b.kept <= b.started {
-			b.start(b.sumsOf(b.started), 0, from, from+b.length, bandwidth)
+			b.start(b.sumsOf(b.started), 0, from, from+b.length)
 		}
 		b.started++
 	}
-	b.advance(float64(b.history.count-b.started*b.length) / float64(b.length))
+	b.workUntil(float64(earned-b.started*b.length) / float64(b.length))
 }
 
 // closeBlock brings the latest block into the totals, and takes out those that
@@ -97,25 +97,26 @@ func (b *longBlocks) gather(dst []tally, first int64) {
 	mix(dst, b.config.decay(int(b.length)), b.sumsOf(b.started-1), 1)
 }
 
-func (b *longBlocks) read(dst []tally, bandwidth float64) {
+func (b *longBlocks) read(dst []tally) {
 	b.finish()
 	oldest, first := b.oldest(b.history.count)
 	b.gather(dst, first)
 	from := oldest
 	if first < b.started {
-		b.addPieces(dst, oldest, oldest, first*b.length, bandwidth)
+		b.addPieces(dst, oldest, oldest, first*b.length)
 		from = b.started * b.length
 	}
-	b.addPieces(dst, oldest, from, b.history.count, bandwidth)
+	b.addPieces(dst, oldest, from, b.history.count)
 }
 
 // addPieces adds the pairs with no sample before oldest, and the later one in [from, to).
-func (b *longBlocks) addPieces(dst []tally, oldest, from, to int64, bandwidth float64) {
-	for ; from < to; from += b.length {
-		n := min(to-from, b.length)
-		b.start(b.piece[:len(dst)], oldest, from, from+n, bandwidth)
+func (b *longBlocks) addPieces(dst []tally, oldest, from, to int64) {
+	for from < to {
+		n := min(to-from, b.length-from%b.length)
+		b.start(b.piece[:len(dst)], oldest, from, from+n)
 		b.finish()
 		mix(dst, b.config.decay(int(n)), b.piece, 1)
+		from += n
 	}
 }
 

@@ -13,14 +13,15 @@ const (
 
 // A directSum evaluates the kernel for every pair.
 type directSum struct {
-	history *history
-	weights []float32 // of the pairs of a block, oldest first
-	decay   []float64 // decay[n] is what n more samples do to a weight
-	mass    []float64 // mass[n] is the sum of the last n weights
+	history  *history
+	schedule *schedule
+	weights  []float32 // of the pairs of a block, oldest first
+	decay    []float64 // decay[n] is what n more samples do to a weight
+	mass     []float64 // mass[n] is the sum of the last n weights
 }
 
-func newDirectSum(config Config, h *history) directSum {
-	d := directSum{h, make([]float32, blockLen), make([]float64, blockLen+1), make([]float64, blockLen+1)}
+func newDirectSum(config Config, h *history, s *schedule) directSum {
+	d := directSum{h, s, make([]float32, blockLen), make([]float64, blockLen+1), make([]float64, blockLen+1)}
 	for age := range d.decay {
 		d.decay[age], d.mass[age] = config.decay(age), config.mass(age)
 	}
@@ -32,10 +33,10 @@ func newDirectSum(config Config, h *history) directSum {
 
 // extend adds to t the pairs at a lag whose later sample is in [from, to). It
 // counts them one by one if they may reach back to the bad sample lastBad.
-func (d *directSum) extend(t tally, lag int, from, to, lastBad int64, scale float32) tally {
+func (d *directSum) extend(t tally, lag int, from, to, lastBad int64) tally {
 	h := d.history
-	for from = max(from, int64(lag)); from < to; from += blockLen {
-		n := int(min(to-from, blockLen))
+	for from = max(from, int64(lag)); from < to; from = from | (blockLen - 1) + 1 {
+		n, scale := int(min(to-from, blockLen-from&(blockLen-1))), kernelScale(*d.schedule.of(from))
 		at, weights := h.index(from), d.weights[blockLen-n:]
 		pairs := d.mass[n]
 		if lastBad >= from-int64(lag) {
@@ -53,42 +54,53 @@ func kernelScale(bandwidth float64) float32 { return vec.GaussScale(bandwidth * 
 // direct sums, a block at a time. A reading costs as much as a block or two.
 type shortBlocks struct {
 	directSum
-	window int
-	totals []tally // for each lag, over the blocks before sample done
-	done   int64
+	window  int
+	totals  []tally // for each lag, over the blocks before sample done
+	done    int64
+	nextLag int   // The lags before it have the block from done on too. It is 0 until that block is begun.
+	lastBad int64 // the latest sample that is not finite, up to the end of that block
 }
 
-func newShortBlocks(config Config, h *history) *shortBlocks {
-	return &shortBlocks{directSum: newDirectSum(config, h), window: config.Window, totals: make([]tally, config.maxLag()+1)}
+func newShortBlocks(config Config, h *history, s *schedule) *shortBlocks {
+	return &shortBlocks{directSum: newDirectSum(config, h, s), window: config.Window, totals: make([]tally, config.maxLag()+1), lastBad: -1}
 }
 
 func (b *shortBlocks) reset() {
 	clear(b.totals)
-	b.done = 0
+	b.done, b.nextLag, b.lastBad = 0, 0, -1
 }
 
-func (b *shortBlocks) update(bandwidth float64) {
-	for b.done+blockLen <= b.history.count {
-		b.addBlock(kernelScale(bandwidth))
+func (b *shortBlocks) advance(earned int64) {
+	for b.done+2*blockLen <= earned {
+		b.addLags(len(b.totals))
+	}
+	if since := earned - (b.done + blockLen); since >= 0 {
+		b.addLags(1 + int(since*int64(len(b.totals)-1)/blockLen))
 	}
 }
 
-// addBlock brings the next block into the totals. With a window it also takes
-// one out, by computing the very sum that once went in, so no error builds up.
-func (b *shortBlocks) addBlock(scale float32) {
-	end, lastBad := b.done+blockLen, b.history.lastBad
-	for lag := 1; lag < len(b.totals) && int64(lag) < end; lag++ {
+// addLags brings the next block into the totals of the lags before end. With a window
+// it also takes one out, by computing the very sum that once went in, so no error builds up.
+func (b *shortBlocks) addLags(end int) {
+	blockEnd := b.done + blockLen
+	if b.nextLag == 0 {
+		b.nextLag, b.lastBad = 1, max(b.lastBad, b.history.lastBadIn(b.done, blockEnd))
+	}
+	for ; b.nextLag < end; b.nextLag++ {
+		lag := b.nextLag
 		start := b.totalsStart(lag)
 		if start >= b.done && b.window != 0 {
-			break // The window holds no whole block of this lag's pairs.
+			continue // The window holds no whole block of this lag's pairs.
 		}
-		total := b.extend(b.totals[lag], lag, b.done, end, lastBad, scale)
+		total := b.extend(b.totals[lag], lag, b.done, blockEnd, b.lastBad)
 		if b.window != 0 {
-			total = total.plus(b.extend(tally{}, lag, start, start+blockLen, lastBad, scale).times(-1))
+			total = total.plus(b.extend(tally{}, lag, start, start+blockLen, b.lastBad).times(-1))
 		}
 		b.totals[lag] = total
 	}
-	b.done = end
+	if b.nextLag == len(b.totals) {
+		b.done, b.nextLag = blockEnd, 0
+	}
 }
 
 // totalsStart returns the first sample of the blocks in a lag's total. With a
@@ -100,17 +112,20 @@ func (b *shortBlocks) totalsStart(lag int) int64 {
 	return b.done + blockLen - int64((b.window-lag)&^(blockLen-1))
 }
 
-func (b *shortBlocks) read(dst []tally, bandwidth float64) {
-	now, lastBad, scale := b.history.count, b.history.lastBad, kernelScale(bandwidth)
+func (b *shortBlocks) read(dst []tally) {
+	if b.nextLag > 0 {
+		b.addLags(len(b.totals))
+	}
+	now, lastBad := b.history.count, b.history.lastBad
 	for lag := 1; lag < len(dst); lag++ {
 		total, from := b.totals[lag], b.done
 		if b.window != 0 {
 			if oldest, start := now-int64(b.window-lag), b.totalsStart(lag); start >= b.done || start < oldest {
 				total, from = tally{}, oldest
 			} else {
-				total = b.extend(total, lag, oldest, start, lastBad, scale)
+				total = b.extend(total, lag, oldest, start, lastBad)
 			}
 		}
-		dst[lag] = b.extend(total, lag, from, now, lastBad, scale)
+		dst[lag] = b.extend(total, lag, from, now, lastBad)
 	}
 }

@@ -1,10 +1,6 @@
 package gcf
 
-import (
-	"cmp"
-
-	"github.com/deconv/deconv/internal/vec"
-)
+import "github.com/deconv/deconv/internal/vec"
 
 // minPairs is the total weight below which a lag counts as having no pairs.
 const minPairs = 1e-6
@@ -16,29 +12,32 @@ func (t tally) plus(u tally) tally     { return tally{t.kernel + u.kernel, t.pai
 func (t tally) times(by float64) tally { return tally{by * t.kernel, by * t.pairs} }
 
 // An accumulator keeps the tallies of a history. A pair belongs to the block of
-// its later sample, and blocks lie at fixed places in the stream.
+// its later sample, and blocks lie at fixed places in the stream. A block's work is
+// spread over the samples of the next.
 type accumulator interface {
-	// update works on the blocks that are complete.
-	update(bandwidth float64)
+	// advance does the work that the samples before number earned pay for.
+	advance(earned int64)
 	// read sets dst[1:] to the tallies now. It changes no later result.
-	read(dst []tally, bandwidth float64)
+	read(dst []tally)
 	reset()
 }
 
 // An Estimator keeps a running estimate of the GCF, within 1e-5 of its definition.
 //
 // For real samples from a few hundred lags up, and for I/Q from a few thousand,
-// it works by FFTs, and the cost of a sample hardly grows with the lags. That work
-// is spread over the writes. A reading costs as much as writing a few times as many
-// samples as there are lags.
+// it works by FFTs, and the cost of a sample hardly grows with the lags. The work
+// is spread over the samples, so a short write is always quick. A reading costs as
+// much as writing a few times as many samples as there are lags.
 type Estimator struct {
-	config  Config
-	history history
-	pool    pool
-	survey  survey
-	sums    accumulator
+	config   Config
+	history  history
+	follower follower
+	sums     accumulator
 
-	bandwidth float64 // 0 until the warm-up ends
+	// linear is the ordinary spectrum of the samples with their spikes clipped. It
+	// shows which lines are the signal's own and, for I/Q, on which side of 0 they lie.
+	linear         *Periodogram
+	linearSpectrum Spectrum
 
 	tallies []tally
 	values  []float64
@@ -46,42 +45,51 @@ type Estimator struct {
 	power   []float64
 }
 
-// NewEstimator returns an estimator that has seen no samples. Its memory is in
-// proportion to the lags plus the window.
+// NewEstimator returns an estimator that has seen no samples. [Config.Bytes] gives
+// its memory.
 func NewEstimator(config Config) (*Estimator, error) {
-	if err := config.validate(); err != nil {
+	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	lags, frameLen := config.maxLag(), config.frameLen()
-	history, err := newHistory(frameLen, max(lags, config.Window)+WarmUp+2*config.blockLen()+blockLen)
+	history, err := newHistory(config.frameLen(), config.historyLen())
 	if err != nil {
 		return nil, err
 	}
-	e := &Estimator{
-		config:    config,
-		history:   history,
-		pool:      pool{values: make([]float64, 0, WarmUp*frameLen)},
-		survey:    newSurvey(frameLen),
-		bandwidth: config.Bandwidth,
-		tallies:   make([]tally, lags+1),
-		values:    make([]float64, lags+1),
-		grid:      make([]complex128, gridLen(lags)),
-		power:     make([]float64, gridLen(lags)/2+1),
+	linear, err := newClippedPeriodogram(config)
+	if err != nil {
+		return nil, err
 	}
+	lags := config.maxLag()
+	e := &Estimator{
+		config:  config,
+		history: history,
+		linear:  linear,
+		tallies: make([]tally, lags+1),
+		values:  make([]float64, lags+1),
+		grid:    make([]complex128, gridLen(lags)),
+		power:   make([]float64, gridLen(lags)/2+1),
+	}
+	e.follower = newFollower(config, &e.history)
 	if config.transformLen() == 0 {
-		e.sums = newShortBlocks(config, &e.history)
+		e.sums = newShortBlocks(config, &e.history, &e.follower.schedule)
 	} else {
-		e.sums = newLongBlocks(config, &e.history)
+		e.sums = newLongBlocks(config, &e.history, &e.follower.schedule)
 	}
 	return e, nil
+}
+
+// historyLen returns the number of samples that an estimator holds: those that a pair
+// or the window spans, and those whose work is still to be done.
+func (c Config) historyLen() int {
+	return max(c.maxLag(), c.Window) + WarmUp + 2*c.blockLen() + blockLen
 }
 
 // Reset forgets every sample, and a bandwidth that was found from them.
 func (e *Estimator) Reset() {
 	e.history.reset()
-	e.survey.reset()
+	e.follower.reset()
 	e.sums.reset()
-	e.bandwidth = e.config.Bandwidth
+	e.linear.Reset()
 }
 
 // Samples returns the number of samples written, finite or not.
@@ -98,18 +106,13 @@ func (e *Estimator) Lags() int {
 	return lags
 }
 
-// Bandwidth returns the h that a reading would use now. It is 0 if none was
-// given and the signal has been constant.
-func (e *Estimator) Bandwidth() float64 {
-	if e.warmingUp() {
-		return e.warmUpSpread()
-	}
-	return e.bandwidth
-}
+// Bandwidth returns the h of the latest samples. It is 0 if none was given and the
+// signal has been constant.
+func (e *Estimator) Bandwidth() float64 { return e.follower.present() }
 
-// warmingUp reports whether blocks must wait for the bandwidth. Those of a
-// constant lead-in need not, since every bandwidth gives them the same sums.
-func (e *Estimator) warmingUp() bool { return e.bandwidth == 0 && e.history.varied() }
+// LevelChanges returns how often the signal's level has changed so far that the
+// bandwidth followed it. It is 0 if a bandwidth was given.
+func (e *Estimator) LevelChanges() int { return e.follower.changes }
 
 // Write takes interleaved frames. It fails only if the last one is incomplete,
 // and then takes none.
@@ -127,17 +130,25 @@ func (e *Estimator) Write(src []float32) error {
 func (e *Estimator) Gap(n int64) { e.history.fillGap(min(n, int64(e.config.maxLag())), e.write) }
 
 func (e *Estimator) write(src []float32) {
+	e.linear.write(src)
 	h := &e.history
 	for len(src) > 0 {
 		src = h.take(src, blockLen-int(h.count&(blockLen-1)))
-		e.survey.update(h)
-		if e.warmingUp() && h.count >= e.warmUpEnd() {
-			e.bandwidth = e.warmUpSpread()
-		}
-		if !e.warmingUp() {
-			e.sums.update(cmp.Or(e.bandwidth, 1))
+		e.follower.update()
+		if !e.follower.warmingUp() {
+			e.sums.advance(e.earned())
 		}
 	}
+}
+
+// earned returns the number of samples whose work is due. The warm-up's must wait for
+// the bandwidth. After it, each sample pays for two until none is left waiting.
+func (e *Estimator) earned() int64 {
+	h := &e.history
+	if e.config.Bandwidth != 0 || !h.varied() {
+		return h.count
+	}
+	return min(h.count, h.variedAt+2*(h.count-e.follower.warmUpEnd()))
 }
 
 // WriteIQ is [Estimator.Write] for I/Q samples.
@@ -159,7 +170,8 @@ func (e *Estimator) Values() ([]float64, error) {
 	if !e.history.varied() {
 		return nil, ErrConstant
 	}
-	e.sums.read(e.tallies[:lags+1], e.Bandwidth())
+	e.follower.prepareReading()
+	e.sums.read(e.tallies[:lags+1])
 	v := e.values[:lags+1]
 	v[0] = 1
 	for lag := 1; lag <= lags; lag++ {

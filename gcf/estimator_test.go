@@ -161,14 +161,13 @@ func skipAhead(e *Estimator, blocks int64) {
 	b := e.sums.(*shortBlocks)
 	for lag := range b.totals {
 		if e.config.Window == 0 && e.config.Memory == 0 {
-			block := b.extend(tally{}, lag, b.done-blockLen, b.done, -1, kernelScale(e.bandwidth))
+			block := b.extend(tally{}, lag, b.done-blockLen, b.done, -1)
 			b.totals[lag].kernel += float64(blocks) * block.kernel
 			b.totals[lag].pairs += float64(blocks) * block.pairs
 		}
 	}
 	e.history.count += blocks * blockLen
 	b.done += blocks * blockLen
-	e.survey.next = math.MaxInt64
 }
 
 // The benchmark's soak writes all 10^10 samples. This skips to the end of them.
@@ -326,7 +325,7 @@ func TestNothingAllocatesAfterConstruction(t *testing.T) {
 					a.Gap(3)
 					err := a.Write(x[i : i+WarmUp])
 					s, readErr := a.Spectrum(48000)
-					if err != nil || readErr != nil || len(s.Peaks(peaks)) == 0 || e.Spread() == 0 {
+					if err != nil || readErr != nil || len(s.Peaks(peaks)) == 0 {
 						failures++
 					}
 				}
@@ -336,15 +335,20 @@ func TestNothingAllocatesAfterConstruction(t *testing.T) {
 	}
 }
 
-func TestMemoryIsInProportionToLagsPlusWindow(t *testing.T) {
-	for _, config := range []Config{{Lags: 256}, {Lags: 65536}, {Lags: 65536, Window: 1 << 20}} {
+func TestBytesForetellsTheMemory(t *testing.T) {
+	allocated := func(construct func()) uint64 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		estimate(t, config, nil)
+		construct()
 		runtime.ReadMemStats(&after)
-		used := after.TotalAlloc - before.TotalAlloc
-		t.Logf("%d lags, window %d: %d bytes", config.Lags, config.Window, used)
-		assert.Less(t, used, uint64(256<<10+512*config.Lags+16*config.Window))
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	for _, config := range []Config{
+		{Lags: 1024}, {Lags: 40_000, Median: true}, {Lags: 16384, Window: 1 << 20}, {Lags: 16384, Complex: true, Median: true, Memory: 1e5}, {Lags: 4096, Channels: 5},
+	} {
+		estimator, ordinary := config.Bytes()
+		assert.InEpsilon(t, allocated(func() { estimate(t, config, nil) }), estimator, 0.2, "%+v", config)
+		assert.InEpsilon(t, allocated(func() { periodogram(t, config, nil) }), ordinary, 0.2, "%+v", config)
 	}
 }
 

@@ -62,7 +62,7 @@ func drawLongCase(t *rapid.T) (Config, []float32) {
 // byDirectSum returns an estimator that takes short blocks, whatever its lags.
 func byDirectSum(t require.TestingT, config Config, x []float32) *Estimator {
 	e := estimate(t, config, nil)
-	e.sums = newShortBlocks(config, &e.history)
+	e.sums = newShortBlocks(config, &e.history, &e.follower.schedule)
 	require.NoError(t, e.Write(x))
 	return e
 }
@@ -85,7 +85,9 @@ func TestLongBlocksMatchTheDirectSumHoweverCut(t *testing.T) {
 				worst = max(worst, d)
 			}
 		}
-		require.InDelta(t, doubleLoop(config, x, e.Bandwidth(), config.Lags), got[config.Lags], 1e-5)
+		if e.LevelChanges() == 0 {
+			require.InDelta(t, doubleLoop(config, x, e.Bandwidth(), config.Lags), got[config.Lags], 1e-5)
+		}
 		require.True(t, slices.Equal(values(t, estimate(t, config, x)), got), "one write against many")
 	})
 	t.Logf("worst error %.2g", worst)
@@ -122,7 +124,7 @@ func TestLongBlocksStayAccurateAfterTenBillionSamples(t *testing.T) {
 		b.finish()
 		places := int64(len(b.ring) / len(b.totals))
 		blocks := 1e10 / b.length / places * places
-		b.started, e.history.count, e.survey.next = b.started+blocks, e.history.count+blocks*b.length, math.MaxInt64
+		b.started, e.history.count = b.started+blocks, e.history.count+blocks*b.length
 		if config.Window != 0 {
 			b.kept += blocks
 		}
@@ -145,18 +147,35 @@ func TestEachInputTakesItsMethod(t *testing.T) {
 	}
 }
 
-func TestABlocksWorkIsSpreadOverTheNext(t *testing.T) {
-	config := Config{Lags: 4096, Bandwidth: 1}
-	n := config.blockLen()
-	x := input("Cauchy", 2*n, 1)
-	e := estimate(t, config, x[:n])
-	j := &e.sums.(*longBlocks).job
-	for i := n; i < 2*n-blockLen; i += blockLen {
-		before := j.spent
-		require.NoError(t, e.Write(x[i:i+blockLen]))
-		assert.Less(t, j.spent-before, j.cost/5)
+// workDone returns the number of samples whose pairs an estimator has summed.
+func workDone(e *Estimator) float64 {
+	if b, ok := e.sums.(*longBlocks); ok {
+		if b.stage == finished {
+			return float64(b.started * b.length)
+		}
+		return (float64(b.started-1) + min(b.spent/b.cost, 1)) * float64(b.length)
 	}
-	assert.Greater(t, j.spent, j.cost/2)
+	b := e.sums.(*shortBlocks)
+	return float64(b.done) + blockLen*float64(max(b.nextLag-1, 0))/float64(len(b.totals)-1)
+}
+
+func TestWorkIsSpreadOverTheSamples(t *testing.T) {
+	const call = 64
+	for _, config := range []Config{{Lags: 256}, {Lags: 256, Complex: true, Window: 5000}, {Lags: 1024}, {Lags: 4096, Memory: 9000}} {
+		// After the warm-up a call does twice its own work. A long block's steps are whole transforms.
+		most := 2.0*call + blockLen/float64(config.Lags)
+		if config.transformLen() > 0 {
+			most += float64(config.blockLen()) / 5
+		}
+		width := config.frameLen()
+		e := estimate(t, config, nil)
+		for piece := range slices.Chunk(input("Cauchy", 5*WarmUp*width, 1), call*width) {
+			before := workDone(e)
+			require.NoError(t, e.Write(piece))
+			require.LessOrEqual(t, workDone(e)-before, most, "%+v, after %d samples", config, e.Samples())
+		}
+		assert.InDelta(t, e.Samples()-int64(config.blockLen()), workDone(e), most, "%+v: it has caught up", config)
+	}
 }
 
 func BenchmarkWrite(b *testing.B) {

@@ -6,16 +6,16 @@
 //
 // The kernel is bounded, so a spike of any size spoils only its own pairs, and
 // P shows tones that impulsive noise hides from the ordinary spectrum. The
-// kernel is also nonlinear: it adds harmonics to a tone, and P is not in units
-// of the signal's power.
+// kernel is also nonlinear: P has lines at the harmonics, sums and differences of
+// the tones, and is not in units of the signal's power.
 //
 // An [Estimator] gives V and P, and a [Periodogram] the ordinary spectrum of the
 // same samples. Both are stream sinks that can be read at any moment. Neither
 // allocates after construction or is safe for concurrent use, and their results
 // do not depend on how the input is cut into writes or on when they are read.
 //
-// [Noise] gives a peak of either its false-alarm probability, and a [Whitener] goes
-// before them where the noise is coloured.
+// [Noise.Lines] lists the tones of either with their false-alarm probabilities, apart
+// from the kernel's products. A [Whitener] goes first where the noise is coloured.
 package gcf
 
 import (
@@ -68,7 +68,9 @@ type Config struct {
 	Lags int
 
 	// Bandwidth is the kernel's h, in the signal's units. If it is 0, it is the
-	// robust spread of the first [WarmUp] samples after any constant lead-in.
+	// robust spread of the first [WarmUp] samples after any constant lead-in. When the
+	// spread of the latest samples differs threefold from h, that becomes h for the
+	// pairs from there on.
 	Bandwidth float64
 
 	// Window, if not 0, confines the estimate to that many of the latest samples.
@@ -132,7 +134,8 @@ func (c Config) mass(n int) float64 {
 	return math.Expm1(-float64(n)/c.Memory) / math.Expm1(-1/c.Memory)
 }
 
-func (c Config) validate() error {
+// Validate returns the error that a constructor would give for c, if any.
+func (c Config) Validate() error {
 	switch {
 	case c.Channels < 0 || c.Channels > MaxChannels:
 		return fault.New("gcf", "channels must be from 1 to %d, not %d", MaxChannels, c.Channels)

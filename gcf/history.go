@@ -53,6 +53,16 @@ func (h *history) finite() int64 { return h.count - h.skipped }
 
 func (h *history) varied() bool { return h.variedAt >= 0 }
 
+// lastBadIn returns the latest sample in [from, to) that is not finite, or -1.
+func (h *history) lastBadIn(from, to int64) int64 {
+	for n := min(to-1, h.lastBad); n >= from; n-- {
+		if !isFinite(h.x[0][h.index(n)]) {
+			return n
+		}
+	}
+	return -1
+}
+
 // take appends up to limit frames from src, and returns the rest of src. The
 // limit must not exceed the history's length.
 func (h *history) take(src []float32, limit int) (rest []float32) {

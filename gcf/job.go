@@ -43,22 +43,22 @@ const (
 	summing         // the direct sum at one lag
 )
 
-func newJob(config Config, h *history) job {
+func newJob(config Config, h *history, s *schedule) job {
 	n := config.transformLen()
 	return job{
-		config: config, directSum: newDirectSum(config, h),
+		config: config, directSum: newDirectSum(config, h, s),
 		cells: newCells(n, config.frameLen()), expansion: newExpansion(n), correlator: newCorrelator(config),
 	}
 }
 
 // start readies the job to set sums from the pairs that have no sample before
-// oldest, and the later one in [from, to).
-func (j *job) start(sums []tally, oldest, from, to int64, bandwidth float64) {
+// oldest, and the later one in [from, to), which lies within a block.
+func (j *job) start(sums []tally, oldest, from, to int64) {
 	clear(sums)
-	j.first, j.from, j.to, j.bandwidth = max(oldest, from-int64(len(sums)-1)), from, to, bandwidth
+	j.first, j.from, j.to, j.bandwidth = max(oldest, from-int64(len(sums)-1)), from, to, *j.schedule.of(from)
 	j.sums = sums[:min(int64(len(sums)), to-j.first)]
 	j.correlator.start(int(to-from), len(j.sums)-1)
-	j.cells.fill(j.samples(), bandwidth*historyGain)
+	j.cells.fill(j.samples(), j.bandwidth*historyGain)
 
 	var pairs float64
 	for lag := 1; lag < len(j.sums); lag++ {
@@ -84,8 +84,8 @@ func (j *job) samples() (x [2][]float32) {
 // laterSamples returns how many samples have a partner at a lag, finite or not.
 func (j *job) laterSamples(lag int) int { return int(j.to - max(j.from, j.first+int64(lag))) }
 
-// advance works until a share of the job is done.
-func (j *job) advance(share float64) {
+// workUntil works until a share of the job is done.
+func (j *job) workUntil(share float64) {
 	for j.stage != finished && j.spent < share*j.cost {
 		j.step()
 	}
@@ -206,12 +206,12 @@ func (j *job) addPairs(own, others []point, both bool) {
 func (j *job) sum() {
 	for ; j.next < len(j.sums); j.next++ {
 		lag := j.next
-		t, from, scale := &j.sums[lag], j.to-int64(j.laterSamples(lag)), kernelScale(j.bandwidth)
+		t, from := &j.sums[lag], j.to-int64(j.laterSamples(lag))
 		switch few := t.pairs <= j.fewPairs; {
 		case few && !j.cells.allFinite():
-			*t = j.extend(tally{}, lag, from, j.to, math.MaxInt64, scale)
+			*t = j.extend(tally{}, lag, from, j.to, math.MaxInt64)
 		case few || j.direct:
-			t.kernel = j.extend(tally{}, lag, from, j.to, -1, scale).kernel
+			t.kernel = j.extend(tally{}, lag, from, j.to, -1).kernel
 		default:
 			continue
 		}

@@ -23,6 +23,8 @@ type scatter struct {
 	// ends adds ends/sin²(πf) to the variance. The ends of the record are in fewer
 	// pairs at each lag, so V takes a random walk.
 	ends float64
+
+	welch bool // the side lobes are those of a Hann taper, not of Bohman's lag window
 }
 
 func generalizedScatter(lags int, samples float64) scatter {
@@ -30,7 +32,7 @@ func generalizedScatter(lags int, samples float64) scatter {
 }
 
 func welchScatter(lags int) scatter {
-	return scatter{lags: lags, rmsLag: 0.39, exponent: 1.0 / 3, depth: 1e-12}
+	return scatter{lags: lags, rmsLag: 0.39, exponent: 1.0 / 3, depth: 1e-12, welch: true}
 }
 
 // Frequencies in units of the resolution, which is the rate over the lags.
@@ -62,6 +64,8 @@ type Noise struct {
 	rate    float64
 	spread  float64
 	scratch []float64
+	linear  *Noise   // in the linear spectrum, if the spectrum has one
+	skirts  Spectrum // for a folded spectrum; see findSkirts
 }
 
 // Fit measures the noise in a spectrum from an [Estimator] or a [Periodogram],
@@ -76,6 +80,15 @@ func (n *Noise) Fit(s Spectrum) {
 		return
 	}
 	n.findFloor(s)
+	if s.linear != nil {
+		if n.linear == nil {
+			n.linear = new(Noise)
+		}
+		n.linear.Fit(*s.linear)
+	}
+	if s.isFolded() {
+		n.findSkirts(*s.linear)
+	}
 
 	deviations := n.scratch[:0]
 	for i, power := range s.Power {
@@ -83,8 +96,7 @@ func (n *Noise) Fit(s Spectrum) {
 			deviations = append(deviations, math.Abs(n.deviation(f, power/n.floor.Power[i])))
 		}
 	}
-	slices.Sort(deviations)
-	n.spread = quantile(deviations, 0.75) / quartileInSigmas
+	n.spread = selectQuantile(deviations, 0.75) / quartileInSigmas
 }
 
 // findFloor takes a running median. Its window never reaches across 0 Hz, and is
@@ -140,5 +152,8 @@ func (n *Noise) FalseAlarm(p Peak) float64 {
 func (n *Noise) Flatten(s Spectrum) {
 	for i, floor := range n.floor.Power {
 		s.Power[i], n.floor.Power[i] = s.Power[i]/max(floor, math.SmallestNonzeroFloat64), 1
+	}
+	if s.linear != nil {
+		n.linear.Flatten(*s.linear)
 	}
 }

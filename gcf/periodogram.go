@@ -37,6 +37,7 @@ type Periodogram struct {
 	perPart int64     // segments in each
 	reading average   // also scratch for a segment
 	medians *remedian // nil without Config.Median
+	clipper *clipper  // nil except in an Estimator
 
 	fft     *vec.FFT
 	taper   []float64
@@ -65,19 +66,37 @@ func (a *average) scale(by float64) {
 // NewPeriodogram returns a periodogram that has seen no samples. It makes no use
 // of the config's bandwidth.
 func NewPeriodogram(config Config) (*Periodogram, error) {
-	if err := config.validate(); err != nil {
+	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	hop, n := max(config.maxLag(), minHop), gridLen(config.maxLag())
+	return newPeriodogram(config, config.ordinaryLayout())
+}
+
+// A layout gives the sizes of a periodogram.
+type layout struct {
+	hop    int // half a segment
+	points int // of a transform
+}
+
+func (c Config) ordinaryLayout() layout { return layout{max(c.maxLag(), minHop), gridLen(c.maxLag())} }
+
+// parts returns the number of sums that hold a window's segments, and the segments in each.
+func (l layout) parts(window int) (parts int, perPart int64) {
+	if window == 0 {
+		return 1, math.MaxInt64 / 2
+	}
+	segments := window / l.hop
+	each := segments/windowParts + 1
+	return segments/each + 1, int64(each)
+}
+
+func newPeriodogram(config Config, l layout) (*Periodogram, error) {
+	hop, n := l.hop, l.points
 	history, err := newHistory(config.frameLen(), max(2*hop, config.Window))
 	if err != nil {
 		return nil, err
 	}
-	parts, perPart := 1, int64(math.MaxInt64/2)
-	if segments := config.Window / hop; config.Window != 0 {
-		each := segments/windowParts + 1
-		parts, perPart = segments/each+1, int64(each)
-	}
+	parts, perPart := l.parts(config.Window)
 	p := &Periodogram{
 		config:  config,
 		history: history,
@@ -248,15 +267,23 @@ func (p *Periodogram) addSegment(sum *average, from, to int64) (varied bool) {
 	p.setTaper(int(to - from))
 	var energy float64 // the same for every coordinate
 	for pair := range slices.Chunk(h.x, 2) {
+		var room [2][]float32
+		segment := room[:len(pair)]
+		for d, x := range pair {
+			segment[d] = x[h.index(from):h.index(to)]
+		}
+		if p.clipper != nil {
+			p.clipper.clip(segment)
+		}
 		var means [2]float64
 		var width float64
-		for d, x := range pair {
-			mean, itsWidth := meanAndRange(x[h.index(from):h.index(to)])
+		for d, x := range segment {
+			mean, itsWidth := meanAndRange(x)
 			means[d], width = mean, max(width, itsWidth)
 		}
 		clear(p.grid)
-		for d, x := range pair {
-			energy = p.load(vec.Floats(p.grid)[d:], x[h.index(from):h.index(to)], means[d], 1/cmp.Or(width, 1))
+		for d, x := range segment {
+			energy = p.load(vec.Floats(p.grid)[d:], x, means[d], 1/cmp.Or(width, 1))
 		}
 		p.fft.Transform(p.grid)
 		vec.ReorderPower(p.squares, p.grid)

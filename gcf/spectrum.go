@@ -20,6 +20,7 @@ type Spectrum struct {
 	Start, Step float64 // in Hz, or in cycles a sample if the rate was 0
 
 	scatter scatter
+	linear  *Spectrum // of a generalized spectrum: the ordinary one, with the spikes clipped
 }
 
 // Frequency returns the frequency of Power[i].
@@ -50,6 +51,9 @@ type Peak struct {
 // Peaks fills the start of dst with the highest peaks, highest first, and
 // returns that part of it. Each is the top of a parabola through three points of
 // the grid. A maximum at 0 in a one-sided spectrum is no cycle, and is left out.
+// In the generalized spectrum of I/Q, a peak has the sign of its stronger side.
+//
+// A generalized spectrum's peaks include the kernel's products. [Noise.Lines] sets those apart.
 func (s Spectrum) Peaks(dst []Peak) []Peak {
 	peaks := dst[:0:len(dst)]
 	last := len(s.Power) - 1
@@ -74,7 +78,24 @@ func (s Spectrum) Peaks(dst []Peak) []Peak {
 		}
 		peaks = insertPeak(peaks, peak)
 	}
+	for i, peak := range peaks {
+		if s.isFolded() && s.linear.highestNear(-peak.Frequency) > s.linear.highestNear(peak.Frequency) {
+			peaks[i].Frequency = -peak.Frequency
+		}
+	}
 	return peaks
+}
+
+// isFolded reports whether s is the generalized spectrum of I/Q, which holds the mean of both sides.
+func (s Spectrum) isFolded() bool { return s.linear != nil && s.linear.Start < 0 }
+
+// highestNear returns the higher of the two points of the grid round a frequency.
+func (s Spectrum) highestNear(frequency float64) float64 {
+	if s.Start == 0 {
+		frequency = math.Abs(frequency)
+	}
+	i := min(max(int((frequency-s.Start)/s.Step), 0), len(s.Power)-2)
+	return max(s.Power[i], s.Power[i+1])
 }
 
 // insertPeak puts a peak in its place, dropping the lowest if there is no room.
@@ -91,9 +112,9 @@ func insertPeak(peaks []Peak, peak Peak) []Peak {
 	return peaks
 }
 
-// Spectrum returns the generalized power spectrum, one-sided even for I/Q, since
-// the kernel sees only distances. The rate is in Hz, or 0 if unknown. The errors
-// are those of [Estimator.Values].
+// Spectrum returns the generalized power spectrum. The rate is in Hz, or 0 if unknown.
+// The errors are those of [Estimator.Values]. The kernel sees only distances, so it is
+// one-sided even for I/Q; its peaks have their signs, and [Noise.Unfold] gives both sides.
 //
 // V tends to a constant, not to 0, so its mean over the lags from 1 is taken off.
 // It is then tapered, and any power that comes out negative is raised to 0.
@@ -112,6 +133,9 @@ func (e *Estimator) Spectrum(rate float64) (Spectrum, error) {
 	}
 	samples := min(float64(e.history.finite()), cmp.Or(float64(e.config.Window), 2*e.config.Memory, math.Inf(1)))
 	s.scatter = generalizedScatter(len(v)-1, samples)
+	if e.linearSpectrum, err = e.linear.Spectrum(rate); err == nil {
+		s.linear = &e.linearSpectrum
+	}
 	return s, nil
 }
 

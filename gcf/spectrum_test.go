@@ -168,7 +168,7 @@ func TestPeriodogramOfWhiteNoiseIsItsVariance(t *testing.T) {
 	}
 }
 
-func TestOnlyThePeriodogramTellsTheSignOfAFrequency(t *testing.T) {
+func TestPeaksOfIQHaveTheirSign(t *testing.T) {
 	x := make([]complex64, 2000)
 	for i := range x {
 		x[i] = complex64(cmplx.Rect(1, -2*math.Pi*0.2*float64(i)))
@@ -177,7 +177,7 @@ func TestOnlyThePeriodogramTellsTheSignOfAFrequency(t *testing.T) {
 	e, p := estimate(t, config, nil), periodogram(t, config, nil)
 	require.NoError(t, e.WriteIQ(x))
 	require.NoError(t, p.WriteIQ(x))
-	assert.InDelta(t, 200, highest(t, spectrum(t, e, 1000)).Frequency, 0.5)
+	assert.InDelta(t, -200, highest(t, spectrum(t, e, 1000)).Frequency, 0.5)
 	assert.InDelta(t, -200, highest(t, spectrum(t, p, 1000)).Frequency, 0.5)
 }
 

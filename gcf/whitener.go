@@ -3,7 +3,6 @@ package gcf
 import (
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -50,7 +49,7 @@ type Whitener struct {
 
 // NewWhitener returns a whitener for a config's frames, which writes to next.
 func NewWhitener(config Config, next func([]float32) error) (*Whitener, error) {
-	if err := config.validate(); err != nil {
+	if err := config.Validate(); err != nil {
 		return nil, err
 	}
 	frameLen := config.frameLen()
@@ -244,6 +243,5 @@ func (w *Whitener) median(n int, value func(i int) float64) (float64, int) {
 			values = append(values, v)
 		}
 	}
-	slices.Sort(values)
-	return quantile(values, 0.5), len(values)
+	return selectQuantile(values, 0.5), len(values)
 }

@@ -110,6 +110,27 @@ type analysis struct {
 	name        string // of the stream, for messages
 }
 
+// maxAnalysisBytes is the most memory that a command's analyses may take together.
+// With what a reading needs besides, they then fit in 2 GB of address space.
+const maxAnalysisBytes = 512 << 20
+
+// checkSize refuses analyses that would take too much memory.
+func (f *estimatorFlags) checkSize(config gcf.Config, parts analysisParts, analyses int64) error {
+	config.Median = parts.median
+	if err := config.Validate(); err != nil {
+		return usageError{err}
+	}
+	bytes, periodogram := config.Bytes()
+	if parts.ordinary || parts.median {
+		bytes += periodogram
+	}
+	if bytes *= analyses; bytes > maxAnalysisBytes {
+		return usagef("these spectra need %d MiB, and the limit is %d; give fewer --%slags, or --%smemory in place of a long window",
+			bytes>>20, maxAnalysisBytes>>20, f.prefix, f.prefix)
+	}
+	return nil
+}
+
 func (f *estimatorFlags) newAnalysis(name string, config gcf.Config, parts analysisParts) (a *analysis, err error) {
 	a, config.Median = &analysis{flags: f, name: name}, parts.median
 	if a.Estimator, err = gcf.NewEstimator(config); err == nil && (parts.ordinary || parts.median) {
@@ -192,18 +213,9 @@ func (a *analysis) explain(err error) error {
 	return err
 }
 
-// spreadTolerance is the factor by which the spread of the whole stream may
-// differ from the warm-up's with no warning.
-const spreadTolerance = 5
-
 // warn tells of whatever makes the result doubtful.
 func (a *analysis) warn(cmd *cobra.Command) {
 	if n := a.Skipped(); n > 0 {
 		warnf(cmd, "%s: left out %s", a.name, count(n, "NaN or infinite sample"))
-	}
-	h, spread := a.Bandwidth(), a.Spread()
-	if a.flags.bandwidth == 0 && spread > 0 && max(spread/h, h/spread) > spreadTolerance {
-		warnf(cmd, "%s: the bandwidth, %.3g, comes from the first %s, but the level changed; --%sbandwidth %.3g suits the whole",
-			a.name, h, count(gcf.WarmUp, "sample"), a.flags.prefix, spread)
 	}
 }

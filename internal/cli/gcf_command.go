@@ -32,10 +32,13 @@ func (c *analysisCommand) run(cmd *cobra.Command, args []string, read func() (re
 		if err != nil {
 			return err
 		}
-		if c.analysis, err = c.flags.newAnalysis(c.in.name, config, c.analysisParts); err != nil {
+		if err := c.flags.checkSize(config, c.analysisParts, 1); err != nil {
 			return err
 		}
 		if err := c.flags.tooShort(c.in.name, c.in.frames); err != nil {
+			return err
+		}
+		if c.analysis, err = c.flags.newAnalysis(c.in.name, config, c.analysisParts); err != nil {
 			return err
 		}
 		if c.started != nil {
@@ -56,13 +59,19 @@ type analysisSummary struct {
 	Skipped   int64   `json:"skipped"`
 	Rate      float64 `json:"rate"`
 	Lags      int     `json:"lags"`
-	Bandwidth float64 `json:"bandwidth"`
+	Bandwidth float64 `json:"bandwidth"` // of the latest samples
+
+	LevelChanges int `json:"level_changes"` // that the bandwidth followed
 }
 
 // summarise describes the analysis so far, as JSON and in words.
 func (c *analysisCommand) summarise() (analysisSummary, string) {
 	a, format := c.analysis, c.in.Format()
 	format.Rate = c.in.rate()
-	s := analysisSummary{c.in.timing(a.Samples()), a.Skipped(), format.Rate, a.Lags(), a.Bandwidth()}
-	return s, fmt.Sprintf("Analysed %s with %s and a bandwidth of %.4g.", describeStream(format, s.Samples), count(s.Lags, "lag"), s.Bandwidth)
+	s := analysisSummary{c.in.timing(a.Samples()), a.Skipped(), format.Rate, a.Lags(), a.Bandwidth(), a.LevelChanges()}
+	words := fmt.Sprintf("Analysed %s with %s and a bandwidth of %.4g", describeStream(format, s.Samples), count(s.Lags, "lag"), s.Bandwidth)
+	if s.LevelChanges > 0 {
+		words += ", after it followed " + count(s.LevelChanges, "change") + " of level"
+	}
+	return s, words + "."
 }

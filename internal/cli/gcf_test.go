@@ -86,7 +86,7 @@ func TestGCFEvery(t *testing.T) {
 	assert.Contains(t, o.stderr, "no reading for now: the signal is constant")
 }
 
-func TestGCFWarnings(t *testing.T) {
+func TestGCFTellsOfSkippedSamplesAndChangesOfLevel(t *testing.T) {
 	x := cauchyTone(5*gcf.WarmUp, 0.0371, 0)
 	assert.NotContains(t, deconv(t, "gcf", writeF32(t, x), "--lags", "2").ok().stderr, "warning")
 	for i := range gcf.WarmUp {
@@ -96,7 +96,8 @@ func TestGCFWarnings(t *testing.T) {
 	o := pipeF32(t, x, "gcf", "--lags", "2", "--json")
 	assert.EqualValues(t, 2, summaryOf[gcfSummary](o).Skipped)
 	assert.Contains(t, o.stderr, "left out 2 NaN or infinite samples")
-	assert.Regexp(t, `the level changed; --bandwidth 0\.[789]\d* suits the whole`, o.stderr)
+	assert.Equal(t, 1, summaryOf[gcfSummary](o).LevelChanges)
+	assert.Regexp(t, `a bandwidth of 1\.0\d*, after it followed 1 change of level`, pipeF32(t, x, "gcf", "--lags", "2").ok().stderr)
 }
 
 func TestGCFAndSpectrumRefuse(t *testing.T) {
@@ -123,6 +124,7 @@ func TestGCFAndSpectrumRefuse(t *testing.T) {
 		{x, "--every 1s", exitUsage, "--every as a time needs a sample rate"},
 		{x, "--window 10 --lags 10", exitUsage, "must hold more samples than lags"},
 		{x, "--window 1h --rate 1M", exitUsage, "--window may hold at most 16,777,216 samples"},
+		{x, "--window 16M --lags 1M", exitUsage, "and the limit is 512; give fewer --lags"},
 		{x, "--window 50 --memory 50", exitUsage, "not both"},
 	} {
 		for _, command := range []string{"gcf", "spectrum"} {

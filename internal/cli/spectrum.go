@@ -12,6 +12,7 @@ import (
 type spectrumSummary struct {
 	analysisSummary
 	Peaks         []spectrumPeak `json:"peaks"`
+	Products      []spectrumPeak `json:"products"`
 	OrdinaryPeaks []spectrumPeak `json:"ordinary_peaks,omitzero"`
 	MedianPeaks   []spectrumPeak `json:"median_peaks,omitzero"`
 }
@@ -33,11 +34,12 @@ func newSpectrumCommand() *cobra.Command {
 
 It is the transform of the generalized correlation function, and shows tones
 that spikes hide from the ordinary spectrum. Frequencies are in Hz, or in
-cycles a sample if the rate is unknown. The kernel adds harmonics to a tone,
-and the power is not in the signal's units: compare with --ordinary.
+cycles a sample if the rate is unknown. The power is not in the signal's units;
+that of --ordinary is.
 
 Each peak comes with the chance that noise alone would give one as high, at any
-frequency. With --every, --plot draws a waterfall.`,
+frequency. The harmonics, sums and differences that the kernel makes of tones
+are listed apart from the peaks. With --every, --plot draws a waterfall.`,
 		Example: `  deconv spectrum capture.wav --ordinary > spectrum.csv
   deconv spectrum capture.wav --every 1s --memory 2s --json
   deconv spectrum capture.wav --whiten --every 1s --window 2s --plot waterfall.png > /dev/null`,
@@ -69,45 +71,47 @@ func (c *spectrumCommand) read() (reading, error) {
 	summary, rate := spectrumSummary{analysisSummary: common}, common.Rate
 
 	// The peaks of the raw spectrum would be the side lobes of its line at 0.
-	general, err := c.analysis.Spectrum(rate)
+	s, err := c.analysis.Spectrum(rate)
 	if err != nil {
 		return reading{}, err
 	}
-	var more string
-	summary.Peaks, more = c.peaksOf("generalized", general, rate)
-	if words += more; len(summary.Peaks) > 0 && summary.Peaks[0].FalseAlarm <= likelyNoise {
-		words += " Peaks at its multiples may be the kernel's own harmonics."
-	}
+	general := c.judgeSpectrum("generalized", s, rate)
+	summary.Peaks, summary.Products = general.summarise(general.peaks), general.summarise(general.products[:min(len(general.products), c.peaks)])
+	words += general.words
 	if c.running() && !c.peeking && c.plot.String() != "" {
-		if c.waterfall.Add(c.analysis.Samples(), general); c.flags.window == (span{}) && c.flags.memory == (span{}) {
+		c.waterfall.Add(c.analysis.Samples(), general.Spectrum)
+		if c.flags.window == (span{}) && c.flags.memory == (span{}) {
 			words += " Each row of the waterfall averages all the input before it; give --window to see a change."
 		}
 	}
 	if c.raw {
-		if general, err = c.analysis.RawSpectrum(rate); err != nil {
+		if general.Spectrum, err = c.analysis.RawSpectrum(rate); err != nil {
 			return reading{}, err
 		}
 	}
 
-	header, columns := []string{"frequency", "power"}, []gcf.Spectrum{general}
+	header, columns := []string{"frequency", "power"}, []gcf.Spectrum{general.Spectrum}
+	addColumn := func(name string, s gcf.Spectrum) []spectrumPeak {
+		judged := c.judgeSpectrum(name, s, rate)
+		header, columns, words = append(header, name), append(columns, s), words+judged.words
+		return judged.summarise(judged.peaks)
+	}
 	var ordinary, median gcf.Spectrum
 	if c.ordinary {
 		if ordinary, err = c.analysis.periodogram.Spectrum(rate); err != nil {
 			return reading{}, err
 		}
 		ordinary.Power = slices.Clone(ordinary.Power) // The median would take its place.
-		summary.OrdinaryPeaks, more = c.peaksOf("ordinary", ordinary, rate)
-		header, columns, words = append(header, "ordinary"), append(columns, ordinary), words+more
+		summary.OrdinaryPeaks = addColumn("ordinary", ordinary)
 	}
 	if c.median {
 		if median, err = c.analysis.periodogram.MedianSpectrum(rate); err != nil {
 			return reading{}, err
 		}
-		summary.MedianPeaks, more = c.peaksOf("median", median, rate)
-		header, columns, words = append(header, "median"), append(columns, median), words+more
+		summary.MedianPeaks = addColumn("median", median)
 	}
 
-	// For I/Q the other columns have both sides, and the generalized spectrum is mirrored.
+	// For I/Q the raw spectrum is mirrored if the other columns have both sides.
 	grid := columns[len(columns)-1]
 	c.rows(header, len(grid.Power), func(row []float64, i int) {
 		row[0] = grid.Frequency(i)
@@ -120,8 +124,8 @@ func (c *spectrumCommand) read() (reading, error) {
 		case c.waterfall.Readings() > 1:
 			return []report.Figure{c.waterfall.Figure(rate)}
 		case c.raw:
-			return []report.Figure{report.RawSpectrum(general, rate)}
+			return []report.Figure{report.RawSpectrum(general.Spectrum, rate)}
 		}
-		return []report.Figure{report.Spectrum(general, ordinary, median, rate)}
+		return []report.Figure{report.Spectrum(general.Spectrum, ordinary, median, slices.Concat(general.peaks, general.products), rate)}
 	}}, nil
 }

@@ -37,7 +37,7 @@ func TestSpectrumFindsAToneInImpulsiveNoise(t *testing.T) {
 	assert.Equal(t, []string{"frequency", "power"}, header)
 	assert.InDelta(t, 0.055, highestRow(rows, 1), 0.002)
 	assert.InDelta(t, 0.5, rows[len(rows)-1][0], 0)
-	assert.Regexp(t, `largest peak at 0\.05\d+ cycles a sample \(a period of 18\.\d+ samples\).*harmonics`, o.stderr)
+	assert.Regexp(t, `largest peak at 0\.05\d+ cycles a sample \(a period of 18\.\d+ samples\)`, o.stderr)
 
 	s := summaryOf[spectrumSummary](deconv(t, "spectrum", path, "--lags", "128", "--rate", "8k", "--json", "--ordinary", "--peaks", "2"))
 	require.Len(t, s.Peaks, 2)
@@ -65,9 +65,22 @@ func TestSpectrumOfIQ(t *testing.T) {
 	assert.Equal(t, []string{"frequency", "power", "ordinary"}, header)
 	assert.InDelta(t, -500, rows[0][0], 0)
 	assert.InDelta(t, -125, highestRow(rows, 2), 0)
-	for i, row := range rows {
-		require.InDelta(t, rows[len(rows)-1-i][1], row[1], 0, "the generalized spectrum is even")
+	assert.InDelta(t, -125, highestRow(rows, 1), 0)
+	s := summaryOf[spectrumSummary](deconv(t, "spectrum", path, "--lags", "32", "--rate", "1000", "--json"))
+	assert.InDelta(t, -125, s.Peaks[0].Frequency, 0.5)
+}
+
+func TestSpectrumListsTheKernelsProductsApart(t *testing.T) {
+	x := cauchyTone(10_000, 0.055, 0.01)
+	for i, v := range cauchyTone(len(x), 0.125, 0) {
+		x[i] += v
 	}
+	args := []string{"spectrum", writeF32(t, x), "--rate", "8k", "--lags", "256", "--peaks", "3"}
+	s := summaryOf[spectrumSummary](deconv(t, append(args, "--json")...))
+	assert.InDelta(t, 1440, s.Peaks[0].Frequency+s.Peaks[1].Frequency, 1)
+	assert.Greater(t, s.Peaks[2].FalseAlarm, 0.01)
+	assert.InDeltaSlice(t, []float64{440, 1000}, s.Products[0].ProductOf, 1)
+	assert.Contains(t, deconv(t, args...).ok().stderr, "lines that the signal does not have")
 }
 
 func TestSpectrumEveryFollowsAChange(t *testing.T) {

@@ -54,21 +54,14 @@ func GCF(v []float64, rate float64) Figure {
 }
 
 // Spectrum plots a generalized spectrum, and the ordinary and the median one if
-// they have any points.
-func Spectrum(generalized, ordinary, median gcf.Spectrum, rate float64) Figure {
+// they have any points. Of the generalized spectrum's lines, it labels the first
+// and marks the kernel's products.
+func Spectrum(generalized, ordinary, median gcf.Spectrum, lines []gcf.Line, rate float64) Figure {
 	all := math.Inf(1)
 	curves := []series{
 		{"ordinary", greyColour, line, decibels(ordinary, all)},
 		{"median", beforeColour, line, decibels(median, all)},
 		{"generalized", afterColour, line, decibels(generalized, all)},
-	}
-	if min(ordinary.Start, median.Start) < 0 { // The generalized spectrum is the same at -f.
-		mirror := slices.Clone(curves[2].points)
-		slices.Reverse(mirror)
-		for i := range mirror {
-			mirror[i].x *= -1
-		}
-		curves[2].points = append(mirror, curves[2].points...)
 	}
 	if len(ordinary.Power)+len(median.Power) == 0 {
 		curves[2].name = ""
@@ -76,8 +69,17 @@ func Spectrum(generalized, ordinary, median gcf.Spectrum, rate float64) Figure {
 	f := spectrumFigure("", rate, curves...)
 	const labelledAbove = 2 // times the mean
 	mean := stat.Mean(generalized.Power, nil)
-	if peaks := generalized.Peaks(make([]gcf.Peak, 1)); len(peaks) > 0 && peaks[0].Power > labelledAbove*mean {
-		f.labels = []label{{point{peaks[0].Frequency, 10 * math.Log10(peaks[0].Power/mean)}, f.x.words(peaks[0].Frequency)}}
+	products := series{name: "dots: made by the kernel", colour: inkColour, mark: dots}
+	for i, l := range lines {
+		top := point{l.Frequency, 10 * math.Log10(l.Power/mean)}
+		if l.ProductOf != nil {
+			products.points = append(products.points, top)
+		} else if i == 0 && l.Power > labelledAbove*mean {
+			f.labels = []label{{top, f.x.words(l.Frequency)}}
+		}
+	}
+	if len(products.points) > 0 {
+		f.series = append(f.series, products)
 	}
 	return f
 }

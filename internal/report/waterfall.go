@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -17,16 +18,17 @@ type Waterfall struct {
 	rows     [][waterfallColumns]float32 // in dB over each spectrum's median
 	perRow   int
 	readings int
+	twoSided bool
 	from, to float64 // the samples at the first and the latest reading
 }
 
 // Readings returns how many spectra there have been.
 func (w *Waterfall) Readings() int { return w.readings }
 
-// Add records a one-sided spectrum that was read after so many samples.
+// Add records a spectrum that was read after so many samples.
 func (w *Waterfall) Add(samples int64, s gcf.Spectrum) {
 	if w.to = float64(samples); w.readings == 0 {
-		w.from, w.perRow = w.to, 1
+		w.from, w.perRow, w.twoSided = w.to, 1, s.Start < 0
 	}
 	if w.readings == waterfallRows*w.perRow {
 		for i := range waterfallRows / 2 {
@@ -56,9 +58,11 @@ func (w *Waterfall) Figure(rate float64) Figure {
 	y, sample := timeAxis("time", rate)
 	half := (w.to - w.from) / float64(2*max(w.readings-1, 1))
 	f := Figure{x: frequencyAxis(rate), y: y.over((w.from-half)*sample, (w.to+half)*sample, 0)}
-	if f.x = f.x.over(0, rate/2, 0); rate == 0 {
-		f.x = f.x.over(0, 0.5, 0)
+	lowest, highest := 0.0, cmp.Or(rate, 1)/2
+	if w.twoSided {
+		lowest = -highest
 	}
+	f.x = f.x.over(lowest, highest, 0)
 	t, top := newTally(waterfallColumns, len(w.rows), f.x, f.y), 0.0
 	for i := range w.rows {
 		for k, level := range w.rows[len(w.rows)-1-i] {

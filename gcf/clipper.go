@@ -1,0 +1,67 @@
+package gcf
+
+import (
+	"cmp"
+
+	"github.com/deconv/deconv/internal/vec"
+)
+
+const (
+	// clipInSpreads leaves tones and Gaussian noise as they are, so that clipping
+	// makes no lines of its own.
+	clipInSpreads = 4.5
+
+	// These keep down the cost of a sample at very few lags, and the memory at very many.
+	minClippedHop, maxClippedHop = 128, 1 << 17
+)
+
+// A clipper limits the spikes in a periodogram's segments, and brings each segment to
+// unit spread. The spectrum is then linear in the tones, and tolerates impulsive noise.
+type clipper struct {
+	pool    pool
+	clipped [2][]float32
+}
+
+// clippedLayout does not pad its segments, as its peaks are never located.
+func (c Config) clippedLayout() layout {
+	hop := min(max(c.maxLag(), minClippedHop), maxClippedHop)
+	return layout{hop, vec.FFTLen(2 * hop)}
+}
+
+func newClippedPeriodogram(config Config) (*Periodogram, error) {
+	config.Median = false
+	l := config.clippedLayout()
+	p, err := newPeriodogram(config, l)
+	if err != nil {
+		return nil, err
+	}
+	p.clipper = &clipper{pool: newPool(2 * roughSamples)}
+	for d := range min(config.frameLen(), 2) {
+		p.clipper.clipped[d] = make([]float32, 2*l.hop)
+	}
+	return p, nil
+}
+
+// clip replaces one or two coordinates of a segment by clipped copies.
+func (c *clipper) clip(segment [][]float32) {
+	var medians [2]float64
+	c.pool.reset()
+	for d, x := range segment {
+		c.pool.add(x, roughSamples)
+		medians[d] = c.pool.centre()
+	}
+	gain := float32(1 / (historyGain * cmp.Or(c.pool.spread(), MinBandwidth)))
+	for d, x := range segment {
+		median, clipped := float32(historyGain*medians[d]), c.clipped[d][:len(x)]
+		for i, v := range x {
+			v = (v - median) * gain
+			if v > clipInSpreads {
+				v = clipInSpreads
+			} else if v < -clipInSpreads {
+				v = -clipInSpreads
+			}
+			clipped[i] = v
+		}
+		segment[d] = clipped
+	}
+}
