@@ -47,8 +47,9 @@ func (f *finder) count(counts []int, x []float32, whiten bool, wanted func(frequ
 		if f.noise.Fit(s); whiten {
 			f.noise.Flatten(s)
 		}
-		for _, peak := range s.Peaks(make([]gcf.Peak, 5)) {
-			if f.noise.FalseAlarm(peak) < level && wanted(peak.Frequency) {
+		peaks, _ := f.noise.Lines(s, 5)
+		for _, peak := range peaks {
+			if peak.FalseAlarm < level && wanted(peak.Frequency) {
 				counts[i]++
 				break
 			}

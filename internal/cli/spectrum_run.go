@@ -86,6 +86,9 @@ func (s *runSpectrum) start(format stream.Format, sps float64) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkSize(config, analysisParts{ordinary: true}, 2); err != nil {
+		return err
+	}
 	if s.before, err = s.newAnalysis(s.in.name, config, analysisParts{ordinary: true}); err != nil {
 		return err
 	}
@@ -134,9 +137,11 @@ func (a *analysis) spectra(rate float64) (general, ordinary gcf.Spectrum, err er
 		ordinary, err = a.periodogram.Spectrum(rate)
 	}
 	if err != nil {
-		err = fmt.Errorf("no --spectrum file: %w", a.explain(err))
+		return general, ordinary, fmt.Errorf("no --spectrum file: %w", a.explain(err))
 	}
-	return general, ordinary, err
+	var noise gcf.Noise
+	noise.Fit(general)
+	return noise.Unfold(general), ordinary, nil
 }
 
 // mergeGrids returns the frequencies of narrow, and those of wide that lie beyond.

@@ -103,8 +103,8 @@ func TestRunSpectrumAtOneSampleASymbol(t *testing.T) {
 	require.NoError(t, commitRunSpectrum(s, 1, sps))
 
 	rows := readSpectra(t, path)
-	assert.InDelta(t, 0.3, math.Abs(highestRow(rows, 1)), 0.003)
-	assert.InDelta(t, 0.05, math.Abs(highestRow(rows, 2)), 0.001)
+	assert.InDelta(t, -0.3, highestRow(rows, 1), 0.003)
+	assert.InDelta(t, 0.05, highestRow(rows, 2), 0.001)
 	assert.InDelta(t, -0.3, highestRow(rows, 3), 0.003)
 	assert.InDelta(t, 0.05, highestRow(rows, 4), 0.001)
 	for i, row := range rows {
