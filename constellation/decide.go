@@ -50,6 +50,20 @@ func Decide[T Sample](points []T, labels []uint8, y []T, a Alphabet) {
 	}
 }
 
+// labelLevels sets dst to the labels of real samples, which a scale brings onto the levels.
+func (g *geometry) labelLevels(dst []uint8, y []float32, scale float32) {
+	dst = dst[:len(y)]
+	if g.levels == 2 { // Only a sign is needed, which keeps a count of bit errors cheap.
+		for n, v := range y {
+			dst[n] = uint8(math.Float32bits(-v) / signBit)
+		}
+		return
+	}
+	for n, v := range y {
+		dst[n] = g.code[g.index(v*scale)]
+	}
+}
+
 // index returns which level is nearest to v, counted from the lowest.
 func (x *axis) index(v float32) int {
 	return max(0, min(int(v*x.perUnit+0.5*float32(x.levels)), x.levels-1)) & (maxLevels - 1)

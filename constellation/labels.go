@@ -27,14 +27,14 @@ func (b *backlog[T]) add(y []T) (err error) {
 	return err
 }
 
-// release labels all that is held, which the symbol of a fit follows.
-func (b *backlog[T]) release(next Fit) error {
+// release labels all that is held, which the symbol that a slicer is at follows.
+func (b *backlog[T]) release(l *labeller[T], next Slicer) error {
 	held := b.held
 	if b.held = nil; len(held) == 0 {
 		return nil
 	}
 	if next.Alphabet != None {
-		slicer[T]{Fit: next}.labelBackwards(b.labels, held)
+		l.labelBackwards(b.labels, held, next)
 	}
 	return b.dst.WriteLabels(b.labels[:len(held)], next.Alphabet)
 }

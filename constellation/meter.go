@@ -57,7 +57,7 @@ type Meter[T Sample] struct {
 	due, gap int64 // the count at the next look, and the symbols since the last
 	seen     Alphabet
 
-	slicer  slicer[T]
+	slicer  labeller[T]
 	labels  [blockLen]uint8
 	backlog *backlog[T] // nil without Labels
 	checker bitChecker
@@ -146,7 +146,7 @@ func (m *Meter[T]) expected(noise float64) bool {
 
 // endBlock looks at a block if that is due, and labels it if that is wanted.
 func (m *Meter[T]) endBlock(block []T, final bool) error {
-	labels, start, locked := m.labels[:len(block)], m.slicer.Fit, m.locked >= int64(len(block))
+	labels, start, locked := m.labels[:len(block)], m.slicer.Slicer, m.locked >= int64(len(block))
 	near := m.decidesAll() && start.Alphabet != None && m.expected(m.slicer.label(labels, block))
 
 	var fit Fit
@@ -157,9 +157,9 @@ func (m *Meter[T]) endBlock(block []T, final bool) error {
 	}
 	if fit.Alphabet != None && (!near || fit.Alphabet != start.Alphabet) {
 		fit.Phase -= fit.Frequency * float64(len(block))
-		m.slicer.Fit = start
+		m.slicer.Slicer = start
 		m.slicer.adopt(fit)
-		start = m.slicer.Fit
+		start = m.slicer.Slicer
 		m.slicer.label(labels, block)
 		m.checker.primed = m.checker.primed && m.decidesAll()
 	} else if !m.decidesAll() {
@@ -180,7 +180,7 @@ func (m *Meter[T]) endBlock(block []T, final bool) error {
 		}
 		labels = nil
 	}
-	if err := m.backlog.release(start); err != nil || len(labels) == 0 {
+	if err := m.backlog.release(&m.slicer, start); err != nil || len(labels) == 0 {
 		return err
 	}
 	return m.config.Labels.WriteLabels(labels, start.Alphabet)

@@ -1,5 +1,7 @@
 package constellation
 
+import "math"
+
 // The limits of an [Identifier].
 const (
 	// MinSymbols is the shortest stretch that is identified. It takes about 256 to name every alphabet.
@@ -98,12 +100,21 @@ const eyeSigmas = 3
 
 // The slicer's loops.
 const (
-	// trackLen is the symbols between two updates, which are taken from the first trackSample of them.
-	// levelLen is that for real symbols, which have no phase to follow.
-	trackLen, levelLen, trackSample = 64, 256, 32
-	// The shares of a measured error that an update takes out. Phase and frequency make a
-	// critically damped loop; the level, which an equalizer holds steady, may be slow.
-	phaseStep, frequencyStep, levelStep = 0.3, phaseStep * phaseStep / 4, 0.03
+	// errorLimit is the largest error, in distances from a point to a threshold.
+	errorLimit = 2
+	// levelMemory is the number of symbols over which the offset and the gain are followed.
+	levelMemory = 256
+	// phaseRate is the share of a phase error that each symbol corrects. The loop's
+	// own noise is then 18 dB under the error.
+	phaseRate = 0.03
+	// fastestTurn is the most that the carrier may turn, in radians a symbol.
+	fastestTurn = 4 * math.Pi * MaxFrequency
+	// carrierRun is the number of symbols between corrections of the carrier: an eighth of the loop's memory.
+	carrierRun = 4
+	// driftMemory is the number of symbols over which the carrier's mean frequency is taken.
+	driftMemory = 8192
+	// trackLen is the number of symbols that a meter labels between corrections of the offset and the gain.
+	trackLen = 256
 	// lostNoise is the decisions' error, in least distances on each axis, beyond which the loops
 	// have lost the points. An eye at closedNoise shows 0.25, and no alphabet 0.29.
 	lostNoise = 0.26

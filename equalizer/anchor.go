@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -105,7 +106,7 @@ func (c *comparer[T]) compare(f, other adapt.Filter[T], b adapt.Block[T], within
 	theirs, ours := vec.Dot(middle, middle), vec.Dot(c.y[:n-1], c.y)
 	for k, sum := range lags {
 		ours += vec.Power(vec.Complex(c.y[k+n-1]))
-		coefficient := scaled(vec.Complex(sum), 1/math.Sqrt(theirs*max(ours, 0)+1e-12))
+		coefficient := dsp.Scaled(vec.Complex(sum), 1/math.Sqrt(theirs*max(ours, 0)+1e-12))
 		if vec.Power(coefficient) > vec.Power(match) {
 			late, match = k-reach, coefficient
 		}

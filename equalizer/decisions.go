@@ -1,7 +1,9 @@
 package equalizer
 
 import (
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -95,7 +97,7 @@ func (d *decisionTracker[T]) update(linear adapt.Filter[T], b adapt.Block[T], ad
 			f.lms.Update(f.filter, sliced, b, d.updated)
 		}
 	}
-	squares := followOffset(&d.slicer, sliced)
+	squares := constellation.FollowOffset(&d.Slicer, sliced)
 	// Known symbols that are fed back may predict themselves, whatever the input is.
 	if d.feedback != nil && d.pattern.Reference != nil {
 		squares = vec.Dot(e, e)
@@ -129,7 +131,7 @@ func (d *decisionTracker[T]) rescale(linear adapt.Filter[T], in inputs[T]) {
 	if d.feedback != nil {
 		shift = in.rescale(d.feedback.filter)
 	}
-	d.offset += shift
+	d.Offset += shift
 }
 
 // learnFromDecisions takes a block that was filtered with decisions. It reports
@@ -182,7 +184,7 @@ func (o *output[T]) correct(gain float64) {
 		t.pre.Add(b, f.filter.At, gain)
 		t.pre.Factorize()
 		sum, _, _ := vec.Moments(f.e) // which is the slicer's offset to remove
-		vec.Normalize(f.e, f.e, vec.From[T](scaled(sum, 1/float64(len(f.e)))), 1)
+		vec.Normalize(f.e, f.e, vec.From[T](dsp.Scaled(sum, 1/float64(len(f.e)))), 1)
 		t.newton.Correct(f.filter, f.e, b, t.pre, gain)
 		return
 	}

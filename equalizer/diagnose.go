@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -86,7 +87,7 @@ func (d *diagnoser[T]) correlation(lags int, a, b func(adapt.Block[T]) []T) (mea
 		n += len(conj)
 	}
 	for m := range mean {
-		mean[m] = scaled(mean[m], 1/float64(max(n, 1)))
+		mean[m] = dsp.Scaled(mean[m], 1/float64(max(n, 1)))
 	}
 	return mean, n
 }

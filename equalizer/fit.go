@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -207,13 +208,13 @@ func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Fe
 			continue
 		}
 		before := float64(f.start(first)+int64(f.History())) / float64(f.Stride)
-		turn := cmplx.Conj(complex128(t.first.carrier)) * cmplx.Rect(1, t.first.frequency*before)
+		turn := cmplx.Conj(complex128(t.first.Carrier)) * cmplx.Rect(1, t.first.Frequency*before)
 		clear(linear.W)
 		adapt.AddScaled(linear.W, turn, t.linear.W)
 		if linear.At, status.State, status.Feedback = t.linear.At, Locked, t.past > 0; t.past > 0 {
 			forward := t.filter.W[:f.Rows*f.Taps]
 			adapt.AddScaled(forward, turn-1, forward)
-			feedback = exportFeedback(f.Layout, t.filter, t.first.alphabet, t.first.frequency)
+			feedback = exportFeedback(f.Layout, t.filter, t.first.Alphabet, t.first.Frequency)
 		}
 	}
 	if f.config.Reference != nil && !status.Decisions {
@@ -236,7 +237,7 @@ func (f *fitter[T]) centre() {
 	}
 	for i, sum := range means {
 		in := &f.in.each[i]
-		in.remove(scaled(sum, 1/float64(max(n, 1))))
+		in.remove(dsp.Scaled(sum, 1/float64(max(n, 1))))
 		in.applied = in.scaling
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -154,7 +155,7 @@ func (in inputs[T]) volume() (most float64) {
 func (in inputs[T]) rescale(f adapt.Filter[T]) (shift complex128) {
 	for row := range in.r.Rows {
 		one, taps := &in.each[row%len(in.each)], f.W[row*in.r.Taps:][:in.r.Taps]
-		moved := scaled(one.applied.offset-one.offset, one.applied.gain)
+		moved := dsp.Scaled(one.applied.offset-one.offset, one.applied.gain)
 		if row >= len(in.each) {
 			moved = cmplx.Conj(moved)
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -124,7 +125,7 @@ func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
 	for row := range r.Rows {
 		x, usual := r.Row(r.block, row), r.norms[row%len(r.norms)]
 		sum, energy, peak := vec.Moments(x)
-		mean := scaled(sum, 1/float64(len(x)))
+		mean := dsp.Scaled(sum, 1/float64(len(x)))
 		variance := energy/float64(len(x)) - vec.Power(mean)
 		if off := math.Abs(math.Log(variance)) > usual.tolerance || vec.Power(mean) > usual.meanOff; off && !r.sparse && variance > quietBlock {
 			peak = float64(vec.Normalize(x, x, vec.From[T](mean), float32(1/math.Sqrt(variance))))

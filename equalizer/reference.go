@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -45,7 +46,7 @@ func NewReference[T Sample](period []T) (*Reference, error) {
 	}
 	r := &Reference{period: make([]complex64, len(period))}
 	for n, v := range period {
-		r.period[n] = complex64(scaled(vec.Complex(v)-mean, 1/rms))
+		r.period[n] = complex64(dsp.Scaled(vec.Complex(v)-mean, 1/rms))
 		r.complex = r.complex || imag(r.period[n]) != 0
 		if len(r.points) <= mostPoints && !slices.Contains(r.points, r.period[n]) {
 			r.points = append(r.points, r.period[n])
@@ -93,7 +94,7 @@ func (r *Reference) describe() {
 	}
 	if r.alphabet != constellation.None {
 		sum, _, _ := vec.Moments(r.points)
-		r.lift = scaled(sum, -1/float64(len(r.points)))
+		r.lift = dsp.Scaled(sum, -1/float64(len(r.points)))
 	}
 }
 
@@ -145,13 +146,13 @@ func (c *cursor) back(n int) {
 	}
 }
 
-// compare returns the next symbol, and counts whether y would be taken for it.
-func (c *cursor) compare(y complex128) complex128 {
+// compare moves on by a symbol, and counts whether y would be taken for it.
+func (c *cursor) compare(y complex128) {
 	symbol := c.next()
 	off := vec.Power(y - symbol)
 	c.Power += (off - c.Power) / float64(c.averaged+1)
 	if c.averaged = min(c.averaged+1, tallyMemory); c.points == nil {
-		return symbol
+		return
 	}
 	c.Symbols++
 	if off > c.sure {
@@ -162,5 +163,4 @@ func (c *cursor) compare(y complex128) complex128 {
 			}
 		}
 	}
-	return symbol
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -92,7 +93,7 @@ func (t *trainer[T]) findPRBS(way int, incumbent adapt.Filter[T]) bool {
 
 	far, near := t.reference.prbs.Lags()
 	var bits, syndrome, agreed uint32
-	before := complex128(t.first.carrier)
+	before := complex128(t.first.Carrier)
 	for n := range t.u {
 		b, _ := t.batch.Block(n / t.Outputs)
 		symbol := vec.Complex(b.Symbols[t.past+n%t.Outputs])
@@ -118,11 +119,11 @@ func (t *trainer[T]) findPRBS(way int, incumbent adapt.Filter[T]) bool {
 // The first fit is to the estimate's carrier, and the second to its own.
 func (t *trainer[T]) fitKnown(c cursor) bool {
 	half := math.Sqrt(lostReference / lostClosure / float64(vec.Width[T]()))
-	t.first = slicer{pattern: c, alphabet: c.alphabet.For(vec.Width[T]() == 2), gain: 1, carrier: 1, half: half}
+	t.first = slicer{constellation.Slicer{Alphabet: c.alphabet.For(vec.Width[T]() == 2), Gain: 1, Carrier: 1, Margin: half}, c}
 	var mse float64
 	for range vec.Width[T]() {
-		t.first.frequency = t.frequency(c)
-		t.fillKnown(c, t.first.frequency)
+		t.first.Frequency = t.frequency(c)
+		t.fillKnown(c, t.first.Frequency)
 		mse = t.fitLinear()
 		t.outputsOf(t.u, t.linear)
 	}
@@ -142,7 +143,7 @@ func (t *trainer[T]) fitKnown(c cursor) bool {
 	t.newton.Apply(t.y, f, last)
 	vec.Mix(t.y, 1, t.Targets(last), -1)
 	sum, _, _ := vec.Moments(t.y)
-	t.last.offset = scaled(sum, 1/float64(t.Outputs))
+	t.last.Offset = dsp.Scaled(sum, 1/float64(t.Outputs))
 	return true
 }
 

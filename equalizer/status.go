@@ -98,7 +98,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally,
 	}
 	if d.on {
-		s.Frequency = d.frequency / (2 * math.Pi)
+		s.Frequency = d.Frequency / (2 * math.Pi)
 	}
 	if e.config.TrimDelay {
 		s.Delay -= e.delay / o.Stride * o.Stride

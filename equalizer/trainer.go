@@ -144,7 +144,7 @@ func (t *trainer[T]) label(feedback []T) float64 {
 			clear(b.Symbols)
 		}
 		decide(&t.last, t.z[i*t.Outputs:][:t.Outputs], t.y, feedback, b, t.past, 0)
-		squares += followOffset(&t.last, t.y)
+		squares += constellation.FollowOffset(&t.last.Slicer, t.y)
 	}
 	return closure[T](&t.last, squares/float64(len(t.z)))
 }
@@ -255,7 +255,7 @@ func (o *output[T]) takeTraining() {
 	}
 	if f := d.feedback; f != nil && (!o.frozen || !f.fitted) {
 		f.filter.Set(t.filter)
-		f.alphabet = t.last.alphabet
+		f.alphabet = t.last.Alphabet
 		f.hold(o.applied)
 	}
 	last, _ := t.batch.Block(t.batch.Len() - 1)

@@ -1,11 +1,5 @@
 package equalizer
 
-import (
-	"math"
-
-	"github.com/deconv/deconv/constellation"
-)
-
 // Every constant of the package. Amplitudes are in units of the output's RMS,
 // errors are powers relative to the output's, time is in blocks, and entropy,
 // negentropy and evidence (a log-likelihood ratio) are in nats.
@@ -153,12 +147,6 @@ const (
 	settledBlocks     = 128  // so many
 	blindJitter       = 1e-5 // error below which only decisions keep the gain and the offset steady enough
 	slowModeMemory    = 10   // of the Newton steps that go with LMS, which is slow where the input is weak
-	mostError         = 2    // times the distance to a threshold
-
-	offsetMemory  = 256                                      // symbols, over which the slicer follows the output's offset
-	phaseRate     = 0.03                                     // a symbol, at which it follows the carrier, for a loop noise 18 dB under the error
-	mostFrequency = 4 * math.Pi * constellation.MaxFrequency // radians a symbol
-	carrierRun    = 4                                        // symbols between corrections of the carrier: an eighth of the loop's memory
 )
 
 // Feedback and references.

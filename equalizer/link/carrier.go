@@ -86,7 +86,7 @@ func (c *carrier) endStep() {
 	if c.steps++; c.state != searching {
 		y := (*[carrierStep]complex64)(c.block[c.filled-carrierStep:])
 		err, weight, evidence := c.rings.detect(y)
-		if a := c.decisions.alphabet; a == constellation.QAM256 || !c.steady && a != constellation.None {
+		if a := c.decisions.slicer.Alphabet; a == constellation.QAM256 || !c.steady && a != constellation.None {
 			err, weight = c.decisions.detect(y)
 		}
 		c.err, c.weight, c.blockEvidence = c.err+err, c.weight+weight, c.blockEvidence+evidence
@@ -167,7 +167,7 @@ func (c *carrier) learn() {
 	// The rings of 256-QAM tell so little that even the narrowest loop needs them.
 	due := c.age%identifyEvery == 0 || c.age >= identifySymbols/carrierBlock && c.age&(c.age-1) == 0
 	wanted := !c.steady && c.best > 0 || c.rings.evidence < poorRings
-	if due && wanted && c.rings.symmetry == 4 && c.decisions.alphabet == constellation.None {
+	if due && wanted && c.rings.symmetry == 4 && c.decisions.slicer.Alphabet == constellation.None {
 		c.decisions.identify(c.history.Samples(), 4)
 	}
 }
@@ -205,7 +205,7 @@ func (c *carrier) find(window int) {
 	}
 	c.rings.weigh()
 	c.acquire(e, period, n/carrierStep)
-	c.seen, c.steady, c.decisions.alphabet = 0, false, constellation.None
+	c.seen, c.steady, c.decisions.slicer.Alphabet = 0, false, constellation.None
 	c.window = max(window, recheckWindow)
 	c.recheck = c.window
 }

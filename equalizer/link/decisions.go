@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
 )
 
 // A decisionDetector is the decision-directed phase detector. It makes use of the
@@ -11,10 +12,10 @@ import (
 // but only once the eye is open and the constellation nearly still.
 type decisionDetector struct {
 	identifier *constellation.Identifier[complex64]
-	alphabet   constellation.Alphabet // or None
-	gain       float32                // from the symbols to its points
-	scatter    float32                // mean |error|², over the most that is trusted
-	perScatter float32
+	slicer     constellation.Slicer // whose alphabet may be None
+	scatter    float64              // mean |error|², over the most that is trusted
+
+	y, symbols, errors [carrierStep]complex64
 }
 
 func newDecisionDetector() decisionDetector {
@@ -29,30 +30,32 @@ func newDecisionDetector() decisionDetector {
 func (d *decisionDetector) identify(y []complex64, symmetry int) {
 	fit := d.identifier.Identify(y[len(y)-identifySymbols:])
 	if a := fit.Alphabet; a.Symmetry() == symmetry && math.Abs(fit.Phase*float64(symmetry)) < slipShare {
-		d.alphabet, d.gain, d.scatter = a, float32(1/fit.Gain), 0
-		d.perScatter = float32(1 / (mostScatter * a.MinDistance() * a.MinDistance()))
+		fit.Phase, fit.Frequency = 0, 0 // The carrier is the link's own loop's to follow.
+		d.slicer, d.scatter = constellation.NewSlicer(fit, 0), 0
 	}
 }
 
 // detect returns the error in radians and its weight, as [bank.update] takes them.
 // It gives up the alphabet if the symbols no longer keep to it.
 func (d *decisionDetector) detect(y *[carrierStep]complex64) (err, weight float32) {
-	var across, along, power, scatter float32
-	for _, v := range y {
-		i, q := d.gain*real(v), d.gain*imag(v)
-		point, _ := d.alphabet.Nearest(complex(i, q))
-		pi, pq := real(point), imag(point)
-		across, along, power = across+q*pi-i*pq, along+i*pi+q*pq, power+pi*pi+pq*pq
-		scatter += (i-pi)*(i-pi) + (q-pq)*(q-pq)
+	s := &d.slicer
+	d.y, s.Carrier, s.Frequency = *y, 1, 0
+	constellation.Slice(s, d.y[:], d.symbols[:], d.errors[:], nil)
+	var across, power, squares float32
+	for n, symbol := range d.symbols {
+		across += imag(d.y[n])*real(symbol) - real(d.y[n])*imag(symbol)
+		power += dsp.Power(symbol)
+		squares += dsp.Power(d.y[n] - symbol)
 	}
-	scatter *= d.perScatter / carrierStep
-	if d.scatter += (min(scatter, spikeScatter) - d.scatter) / decisionMemory; d.scatter > 1 {
-		d.alphabet = constellation.None
+	scatter := float64(squares) / (carrierStep * mostScatter * 4 * s.Margin * s.Margin)
+	d.scatter += (min(scatter, spikeScatter) - d.scatter) / decisionMemory
+	if d.scatter > 1 {
+		s.Alphabet = constellation.None
 	}
 	if scatter > spikeScatter {
 		return 0, 0
 	}
-	d.gain *= 1 + (power-along)/(carrierStep*decisionMemory)
-	full := max(power, carrierStep)
+	full := max(power, float32(carrierStep*s.Gain*s.Gain))
+	constellation.FollowGain(s, d.symbols[:], d.errors[:])
 	return across / full, power / full
 }

@@ -101,7 +101,7 @@ const (
 	poorRings       = 0.2  // evidence a symbol, of 1 for clean QPSK, below which it is looked for at any bandwidth
 	mostScatter     = 0.13 // mean |error|² over the points' distance squared; random symbols give 1/6
 	spikeScatter    = 8    // times that, at which a step is left out
-	decisionMemory  = 64   // steps averaged into the scatter and the gain
+	decisionMemory  = 64   // steps averaged into the scatter
 )
 
 // loopGains are those of a bank's loops, from the narrowest. Most have beta =

@@ -5,6 +5,7 @@ import (
 	"math/cmplx"
 	"sync"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -30,13 +31,12 @@ const kernelLen, kernelPhases = 8, 256
 
 // kernels holds the interpolator's rows, with each tap twice for I/Q.
 var kernels = sync.OnceValue(func() (bank []float32) {
-	sinc := func(t float64) float64 { return math.Sin(math.Pi*t) / (math.Pi * t) }
 	for phase := range kernelPhases {
 		var row [kernelLen]float64
 		sum := 0.0
 		for k := range row {
-			t := float64(k-kernelLen/2+1) - (float64(phase)+0.5)/kernelPhases // never 0
-			row[k] = sinc(t) * sinc(2*t/kernelLen)
+			t := float64(k-kernelLen/2+1) - (float64(phase)+0.5)/kernelPhases
+			row[k] = dsp.Sinc(t) * dsp.Sinc(2*t/kernelLen)
 			sum += row[k]
 		}
 		for _, tap := range row {
@@ -83,7 +83,7 @@ func (a *aligner) load(t *tape, channel int, guess timing, symbols int, carrier 
 	a.x = a.x[:min(alignerSpan(symbols, a.reach, guess.step), cap(a.x))]
 	from := int64(guess.from(float64(symbols)/2).first) - int64(len(a.x)/2)
 	rms := t.read(a.x, channel, from)
-	rotate(a.x, 0, -carrier/guess.step)
+	dsp.Shift(a.x, a.x, 0, -carrier/guess.step)
 	guess.first -= float64(from)
 	return guess, rms
 }
@@ -178,9 +178,10 @@ func followPhase(x, model []complex64, turn func(from int, phase, frequency floa
 	frequency := -cmplx.Phase(advance) / (2 * math.Pi * pieceLen)
 	for from := 0; from < len(x); from += pieceLen {
 		to := min(from+pieceLen, len(x))
-		rotate(x[from:to], 0, frequency)
+		dsp.Shift(x[from:to], x[from:to], 0, frequency)
 		phase := -cmplx.Phase(correlate(x[from:], model[from:to])) / (2 * math.Pi)
-		if rotate(x[from:to], phase, 0); turn != nil {
+		dsp.Shift(x[from:to], x[from:to], phase, 0)
+		if turn != nil {
 			turn(from, phase, frequency)
 		}
 	}
@@ -193,15 +194,4 @@ func correlate(x, symbols []complex64) complex128 {
 		re, im = re+real(x[n])*real(s)+imag(x[n])*imag(s), im+imag(x[n])*real(s)-real(x[n])*imag(s)
 	}
 	return complex(float64(re), float64(im))
-}
-
-// rotate turns x[n] by phase + frequency·n cycles.
-func rotate(x []complex64, phase, frequency float64) {
-	if phase == 0 && frequency == 0 {
-		return
-	}
-	turn, step := cmplx.Rect(1, 2*math.Pi*phase), cmplx.Rect(1, 2*math.Pi*frequency)
-	for n, z := range x {
-		x[n], turn = complex64(complex128(z)*turn), turn*step
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -124,9 +125,11 @@ func decide(y []complex64, iq bool, a constellation.Alphabet) (fit constellation
 	if fit.Alphabet == constellation.None {
 		return fit
 	}
-	vec.Normalize(y, y, complex(float32(fit.Offset), 0), float32(1/fit.Gain))
-	rotate(y, -fit.Phase, -fit.Frequency)
-	constellation.Decide(y, nil, y, fit.Alphabet)
+	slicer, labels := constellation.NewSlicer(fit, 0), make([]uint8, len(y))
+	constellation.Slice(&slicer, y, make([]complex64, len(y)), make([]complex64, len(y)), labels)
+	for n, label := range labels {
+		y[n] = fit.Alphabet.Points()[label]
+	}
 	mean, energy, _ := vec.Moments(y)
 	vec.Normalize(y, y, complex64(mean/complex(float64(len(y)), 0)), float32(math.Sqrt(float64(len(y))/energy)))
 	return fit
@@ -187,7 +190,8 @@ func (e *estimate) steady(x, model []complex64) {
 		at := func(symbol int) int {
 			return min(max(int(e.timing.from(float64(e.half+symbol)).first), 0), len(e.x))
 		}
-		rotate(e.x[at(from):at(from+pieceLen)], phase, frequency/e.timing.step)
+		piece := e.x[at(from):at(from+pieceLen)]
+		dsp.Shift(piece, piece, phase, frequency/e.timing.step)
 	})
 }
 
