@@ -3,6 +3,7 @@ package frontend
 import (
 	"math"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -16,7 +17,7 @@ func blank(x []complex64, scratch []float64) {
 		scratch[i] = vec.Power(complex128(v))
 	}
 	// A block that is mostly silence holds a burst's edge, or a quantizer's last bit.
-	limit := spikeLimit * median(scratch[:len(x)]) / math.Ln2
+	limit := spikeLimit * dsp.Median(scratch[:len(x)]) / math.Ln2
 	for i, v := range x {
 		if limit > 0 && vec.Power(complex128(v)) > limit {
 			x[i] = 0

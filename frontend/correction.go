@@ -3,6 +3,7 @@ package frontend
 import (
 	"math"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -36,10 +37,10 @@ type moments struct {
 
 // add takes a block of a signal that has a symbol rate. The second moments are
 // taken only if the imbalance is wanted.
-func (c *calibrator) add(x excerpt, rate float64, imbalance bool) {
-	c.piece.first, c.frames = c.piece.first+x.sum(), c.frames+x.len()
-	for i := 0; imbalance && i < x.len(); i++ {
-		v := x.at(i)
+func (c *calibrator) add(x dsp.Channel, rate float64, imbalance bool) {
+	c.piece.first, c.frames = c.piece.first+x.Sum(), c.frames+x.Len()
+	for i := 0; imbalance && i < x.Len(); i++ {
+		v := complex128(x.At(i))
 		c.piece.square, c.piece.power = c.piece.square+v*v, c.piece.power+vec.Power(v)
 	}
 	n := float64(c.frames)
@@ -47,12 +48,13 @@ func (c *calibrator) add(x excerpt, rate float64, imbalance bool) {
 		return
 	}
 	c.pieces++
-	step, surprise := 1/float64(c.pieces), scaled(c.piece.first, 1/n)-c.group.first
-	c.group.first += scaled(surprise, step)
-	c.group.square += scaled(scaled(c.piece.square, 1/n)-c.group.square, step)
+	step, surprise := 1/float64(c.pieces), dsp.Scaled(c.piece.first, 1/n)-c.group.first
+	c.group.first += dsp.Scaled(surprise, step)
+	c.group.square += dsp.Scaled(dsp.Scaled(c.piece.square, 1/n)-c.group.square, step)
 	c.group.power += step * (c.piece.power/n - c.group.power)
 	c.scatter += (1 - step) * vec.Power(surprise)
-	if c.piece, c.frames = (moments{}), 0; c.pieces < groupPieces {
+	c.piece, c.frames = moments{}, 0
+	if c.pieces < groupPieces {
 		return
 	}
 	memory := max(offsetMemory/(groupPieces*n*rate), 1)
@@ -68,7 +70,7 @@ func (c *calibrator) followOffset(noise, memory float64) {
 		c.offset, c.variance = c.group.first, noise
 	} else {
 		gain := c.variance / (c.variance + noise)
-		c.offset += scaled(surprise, gain)
+		c.offset += dsp.Scaled(surprise, gain)
 		c.variance = gain * noise * (1 + 1/memory)
 	}
 	// Where there is no offset, subtracting a mean would only add noise.
@@ -80,16 +82,16 @@ func (c *calibrator) followImbalance(memory float64) {
 	g := c.group
 	if square, power := g.square-g.first*g.first, g.power-vec.Power(g.first); power > 0 && power*power > vec.Power(square) {
 		c.groups = min(c.groups+1, memory)
-		c.improper += scaled(scaled(square, 1/power)-c.improper, 1/c.groups)
+		c.improper += dsp.Scaled(dsp.Scaled(square, 1/power)-c.improper, 1/c.groups)
 	}
 }
 
 // correction returns what has been measured. A signal on a carrier is circular: the
 // mean of its square is 0. The image is the one whose removal makes that so.
-func (c *calibrator) correction() (fix correction) {
+func (c *calibrator) correction() (fix dsp.Correction) {
 	if c.hasOffset {
-		fix.offset = c.offset
+		fix.Offset = complex64(c.offset)
 	}
-	fix.image = scaled(c.improper, 1/(1+math.Sqrt(max(1-vec.Power(c.improper), 0))))
+	fix.Image = complex64(dsp.Scaled(c.improper, 1/(1+math.Sqrt(max(1-vec.Power(c.improper), 0)))))
 	return fix
 }

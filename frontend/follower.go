@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/ringbuf"
 )
 
@@ -21,12 +24,13 @@ type fix struct {
 type follower struct {
 	kind      Kind
 	rate      float64 // symbols a frame
+	sps       float64 // tuned samples a symbol
 	tolerance float64
 	rest      float64 // the tolerance while the mixer is off, if it is more
 	block     int
 
 	watch          watch
-	meter          carrierMeter
+	meter          *survey.CarrierMeter
 	history        *ringbuf.Window[complex64] // of the tuned samples,
 	mixed          *ringbuf.Window[float64]   // and of the mixer's frequency in each block
 	heard          int                        // samples of the history since the mixer last jumped
@@ -44,14 +48,14 @@ type follower struct {
 	trust     float64 // symbols for which that stage is taken at its word or, if negative, for which it has not been
 }
 
-func newFollower(s Signal, p plan, rest float64) *follower {
-	f := &follower{kind: s.Kind, rate: s.SymbolRate, rest: rest * s.SymbolRate, block: p.block, patience: leastPatience}
-	f.tolerance = finding{Signal: s, measured: true}.tolerance()
-	f.meter.fft = new(fft)
-	f.meter.set(1/(s.SymbolRate*p.ratio), s.Kind == OQPSK)
+func newFollower(s Signal, p dsp.Plan, rest float64) *follower {
+	f := &follower{kind: s.Kind, rate: s.SymbolRate, rest: rest * s.SymbolRate, block: p.Block, patience: minPatience}
+	f.tolerance = tolerance(survey.Finding{Signal: survey.Signal(s), Measured: true})
+	f.sps = 1 / (s.SymbolRate * p.Ratio)
+	f.meter = survey.NewCarrierMeter(survey.Signal(s), f.sps)
 	// Neither length can be refused: both are positive, and far below the limit.
-	f.history, _ = ringbuf.NewWindow[complex64](f.meter.span(longestMeterWindow))
-	f.mixed, _ = ringbuf.NewWindow[float64](f.blocks(longestMeterWindow))
+	f.history, _ = ringbuf.NewWindow[complex64](f.meter.Span(survey.MaxMeterWindow))
+	f.mixed, _ = ringbuf.NewWindow[float64](f.blocks(survey.MaxMeterWindow))
 	return f
 }
 
@@ -69,9 +73,9 @@ func (f *follower) jump(frequency float64) {
 // resume starts to follow from where the mixer is. It took so many symbols to see
 // the carrier, or 0 if that is not known.
 func (f *follower) resume(window int) {
-	f.needed = cmp.Or(window, longestMeterWindow)
+	f.needed = cmp.Or(window, survey.MaxMeterWindow)
 	if window > 0 {
-		f.patience = max(leastPatience, 2*float64(window))
+		f.patience = max(minPatience, 2*float64(window))
 	}
 	f.watch, f.latest, f.trust = watch{}, 0, 0
 	f.slope, f.fixes, f.silence, f.hop, f.due = 0, 0, 0, shortestHop, shortestHop
@@ -87,21 +91,27 @@ func (f *follower) take(x []complex64, end int64, eager bool) (found fix, ok boo
 	f.mixed.Push(f.frequency)
 	f.heard = min(f.heard+len(x), f.history.Len())
 	f.frequency += f.slope * float64(f.block)
-	if f.trust -= float64(f.block) * f.rate; f.trust < -longestAudit {
+	symbols := float64(f.block) * f.rate
+	f.trust -= symbols
+	if f.trust < -longestAudit {
 		f.trust = longestTrust // there is no line to check it by
 	}
-	if f.watch.changes(x, f.meter.sps) && f.fixes == len(f.recent) {
+	if f.watch.changes(x, f.sps) && f.fixes == len(f.recent) {
 		f.fixes, f.hop, f.due, f.trust = 0, shortestHop, shortestHop, 0
 	}
-	if f.due -= float64(f.block) * f.rate; f.due > 0 {
+	f.due -= symbols
+	if f.due > 0 {
 		return fix{}, false
 	}
 	raw, window, sight := f.measure(float64(end))
-	if f.slope, f.silence = 0, f.silence+f.hop; sight == elsewhere {
-		f.silence += leastPatience / 2
+	f.slope = 0
+	f.silence += f.hop
+	if sight == survey.Elsewhere {
+		f.silence += minPatience / 2
 	}
-	if sight != seen {
-		if f.fixes = 0; f.patience <= leastPatience { // else it has no line, and there is no hurry
+	if sight != survey.Seen {
+		f.fixes = 0
+		if f.patience <= minPatience { // else it has no line, and there is no hurry
 			f.hop = shortestHop
 		} else {
 			f.hop = min(2*f.hop, longestHop)
@@ -121,8 +131,9 @@ func (f *follower) hear(window int) bool {
 	if window > 0 && window == f.latest {
 		f.needed = min(f.needed, window)
 	}
-	if f.latest = window; window <= f.needed {
-		f.silence, f.patience = 0, max(leastPatience, 2*float64(window))
+	f.latest = window
+	if window <= f.needed {
+		f.silence, f.patience = 0, max(minPatience, 2*float64(window))
 	}
 	return window <= f.needed
 }
@@ -130,59 +141,60 @@ func (f *follower) hear(window int) bool {
 // measure returns a fix from the fewest of the latest symbols that give one, and
 // their number. That is 0 for a later stage's fix, which is checked after a
 // break and now and then, as that stage cannot tell a sideband from the carrier.
-func (f *follower) measure(now float64) (_ fix, window int, _ sighting) {
+func (f *follower) measure(now float64) (_ fix, window int, _ survey.Sighting) {
 	var offset float64
-	sight := unseen
-	for _, window = range meterWindows {
-		span := f.meter.span(window)
+	sight := survey.Unseen
+	for _, window = range survey.MeterWindows {
+		span := f.meter.Span(window)
 		if span > f.heard || f.confirmed && f.trust > 0 {
 			break
 		}
-		if offset, sight = f.sight(f.history.Samples()[f.history.Len()-span:], window); sight != unseen {
+		if offset, sight = f.sight(f.history.Samples()[f.history.Len()-span:], window); sight != survey.Unseen {
 			break
 		}
 	}
-	agreed := f.confirmed && sight == seen && (f.kind == FM || math.Abs(offset-f.residual) < coarseTolerance)
+	agreed := f.confirmed && sight == survey.Seen && (f.kind == FM || math.Abs(offset-f.residual) < coarseTolerance)
 	if agreed && window <= f.needed {
 		f.trust = longestTrust
-	} else if !f.confirmed || sight != unseen {
+	} else if !f.confirmed || sight != survey.Unseen {
 		f.trust = 0
 	}
 	switch {
-	case agreed, f.confirmed && sight == unseen:
-		return fix{now, f.frequency + f.residual*f.rate, f.tolerance, now}, 0, seen
-	case sight != seen:
+	case agreed, f.confirmed && sight == survey.Unseen:
+		return fix{now, f.frequency + f.residual*f.rate, f.tolerance, now}, 0, survey.Seen
+	case sight != survey.Seen:
 		return fix{}, 0, sight
 	}
 	mixed, mean := f.mixed.Samples()[f.mixed.Len()-f.blocks(window):], 0.0
 	for _, frequency := range mixed {
 		mean += frequency / float64(len(mixed))
 	}
-	return fix{now - float64(f.meter.span(window))/f.meter.sps/f.rate/2, mean + offset*f.rate, f.tolerance, now}, window, seen
+	return fix{now - float64(f.meter.Span(window))/f.sps/f.rate/2, mean + offset*f.rate, f.tolerance, now}, window, survey.Seen
 }
 
 // sight returns the offset of the carrier in some symbols, in cycles a symbol.
-func (f *follower) sight(x []complex64, symbols int) (float64, sighting) {
+func (f *follower) sight(x []complex64, symbols int) (float64, survey.Sighting) {
 	if f.kind != FM {
-		return f.meter.measure(x, symbols)
+		return f.meter.Measure(x, symbols)
 	}
-	if frequency, kurtosis := meanFrequency(x); kurtosis < mostFMKurtosis {
-		return frequency * f.meter.sps, seen
+	if frequency, steady := survey.MeanFrequency(x); steady {
+		return frequency * f.sps, survey.Seen
 	}
-	return 0, unseen
+	return 0, survey.Unseen
 }
 
 // vote returns the median of the last three fixes, so that one false line moves nothing.
 func (f *follower) vote(latest fix) (fix, bool) {
 	f.recent, f.fixes = [3]fix{f.recent[1], f.recent[2], latest}, min(f.fixes+1, 3)
 	a, b, c := f.recent[0].frequency, f.recent[1], latest.frequency
-	switch b.until = latest.until; f.fixes {
+	b.until = latest.until
+	switch f.fixes {
 	case 1:
 		return fix{}, false
 	case 2:
 		return b, math.Abs(c-b.frequency) < f.tolerance+coarseTolerance*f.rate
 	}
-	b.frequency = clamp(b.frequency, min(a, c), max(a, c))
+	b.frequency = vec.Clamp(b.frequency, min(a, c), max(a, c))
 	return b, true
 }
 

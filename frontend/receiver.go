@@ -3,6 +3,10 @@ package frontend
 import (
 	"math"
 	"math/cmplx"
+
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // A State says what a [Receiver] is doing.
@@ -45,26 +49,29 @@ type Status struct {
 // A Receiver finds a signal in a stream, and tunes to it. Give it frames with
 // [Receiver.Write], and after each call take all that [Receiver.Next] has.
 //
+// Until Close, each frame earns a fixed amount of work, so no call takes long: a search
+// is spread over the frames that come after those it looks at, and what was held back
+// is played through at 2 to 16 times the input's rate.
+//
 // Its output does not depend on how the input is cut into calls. Its memory is
 // bounded. It allocates only once, when it first finds the signal, and only if that
 // changes its filters: a symbol rate that was not given, the width of FM, or a
 // carrier close to its mirror image. It is not safe for concurrent use.
 type Receiver struct {
-	config Config
-	status Status
-	fixes  func(x fix, fine bool) // if not nil, is told of each: a survey's is not fine
+	config  Config
+	status  Status
+	search  search
+	offline bool                   // work is not rationed
+	fixes   func(x fix, fine bool) // if not nil, is told of each fix of the carrier; a survey's is not fine
 
 	held     []float32 // frames that have not been tuned, from index played on
 	played   int
 	position int64 // of that frame in the input
+	release  int   // held frames that are to be tuned though the search goes on
 	closed   bool
 
-	surveyor *surveyor
-	spectrum []float64 // of the survey that first found the signal or, until then, the latest
-	looks    schedule
-	doubtful finding // the best that was not beyond doubt, if its margin is not 0
-	release  int     // values of held that are to be tuned though the search goes on
-	reach    float64 // how far from the mixer the signal may be found again
+	tick, wanted int // frames from one turn of work to the next, and those still to come
+	playCredit   int // frames that may be played
 
 	// These are nil until the symbol rate is known, and the follower at baseband.
 	chain    *chain
@@ -72,8 +79,9 @@ type Receiver struct {
 	phase    float64
 	outputs  int64
 
-	calibrators []calibrator // by input
-	calibrated  int64        // the frame of the input that they take next
+	calibrators     []calibrator // by input
+	calibrated      int64        // the frame of the input that they take next
+	calibrateCredit int          // frames that they may take ahead of the chain
 }
 
 // New returns a receiver.
@@ -81,29 +89,33 @@ func New(c Config) (*Receiver, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	r := &Receiver{config: c, surveyor: newSurveyor(), looks: newSchedule(c.SamplesPerSymbol, c.SampleRate), reach: 1}
-	r.held, r.calibrators = make([]float32, 0, r.looks.most*c.frameLen()), make([]calibrator, c.inputs())
-	if c.Kind != Baseband || c.SamplesPerSymbol == 0 {
-		r.surveyor.reserve(r.looks.most, c)
-		r.spectrum = make([]float64, 0, mostBins)
+	request, room := c.request(), dsp.MaxBlock
+	r := &Receiver{config: c, calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
+	r.status.Frequency = request.Expected()
+	r.status.Signal = Signal{Kind: c.Kind, Center: request.Expected(), SymbolRate: request.Rate, Width: min(assumedWidth*request.Rate, 1)}
+	known := c.SamplesPerSymbol != 0 && !c.FindKind
+	if known {
+		r.build(r.status.Signal)
 	}
-	r.status.Signal = Signal{Kind: c.Kind, Center: c.expected(), SymbolRate: c.rate(), Width: min(assumedWidth*c.rate(), 1)}
-	r.status.Frequency = c.expected()
-	if c.SamplesPerSymbol != 0 {
-		if r.build(r.status.Signal); c.Kind == Baseband {
-			r.status.State = Following
-		}
+	if known && c.Kind == Baseband {
+		r.status.State = Following
+	} else {
+		lookAhead := c.lookAhead()
+		r.search = search{survey: survey.New(request, lookAhead), schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), reach: 1}
+		r.search.spectrum = make([]float64, 0, r.search.survey.MaxBins())
+		room = lookAhead + max(int(slackShare*float64(lookAhead)), minSlack)
 	}
+	r.held = make([]float32, 0, room*c.frameLen())
 	return r, nil
 }
 
 // build makes what depends on the symbol rate.
 func (r *Receiver) build(s Signal) {
 	p := r.config.planFor(s)
-	r.chain, r.status.Ratio = newChain(r.config, p), p.ratio
-	r.status.SamplesPerSymbol = max(1/(s.SymbolRate*p.ratio), 2)
+	r.chain, r.status.Ratio = newChain(r.config, p, 1/s.SymbolRate), p.Ratio
+	r.status.SamplesPerSymbol = max(1/(s.SymbolRate*p.Ratio), 2)
 	if stated := r.config.SamplesPerSymbol; stated != 0 {
-		r.status.SamplesPerSymbol = max(stated/p.ratio, 2)
+		r.status.SamplesPerSymbol = max(stated/p.Ratio, 2)
 	}
 	if s.Kind != Baseband {
 		r.follower = newFollower(s, p, r.config.Rest)
@@ -116,24 +128,35 @@ func (r *Receiver) Status() Status { return r.status }
 
 // Spectrum returns that of the stretch in which the signal was first found or, until
 // then, that was last searched. It has no values before the first search.
-func (r *Receiver) Spectrum() Spectrum { return r.config.export(r.spectrum) }
+func (r *Receiver) Spectrum() Spectrum { return r.config.spectrum(r.search.spectrum) }
 
 // Write takes whole frames from src, and returns the number of values in them.
 // It takes at least one frame if Next has nothing left, and none after Close.
 func (r *Receiver) Write(src []float32) (n int) {
-	frameLen, wanted := r.config.frameLen(), min(r.looks.nextAll, r.looks.nextShort)
-	if r.status.State == Following {
-		wanted = r.chain.block
-	}
-	if n = min(len(src)/frameLen, wanted-r.holding()) * frameLen; n <= 0 || r.closed || r.release > 0 {
+	frameLen := r.config.frameLen()
+	n = min(len(src)/frameLen, r.wanted) * frameLen
+	if n == 0 || r.closed {
 		return 0
 	}
+	if r.holding() == 0 || len(r.held)+n > cap(r.held) {
+		r.compact()
+	}
+	r.held = r.held[:len(r.held)+n]
+	r.status.NonFinite += dsp.Mend(r.held[len(r.held)-n:], src[:n])
+	r.wanted -= n / frameLen
+	return n
+}
+
+// compact moves the held frames to the start of their memory.
+func (r *Receiver) compact() {
 	if r.played > 0 {
 		r.held, r.played = r.held[:copy(r.held, r.held[r.played:])], 0
 	}
-	r.held = r.held[:len(r.held)+n]
-	r.status.NonFinite += mend(r.held[len(r.held)-n:], src[:n])
-	return n
+}
+
+// isFull reports whether there may be no room for the input of another tick.
+func (r *Receiver) isFull() bool {
+	return !r.closed && cap(r.held)/r.config.frameLen()-r.holding() < dsp.MaxBlock
 }
 
 // Close says that the input has ended, so that Next gives all that is left.
@@ -148,27 +171,49 @@ func (r *Receiver) Confirm(offset float64) {
 	}
 	r.follower.confirmed, r.follower.residual = true, offset
 	if r.status.State == Searching && !r.status.Found {
-		r.accept(finding{Signal: r.status.Signal, input: r.chain.lead})
+		r.search.survey.Stop()
+		r.accept(survey.Finding{Signal: survey.Signal(r.status.Signal), Input: r.chain.lead})
 	}
 }
 
 // Next returns the next frames of the output, which are valid until the next
 // call, or nil if it needs more input.
 func (r *Receiver) Next() []float32 {
-	for {
-		switch {
-		case r.status.State == Searching && r.release == 0:
-			if !r.search() {
-				return nil
-			}
-		case r.holding() < r.chain.block && !r.closed, r.closed && r.outputs >= r.owed():
-			return nil
-		default:
-			if out := r.play(); len(out) > 0 {
-				return out
-			}
+	if r.wanted > 0 && !r.closed {
+		return nil
+	}
+	r.earn()
+	for r.advanceSearch() && r.mayPlay() {
+		if out := r.play(); len(out) > 0 {
+			return out
 		}
 	}
+	r.tick = tickFrames
+	if r.status.State == Following && r.holding() < r.chain.Block { // it has caught up
+		r.tick, r.playCredit = r.chain.Block-r.holding(), 0
+	}
+	r.wanted = r.tick
+	return nil
+}
+
+// earn turns the frames of a tick into work that may be done.
+func (r *Receiver) earn() {
+	if r.tick == 0 {
+		return
+	}
+	r.search.credit = min(r.search.credit, 0) + r.tick*searchWork
+	r.calibrateCredit = r.tick * calibratedRate
+	pace := vec.Clamp(paceSymbols*r.status.Ratio*r.status.SamplesPerSymbol, minPace, maxPace)
+	r.playCredit = min(r.playCredit, 0) + int(pace*float64(r.tick))
+	r.tick = 0
+}
+
+// mayPlay reports whether there is a block to play, and the credit for it.
+func (r *Receiver) mayPlay() bool {
+	if r.closed {
+		return r.outputs < r.owed()
+	}
+	return r.holding() >= r.chain.Block && (r.playCredit > 0 || r.offline)
 }
 
 // holding returns the number of frames that have not been tuned.
@@ -182,35 +227,39 @@ func (r *Receiver) owed() int64 {
 // play tunes one block.
 func (r *Receiver) play() []float32 {
 	c, owed := r.chain, r.owed()
-	frames := r.held[r.played:][:min(r.holding(), c.block)*c.frameLen()]
+	n := min(r.holding(), c.Block)
 	if r.follower != nil {
 		r.calibrate()
 	}
-	frequency := r.status.Frequency
-	out := c.process(frames, r.phase, frequency)
+	out := c.process(r.held[r.played:][:n*c.frameLen()], r.phase, r.status.Frequency)
 	out = out[:min(int64(len(out)), (owed-r.outputs)*int64(c.outputLen()))]
-	r.phase = wrap(r.phase + frequency*float64(c.block))
-	r.played, r.release = r.played+len(frames), max(r.release-len(frames), 0)
-	r.position, r.outputs = r.position+int64(len(frames)/c.frameLen()), r.outputs+int64(len(out)/c.outputLen())
-	if r.status.State == Following && r.follower != nil && len(frames) == c.block*c.frameLen() {
+	r.phase = dsp.Wrap(r.phase + r.status.Frequency*float64(c.Block))
+	r.played += n * c.frameLen()
+	r.position += int64(n)
+	r.outputs += int64(len(out) / c.outputLen())
+	r.release, r.playCredit = max(r.release-n, 0), max(r.playCredit-n, -c.Block)
+	if r.status.State == Following && r.follower != nil && n == c.Block {
 		r.follow()
 	}
 	return out
 }
 
-// calibrate measures all that is held, so that a correction is there from the
-// first output, and sets the chain's.
+// calibrate measures the held frames ahead of the chain, so that a correction is there
+// from the first output, and sets the chain's.
 func (r *Receiver) calibrate() {
 	c, s := r.chain, &r.status
-	for r.calibrated = max(r.calibrated, r.position); r.calibrated+int64(c.block) <= r.position+int64(r.holding()); r.calibrated += int64(c.block) {
+	ahead := int(max(r.calibrated-r.position, 0))
+	for ; ahead+c.Block <= r.holding() && (ahead == 0 || r.calibrateCredit > 0 || r.closed || r.offline); ahead += c.Block {
 		for i := range r.calibrators {
-			x := c.input(r.held[r.played:], i).from(int(r.calibrated - r.position)).first(c.block)
+			x := c.input(r.held[r.played:], i).Slice(ahead, c.Block)
 			if c.Balance && c.Complex && c.Blank { // or one spike would outweigh the second moments
 				x = c.blanked(x)
 			}
 			r.calibrators[i].add(x, s.Signal.SymbolRate, c.Balance && c.Complex)
 		}
+		r.calibrateCredit = max(r.calibrateCredit-c.Block, 0)
 	}
+	r.calibrated = r.position + int64(ahead)
 	// With the mixer off, later stages can do it. FSK may have a line of its own at its centre.
 	if s.Frequency == 0 || c.Kind == FM && math.Abs(s.Frequency) < fmTolerance*s.Signal.SymbolRate {
 		clear(c.corrections)
@@ -219,7 +268,7 @@ func (r *Receiver) calibrate() {
 			c.corrections[i] = r.calibrators[i].correction()
 		}
 	}
-	s.Image = cmplx.Abs(c.corrections[c.lead].image)
+	s.Image = cmplx.Abs(complex128(c.corrections[c.lead].Image))
 }
 
 // follow gives the follower the block that was tuned.
@@ -230,9 +279,9 @@ func (r *Receiver) follow() {
 	}
 	r.tuneTo(f.frequency)
 	// What is still held back was surveyed, and holds the signal.
-	if f.lost() && r.holding() < r.chain.block && !r.closed {
+	if f.lost() && r.holding() < r.chain.Block && !r.closed {
 		r.status.State = Searching
-		r.looks.restart(r.holding())
+		r.search.schedule.restart(r.position)
 	}
 }
 

@@ -94,7 +94,7 @@ func TestMixerFollowsTheCarrier(t *testing.T) {
 		r, err := frontend.New(linear)
 		require.NoError(t, err)
 		from := 0
-		for _, at := range []int{3000, 7500, symbols} {
+		for _, at := range []int{7500, symbols} {
 			feed(nil, r, input[2*sps*from:2*sps*at])
 			from = at
 			assert.InDelta(t, frequency(float64(at)), r.Status().Frequency*sps, 0.03, "%s, at %d", name, at)

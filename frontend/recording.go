@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
-	"github.com/deconv/deconv/internal/vec"
 )
 
 // A Recording holds frames that can be read again. It is the same as package
@@ -39,66 +39,35 @@ type Tuned struct {
 // times the ratio. If the symbol rate is to be found and is not, the result is empty.
 func Tune(ctx context.Context, rec Recording, c Config) (*Tuned, error) {
 	c.SampleRate = 0
+	if c.LookAhead == 0 { // a stream's is cut to suit a small board
+		c.LookAhead = SurveyLen
+		if c.SamplesPerSymbol != 0 {
+			c.LookAhead = framesFor(aheadSymbols, c.SamplesPerSymbol)
+		}
+	}
 	r, err := New(c)
 	if err != nil {
 		return nil, err
 	}
-	if c.SamplesPerSymbol == 0 && !c.HasCenter {
-		if err := r.preview(ctx, rec); err != nil {
-			return nil, err
-		}
-	}
 	t := &Tuned{source: rec}
-	r.fixes = t.track.add
-	if err := r.run(ctx, rec, 0, func() bool { return false }); err != nil {
+	r.offline, r.fixes = true, t.track.add
+	if err := r.run(ctx, rec); err != nil {
 		return nil, err
 	}
 	t.status, t.chain, t.spectrum = r.status, r.chain, r.Spectrum()
 	t.status.Skipped, t.status.Drift = 0, t.track.finish(t.status.Frequency, c.Rest*t.status.Signal.SymbolRate)
 	t.status.Frequency = t.track.knots[len(t.track.knots)-1].frequency
 	if t.chain != nil {
-		t.block = make([]float32, t.chain.block*c.frameLen())
+		t.block = make([]float32, t.chain.Block*c.frameLen())
 		t.seek(0)
 	}
 	return t, nil
 }
 
-// preview searches from where a recording is loudest, and has the receiver look
-// for the signal that is there, not for whatever comes first.
-func (r *Receiver) preview(ctx context.Context, rec Recording) error {
-	block, from, most := make([]float32, shortLook*r.config.frameLen()), int64(0), 0.0
-	for at := int64(0); at+int64(len(block)) <= rec.Len() && ctx.Err() == nil; at += int64(len(block)) {
-		if n, err := rec.ReadAt(block, at); n < len(block) {
-			return err
-		}
-		if energy := vec.Dot(block, block); energy > clearlyLouder*most {
-			from, most = at, energy
-		}
-	}
-	if from == 0 {
-		return nil
-	}
-	scout, err := New(r.config)
-	if err != nil {
-		return err
-	}
-	scout.surveyor, scout.held = r.surveyor, r.held // which are idle meanwhile
-	err = scout.run(ctx, rec, from, func() bool { return scout.status.Found || scout.position > 0 })
-	if scout.status.Found {
-		r.reach, r.spectrum = scout.reach, scout.spectrum
-		r.retune(finding{Signal: scout.status.Signal, measured: true, input: scout.chain.lead})
-		if r.follower != nil {
-			r.status.State = Searching
-		}
-	}
-	return err
-}
-
-// run gives the receiver a recording from one of its values until it is done, and
-// drops the output.
-func (r *Receiver) run(ctx context.Context, rec Recording, from int64, done func() bool) error {
-	block := make([]float32, longestBlock*r.config.frameLen())
-	for at := from; at < rec.Len(); at += int64(len(block)) {
+// run gives the receiver a whole recording, and drops the output.
+func (r *Receiver) run(ctx context.Context, rec Recording) error {
+	block := make([]float32, dsp.MaxBlock*r.config.frameLen())
+	for at := int64(0); at < rec.Len(); at += int64(len(block)) {
 		block = block[:min(int64(len(block)), rec.Len()-at)]
 		if n, err := rec.ReadAt(block, at); n < len(block) {
 			return err
@@ -106,7 +75,7 @@ func (r *Receiver) run(ctx context.Context, rec Recording, from int64, done func
 		for rest := block; len(rest) >= r.config.frameLen(); r.discard() {
 			rest = rest[r.Write(rest):]
 		}
-		if err := ctx.Err(); err != nil || done() {
+		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
@@ -174,8 +143,8 @@ func (t *Tuned) ReadAt(dst []float32, offset int64) (n int, err error) {
 // seek starts the chain afresh, early enough for its filters to be full by a value of the output.
 func (t *Tuned) seek(offset int64) {
 	c := t.chain
-	whole := max(int64(c.block), int64(c.ratio)) // frames in which the mixer and the decimators come round
-	frame := int64(float64(offset/int64(c.outputLen())-1)*c.ratio) - int64(c.tuners[0].reach) - 1
+	whole := max(int64(c.Block), int64(c.Ratio)) // frames in which the mixer and the decimators come round
+	frame := int64(float64(offset/int64(c.outputLen())-1)*c.Ratio) - int64(c.tuners[0].Reach()) - 1
 	t.position = max(frame, 0) / whole * whole
 	t.ready, t.offset = nil, c.outputs(t.position)*int64(c.outputLen())
 	c.reset()
@@ -191,9 +160,9 @@ func (t *Tuned) advance() error {
 			return err
 		}
 	}
-	mend(frames, frames)
+	dsp.Mend(frames, frames)
 	phase, _ := t.track.at(float64(t.position))
-	t.ready = c.process(frames, phase, t.Frequency(t.position+int64(c.block/2)))
-	t.position += int64(c.block)
+	t.ready = c.process(frames, phase, t.Frequency(t.position+int64(c.Block/2)))
+	t.position += int64(c.Block)
 	return nil
 }

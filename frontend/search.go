@@ -1,65 +1,142 @@
 package frontend
 
-import "math"
+import (
+	"math"
 
-// A schedule says when the held frames are surveyed. All are in frames.
-type schedule struct {
-	first, short, most int // the first look, a look at the latest only, and the look-ahead
-	hop                int // between short looks
-	nextShort, nextAll int // the numbers held at which the next are due
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+)
+
+// A search is what a [Receiver] needs to look for its signal.
+type search struct {
+	survey   *survey.Survey
+	schedule schedule
+	look     look // that the survey is on, if it is not done
+	credit   int  // work that has been earned and not yet done
+
+	doubtful   survey.Finding // the best so far that was not beyond doubt
+	hasDoubted bool
+	reach      float64   // how far from the mixer the signal may be found again
+	spectrum   []float64 // of the look that first found the signal or, until then, the latest
 }
 
-func newSchedule(sps, sampleRate float64) schedule {
-	s := schedule{first: firstLook, short: shortLook, most: lookAhead}
-	if sps != 0 {
-		frames := func(symbols float64) int { return ceilPow2(int(min(symbols*sps, mostLookAhead))) }
-		s = schedule{first: frames(firstSymbols), short: frames(shortSymbols), most: frames(aheadSymbols)}
-	}
-	s.hop = max(s.short/2, floorPow2(sampleRate/searchesASecond))
-	s.restart(0)
-	return s
-}
-
-// restart begins a search with so many frames already held.
-func (s *schedule) restart(held int) {
-	s.nextAll, s.nextShort = max(s.first, ceilPow2(held)), max(s.short, held)+s.hop
-}
-
-// search surveys the held frames if that is due, and reports whether it was.
-func (r *Receiver) search() bool {
-	held, looks, frameLen := r.holding(), &r.looks, r.config.frameLen()
-	if held < min(looks.nextAll, looks.nextShort) && !r.closed || r.closed && held == 0 && r.chain == nil {
-		return false
-	}
-	frames := r.held[r.played:]
-	all, last := held >= looks.nextAll || r.closed, held >= looks.most || r.closed
-	if held >= looks.nextShort || r.closed && held > looks.short {
-		looks.nextShort = held + looks.hop
-		if r.look(frames[(held-looks.short)*frameLen:], false) {
-			return true
+// advanceSearch does the work that has been earned. It reports whether that has
+// ended the search, or released any frames.
+func (r *Receiver) advanceSearch() bool {
+	s := &r.search
+	for r.status.State == Searching && r.release == 0 {
+		if r.closed || r.offline {
+			s.credit = math.MaxInt32
 		}
-	}
-	if !all || r.look(frames, last) {
-		return true
-	}
-	if last && r.doubtful.margin > 0 {
-		r.retune(r.doubtful)
-		return true
-	}
-	if looks.nextAll = min(2*looks.nextAll, looks.most); last {
-		r.overflow()
+		if s.survey.Done() && !r.beginLook() {
+			s.credit = min(s.credit, 0) // work is not saved up
+			return false
+		}
+		s.credit = s.survey.Advance(s.credit)
+		if r.isFull() { // The input has outrun the search, so this look must be the last.
+			s.survey.Stop()
+			s.look.last = true
+		}
+		if s.survey.Done() {
+			r.endLook()
+		} else if !r.closed && !r.offline {
+			return false
+		}
 	}
 	return true
 }
 
-// overflow makes room after a search of the whole look-ahead has failed. It keeps
-// the later half, in which a signal may have begun.
-func (r *Receiver) overflow() {
-	frames := r.holding()
-	if !r.closed {
-		frames /= 2
+// beginLook starts the survey on the next look, and reports whether one is due.
+func (r *Receiver) beginLook() (due bool) {
+	s := &r.search
+	if r.closed && r.holding() == 0 && r.chain == nil {
+		return false
 	}
-	r.looks.nextShort -= frames
+	if s.look, due = s.schedule.next(r.position, r.position+int64(r.holding()), r.closed); !due {
+		return false
+	}
+	r.compact() // the frames must not move during the survey
+	frameLen := r.config.frameLen()
+	s.survey.Start(r.held[int(s.look.from-r.position)*frameLen:int(s.look.to-r.position)*frameLen], r.request())
+	return true
+}
+
+// request returns what to look for: what the config asks or, once found, that signal again.
+func (r *Receiver) request() survey.Request {
+	request := r.config.request()
+	if s := &r.status; s.Found {
+		request.Rate, request.Center, request.HasCenter = s.Signal.SymbolRate, s.Frequency, true
+	}
+	return request
+}
+
+// endLook acts on what the survey has found.
+func (r *Receiver) endLook() {
+	s, found := &r.search, r.search.survey.Found()
+	if !r.status.Found {
+		s.spectrum = append(s.spectrum[:0], s.survey.Spectrum()...)
+	}
+	switch {
+	case len(found) > 0 && r.isWanted(found[0]) && r.isConvincing(found[0]):
+		r.take(found[0], found[1:])
+	case s.look.last && s.hasDoubted:
+		r.retune(s.doubtful)
+	case s.look.last:
+		r.overflow()
+	}
+}
+
+// isWanted reports whether a finding is near enough to where the signal should be.
+// Unless this is the last look, a longer one may show a signal that is nearer.
+func (r *Receiver) isWanted(f survey.Finding) bool {
+	request := r.request()
+	away := math.Abs(dsp.Wrap(f.Center - request.Center))
+	if r.status.Found {
+		return away <= r.search.reach
+	}
+	placed := request.HasCenter || request.Kind == Baseband && !request.AnyKind
+	return !placed || r.search.look.last || away <= f.Width/2
+}
+
+// isConvincing reports whether a finding should end the search. If it is not, it may be
+// kept in case nothing better comes.
+func (r *Receiver) isConvincing(f survey.Finding) bool {
+	s := &r.search
+	confirmed := s.hasDoubted && f.SameRate(s.doubtful) || r.request().Rate != 0
+	if s.look.last || f.Sure && (confirmed || !f.MayBeHarmonic()) {
+		return true
+	}
+	if !s.hasDoubted || f.Beats(s.doubtful) {
+		s.doubtful, s.hasDoubted = f, true
+	}
+	return false
+}
+
+// take tunes to a finding, and notes how far its neighbours let it move.
+func (r *Receiver) take(f survey.Finding, neighbours []survey.Finding) {
+	s := &r.search
+	if !r.status.Found {
+		if r.config.HasCenter {
+			s.reach = centerReach * f.Width
+		}
+		for _, neighbour := range neighbours {
+			s.reach = min(s.reach, math.Abs(dsp.Wrap(neighbour.Center-f.Center))/2)
+		}
+	}
+	r.retune(f)
+	if r.fixes != nil && r.follower != nil {
+		middle := float64(s.look.from+s.look.to) / 2
+		r.fixes(fix{middle, r.status.Frequency, max(tolerance(f), coarseTolerance*f.SymbolRate), middle}, false)
+	}
+}
+
+// overflow makes room after a search of the whole look-ahead has failed. It keeps the
+// later half, in which a signal may have begun.
+func (r *Receiver) overflow() {
+	frames, ended := r.search.schedule.most/2, r.closed && r.search.look.to == r.position+int64(r.holding())
+	if ended {
+		frames = r.holding()
+	}
 	if r.chain == nil {
 		r.played += frames * r.config.frameLen()
 		r.position += int64(frames)
@@ -67,96 +144,74 @@ func (r *Receiver) overflow() {
 		return
 	}
 	// A band of the right width is likelier than the expected place, lines or not.
-	if b, s := r.surveyor.guess, &r.status; !s.Found && b.width > 0 && !r.config.HasCenter &&
-		math.Abs(wrap(b.centre-s.Frequency)) > guessTolerance*s.Signal.SymbolRate {
-		s.Frequency, s.Signal.Center = b.centre, b.centre
-		r.follower.jump(b.centre)
+	s := &r.status
+	centre, guessed := r.search.survey.Guess()
+	if guessed && !s.Found && !r.config.HasCenter && math.Abs(dsp.Wrap(centre-s.Frequency)) > guessTolerance*s.Signal.SymbolRate {
+		s.Frequency, s.Signal.Center = centre, centre
+		r.follower.jump(centre)
 	}
-	if r.release = frames * r.config.frameLen(); r.closed {
-		r.status.State = Following
+	r.release = frames
+	if ended {
+		s.State = Following
 	}
 }
 
-// look surveys the latest of the held frames, and reports whether the signal is
-// there. Unless this is the last chance, it must be beyond doubt: a longer look
-// gives a better centre, and may show a signal nearer to the one asked for.
-func (r *Receiver) look(frames []float32, last bool) bool {
-	c, s := r.config, &r.status
-	if s.Found {
-		c.SamplesPerSymbol, c.Center, c.HasCenter = 1/s.Signal.SymbolRate, s.Frequency, true
-	}
-	found := r.surveyor.survey(frames, c)
-	if !s.Found {
-		r.spectrum = append(r.spectrum[:0], r.surveyor.spectrum.raw...)
-	}
-	if len(found) == 0 {
-		return false
-	}
-	f := found[0]
-	away := math.Abs(wrap(f.Center - c.Center))
+// tolerance returns how far the mixer may be from a finding's centre.
+func tolerance(f survey.Finding) float64 {
 	switch {
-	case s.Found && away > r.reach:
-		return false
-	case !s.Found && !last && (c.HasCenter || c.Kind == Baseband) && away > f.Width/2:
-		return false
-	case !last && (!f.sure(c) || f.mayBeHarmonic(c) && !(r.doubtful.margin > 0 && f.sameRate(r.doubtful))):
-		if r.doubtful.margin == 0 || f.beats(r.doubtful) {
-			r.doubtful = f
-		}
-		return false
+	case f.Kind == FM:
+		return fmTolerance * f.SymbolRate
+	case f.Measured:
+		return fineTolerance * f.SymbolRate
 	}
-	if !s.Found {
-		if c.HasCenter {
-			r.reach = centerReach * f.Width
-		}
-		for _, neighbour := range found[1:] {
-			r.reach = min(r.reach, math.Abs(wrap(neighbour.Center-f.Center))/2)
-		}
-	}
-	r.retune(f)
-	if r.fixes != nil && r.follower != nil {
-		middle := float64(r.position + int64(r.holding()-len(frames)/c.frameLen()/2))
-		r.fixes(fix{middle, s.Frequency, max(f.tolerance(), coarseTolerance*f.SymbolRate), middle}, false)
-	}
-	return true
+	return coarseTolerance * f.SymbolRate
 }
 
 // retune moves the mixer to a signal that was found, unless it is there already.
-func (r *Receiver) retune(f finding) {
+func (r *Receiver) retune(f survey.Finding) {
 	s := &r.status
 	if f.Kind == Baseband {
 		f.Center = 0
 	}
 	rest := r.config.Rest * f.SymbolRate
-	// A centre that was only asked for is no place to stay; 0 is, as it needs no mixer.
 	if !s.Found && r.outputs == 0 {
-		if s.Frequency = f.Center; math.Abs(f.Center) <= max(f.tolerance(), rest) {
+		// A centre that was only asked for is no place to stay; 0 is, as it needs no mixer.
+		s.Frequency = f.Center
+		if math.Abs(f.Center) <= max(tolerance(f), rest) {
 			s.Frequency = 0
 		}
-		r.rebuild(f.Signal)
+		r.rebuild(Signal(f.Signal))
 	}
-	moved := math.Abs(wrap(f.Center-s.Frequency)) > max(f.tolerance(), coarseTolerance*f.SymbolRate)
-	if moved = moved && (s.Frequency != 0 || math.Abs(f.Center) > rest); moved {
-		s.Frequency += wrap(f.Center - s.Frequency)
+	resting := s.Frequency == 0 && math.Abs(f.Center) <= rest
+	moved := !resting && math.Abs(dsp.Wrap(f.Center-s.Frequency)) > max(tolerance(f), coarseTolerance*f.SymbolRate)
+	if moved {
+		s.Frequency += dsp.Wrap(f.Center - s.Frequency)
 		r.follower.jump(s.Frequency)
 	}
-	if p := r.follower; p != nil && s.Found && !moved && !f.measured {
-		p.patience = min(2*p.patience, mostPatience)
-	} else if p != nil && !f.measured {
-		p.patience = 2 * longestMeterWindow
+	switch p := r.follower; {
+	case p == nil || f.Measured:
+	case s.Found && !moved:
+		p.patience = min(2*p.patience, maxPatience)
+	default:
+		p.patience = 2 * survey.MaxMeterWindow
 	}
 	r.accept(f)
 }
 
-// rebuild suits the chain to a signal before anything has been tuned.
+// rebuild suits the chain to a signal, before anything has been tuned.
 func (r *Receiver) rebuild(s Signal) {
-	if r.chain == nil {
-		r.build(s)
-		most := r.looks.most
-		if r.looks = newSchedule(1/s.SymbolRate, r.config.SampleRate); r.looks.most > most {
-			r.looks.most, r.looks.short, r.looks.first = most, min(r.looks.short, most), min(r.looks.first, most)
-		}
-	} else if s.SymbolRate = r.config.rate(); s.SymbolRate != 0 && r.config.planFor(s) != r.chain.plan {
+	c := &r.config
+	if c.FindKind {
+		c.Kind, c.FindKind = s.Kind, false
+		c.Blank = c.Blank && s.Kind != Baseband
+	}
+	if c.SamplesPerSymbol != 0 {
+		s.SymbolRate = 1 / c.SamplesPerSymbol
+	} else {
+		sps := 1 / s.SymbolRate
+		r.search.schedule = newSchedule(sps, c.SampleRate, min(r.search.schedule.most, framesFor(aheadSymbols, sps)))
+	}
+	if r.chain == nil || c.planFor(s) != r.chain.Plan {
 		r.build(s)
 	}
 	if r.follower != nil {
@@ -165,15 +220,15 @@ func (r *Receiver) rebuild(s Signal) {
 }
 
 // accept ends a search.
-func (r *Receiver) accept(f finding) {
+func (r *Receiver) accept(f survey.Finding) {
 	s := &r.status
 	if !s.Found {
-		s.Found, s.Signal, s.Drift = true, f.Signal, Band{s.Frequency, s.Frequency}
+		s.Found, s.Signal, s.Drift = true, Signal(f.Signal), Band{s.Frequency, s.Frequency}
 	}
-	r.doubtful = finding{}
+	r.search.hasDoubted = false
 	r.tuneTo(s.Frequency)
-	r.chain.lead = f.input
-	if s.State, r.release = Following, 0; r.follower != nil {
-		r.follower.resume(f.window)
+	s.State, r.release, r.chain.lead = Following, 0, f.Input
+	if r.follower != nil {
+		r.follower.resume(f.Window)
 	}
 }

@@ -4,12 +4,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// MinSubband is the least width of a [Subband], in cycles a sample.
-const MinSubband = 1e-3
+// minSubband is the least width of a [Subband], in cycles a sample.
+const minSubband = 1e-3
 
 // A Subband takes one band out of a signal, at the lowest rate that holds it, and
 // puts what is made of it back. A filter between the two sees nothing outside
@@ -28,14 +29,15 @@ type Subband struct {
 	Complex bool
 }
 
-// NewSubband returns the converters for a band of a real or an I/Q signal.
+// NewSubband returns the converters for a band of a real or an I/Q signal. The band
+// must be at least 1/1,000 of the sample rate wide.
 func NewSubband(band Band, isComplex bool) (*Subband, error) {
 	if err := (Config{Kind: Linear, Complex: isComplex, Band: band}).Check(); err != nil {
 		return nil, err
 	}
-	centre, width, gain := band.middle(), band.High-band.Low, 1.0
-	if width < MinSubband {
-		return nil, fault.New("frontend", "the band must be at least %g of the sample rate wide, not %g", MinSubband, width)
+	centre, width, gain := dsp.Band(band).Middle(), band.High-band.Low, 1.0
+	if width < minSubband {
+		return nil, fault.New("frontend", "the band must be at least %g of the sample rate wide, not %g", minSubband, width)
 	}
 	s := &Subband{Complex: isComplex || band.Low > 0}
 	if !s.Complex {
@@ -45,9 +47,9 @@ func NewSubband(band Band, isComplex bool) (*Subband, error) {
 	}
 	s.Ratio = 1 / width
 	s.Down = Converter{from: isComplex, to: s.Complex, gain: gain, before: centre}
-	s.Down.start(s.Ratio, imageEdge*width, (1-imageEdge)*width, int(subbandPhases*width)+1)
+	s.Down.start(s.Ratio, dsp.FlatEdge*width, (1-dsp.FlatEdge)*width, int(subbandPhases*width)+1)
 	s.Up = Converter{from: s.Complex, to: isComplex, gain: gain, after: -centre}
-	s.Up.start(width, imageEdge, 1-imageEdge, subbandPhases)
+	s.Up.start(width, dsp.FlatEdge, 1-dsp.FlatEdge, subbandPhases)
 	return s, nil
 }
 
@@ -58,15 +60,15 @@ type Converter struct {
 	before, after float64 // the frequencies that are taken off on each side
 	gain          float64
 
-	resampler       resampler
+	resampler       dsp.Resampler
 	x               []complex64
 	out             []float32
 	inputs, outputs int64
 }
 
 func (c *Converter) start(ratio, pass, stop float64, phases int) {
-	c.resampler.set(ratio, pass, stop, phases, shortestBlock)
-	c.x, c.out = make([]complex64, shortestBlock), make([]float32, 0, 4*SubbandBlock)
+	c.resampler.Set(ratio, pass, stop, phases, minBlock)
+	c.x, c.out = make([]complex64, minBlock), make([]float32, 0, 4*SubbandBlock)
 }
 
 // SubbandBlock is the most samples, on the signal's side, that a [Converter] can
@@ -76,11 +78,12 @@ const SubbandBlock = 1 << 13
 // Process converts whole samples. The result is valid until the next call.
 func (c *Converter) Process(src []float32) []float32 {
 	c.out = c.out[:0]
-	for values := range slices.Chunk(src, len(c.x)*width(c.from)) {
-		in := excerpt{values: values, isComplex: c.from, frameLen: width(c.from)}
-		x := c.x[:in.len()]
+	for values := range slices.Chunk(src, len(c.x)*dsp.Width(c.from)) {
+		in := dsp.Channel{Values: values, Complex: c.from, FrameLen: dsp.Width(c.from)}
+		x := c.x[:in.Len()]
 		for i := range x {
-			if x[i] = complex64(in.at(i) * oscillator(c.before, c.inputs)); !(vec.Power(complex128(x[i])) < largest*largest) {
+			x[i] = complex64(complex128(in.At(i)) * oscillator(c.before, c.inputs))
+			if !(vec.Power(complex128(x[i])) < dsp.Largest*dsp.Largest) {
 				x[i] = 0
 			}
 			c.inputs++
@@ -97,12 +100,12 @@ func (c *Converter) Flush(total int64) []float32 {
 	for clear(c.x); c.outputs < total; {
 		c.convert(c.x)
 	}
-	return c.out[:left*int64(width(c.to))]
+	return c.out[:left*int64(dsp.Width(c.to))]
 }
 
 func (c *Converter) convert(x []complex64) {
-	for _, v := range c.resampler.process(x) {
-		z := scaled(complex128(v)*oscillator(c.after, c.outputs), c.gain)
+	for _, v := range c.resampler.Process(x) {
+		z := dsp.Scaled(complex128(v)*oscillator(c.after, c.outputs), c.gain)
 		if c.out = append(c.out, float32(real(z))); c.to {
 			c.out = append(c.out, float32(imag(z)))
 		}
@@ -115,5 +118,5 @@ func oscillator(frequency float64, n int64) complex128 {
 	if frequency == 0 {
 		return 1
 	}
-	return phasor(-frequency * float64(n))
+	return dsp.Phasor(-frequency * float64(n))
 }

@@ -1,68 +1,88 @@
 package frontend
 
-import "slices"
+import (
+	"math"
+	"slices"
 
-// SurveyLen is the number of frames in which [Survey] finds a signal that is
-// 1/250 of the band wide with room to spare. More only take longer.
-const SurveyLen = lookAhead
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+)
 
-// Survey returns the signals of the config's kind in some frames, the strongest
-// or the nearest to its centre first. If it states a symbol rate, they have that
-// rate. Tones and noise are not signals.
+// A Signal is a train of symbols that was found. Frequencies are in cycles a sample.
+type Signal struct {
+	Kind Kind
+	// Center is the carrier's frequency, or 0 at baseband.
+	Center float64
+	// Width is that of the band in which the signal stands above the noise. For a real
+	// baseband signal it includes the negative frequencies.
+	Width float64
+	// SymbolRate is in symbols a sample.
+	SymbolRate float64
+	// SNR is the signal's power over that of the floor beside it, in a band as wide as
+	// the symbol rate, in dB. It is a rough figure, and low for a burst.
+	SNR float64
+}
+
+// A Spectrum is the power spectrum of the stretch of an input that was searched.
+type Spectrum struct {
+	// Power is the density at even steps from Low, up to but not including High. Its
+	// mean is the input's power, less that of any DC offset.
+	Power []float64
+	Band
+}
+
+// spectrum returns a copy of a survey's bins, in order of frequency.
+func (c Config) spectrum(bins []float64) Spectrum {
+	positive, negative := bins[:len(bins)/2], bins[len(bins)/2:]
+	if !c.Complex {
+		negative = nil
+	}
+	return Spectrum{slices.Concat(negative, positive), Band(c.request().Whole())}
+}
+
+// SurveyLen is the number of frames in which [Survey] finds a signal that is 1/250 of
+// the band wide with room to spare. More only take longer.
+const SurveyLen = 1 << 20
+
+// Survey returns the signals of the config's kind in some frames, the strongest or the
+// nearest to its centre first. If the config states a symbol rate, they have that rate.
+// Tones and noise are not signals.
 func Survey(frames []float32, c Config) ([]Signal, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	return signals(newSurveyor().sweep(mended(frames), c)), nil
-}
+	frames = slices.Clone(frames)
+	dsp.Mend(frames, frames)
+	request := c.request()
+	s := survey.New(request, len(frames)/c.frameLen())
+	found := surveyNow(s, frames, request)
 
-// SurveyAll is like [Survey] for signals of every kind. Where one could be taken
-// for two kinds, it gives the likelier. The config's kind is ignored.
-func SurveyAll(frames []float32, c Config) ([]Signal, error) {
-	c.Kind = Linear
-	if err := c.Check(); err != nil {
-		return nil, err
+	// In an FM receiver's audio a burst is quieter than the noise around it, and shows
+	// only in a short piece.
+	request.AnyKind = false
+	for piece := shortLook * c.frameLen(); len(found) == 0 && c.Kind == Baseband && len(frames) > piece; frames = frames[piece/2:] {
+		found = surveyNow(s, frames[:piece], request)
 	}
-	s, frames := newSurveyor(), mended(frames)
-	var all []finding
-	for _, c.Kind = range [...]Kind{Linear, OQPSK, FM} {
-		for _, f := range s.survey(frames, c) {
-			if !c.Complex && !s.isPassband(f) || f.Kind == FM && f.kurtosis > mostFMKurtosis {
-				continue
-			}
-			if !slices.ContainsFunc(all, func(o finding) bool { return f.overlaps(o) && !f.likelier(o) }) {
-				all = append(slices.DeleteFunc(all, f.overlaps), f)
-			}
-		}
-	}
-	// The lines of a baseband signal's hum and data may pass for faint carriers.
-	if !c.Complex {
-		for _, f := range s.sweep(frames, Config{Inputs: c.Inputs, SamplesPerSymbol: c.SamplesPerSymbol}) {
-			if !slices.ContainsFunc(all, func(o finding) bool { return patternPower*o.power > f.power }) {
-				all = []finding{f}
-			}
-		}
-	}
-	all = slices.DeleteFunc(all, func(f finding) bool { return f.SNR <= leastSNR })
-	if slices.ContainsFunc(all, func(f finding) bool { return f.sure(c) }) {
-		all = slices.DeleteFunc(all, func(f finding) bool { return !f.sure(c) })
-	}
-	rank(all, c)
-	return signals(all), nil
-}
 
-func signals(found []finding) (list []Signal) {
+	var signals []Signal
 	for _, f := range found {
-		if !f.isSideLobe(found) {
-			list = append(list, f.Signal)
+		if f.Sure || !c.FindKind || !slices.ContainsFunc(found, func(f survey.Finding) bool { return f.Sure }) {
+			signals = append(signals, Signal(f.Signal))
 		}
 	}
-	return list
+	return signals, nil
 }
 
-// isPassband reports whether a finding in a real input has less power below it
-// than in it. Otherwise it is a side lobe of a baseband signal.
-func (s *surveyor) isPassband(f finding) bool {
-	below := f.Center - f.SymbolRate/2
-	return below > 0 && f.Center > f.Width/3 && s.spectrum.mean(f.Center, f.SymbolRate) > edgeLevel*s.spectrum.mean(below/2, below)
+// SurveyAll is like [Survey] for signals of every kind.
+func SurveyAll(frames []float32, c Config) ([]Signal, error) {
+	c.Kind, c.FindKind = Baseband, true
+	return Survey(frames, c)
+}
+
+// surveyNow does a whole survey at once.
+func surveyNow(s *survey.Survey, frames []float32, r survey.Request) []survey.Finding {
+	for s.Start(frames, r); !s.Done(); {
+		s.Advance(math.MaxInt32)
+	}
+	return s.Found()
 }

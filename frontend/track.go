@@ -3,6 +3,8 @@ package frontend
 import (
 	"math"
 	"sort"
+
+	"github.com/deconv/deconv/internal/dsp"
 )
 
 // A knot is a corner of a track.
@@ -43,7 +45,7 @@ func (k *track) extend(x fix) {
 		return
 	}
 	tolerance := max(x.tolerance, k.last.tolerance)
-	if k.n > 0 && math.Abs(x.frequency-k.fitted(x.at)) > tolerance*(1+max(3-k.n, 0)) && len(k.knots) < mostKnots {
+	if k.n > 0 && math.Abs(x.frequency-k.fitted(x.at)) > tolerance*(1+max(3-k.n, 0)) && len(k.knots) < maxKnots {
 		k.close()
 	}
 	if k.n == 0 {
@@ -84,7 +86,7 @@ func (k *track) join(from knot) {
 		case apart < 2: // They nearly meet, and a short steep ramp would be a step.
 			end.frequency = (end.frequency + from.frequency) / 2
 			return
-		case apart > leastJump && end.at < k.until && k.until+1 < from.at: // It began once the other had ended, though it was found later.
+		case apart > minJump && end.at < k.until && k.until+1 < from.at: // It began once the other had ended, though it was found later.
 			k.knots = append(k.knots, knot{at: k.until, frequency: end.frequency}, knot{at: k.until + 1, frequency: from.frequency})
 		}
 	}
@@ -107,7 +109,7 @@ func (k *track) finish(usual, rest float64) (drift Band) {
 	}
 	for i := range k.knots[1:] {
 		a, b := k.knots[i], &k.knots[i+1]
-		b.phase = wrap(a.phase + (a.frequency+b.frequency)/2*(b.at-a.at))
+		b.phase = dsp.Wrap(a.phase + (a.frequency+b.frequency)/2*(b.at-a.at))
 	}
 	return drift
 }

@@ -1,6 +1,9 @@
 package frontend
 
-import "github.com/deconv/deconv/internal/vec"
+import (
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
 
 // A watch tells when a signal stops, starts or jumps, at the cost of one product a
 // symbol. It follows the autocorrelation at half a symbol, whose size is that of
@@ -15,16 +18,16 @@ type watch struct {
 func (w *watch) changes(x []complex64, sps float64) (changed bool) {
 	step := int(sps + 0.5)
 	for i := step / 2; i < len(x); i += step {
-		w.sum += complex128(x[i]) * conj(complex128(x[i-step/2]))
+		w.sum += complex128(x[i]) * complex128(dsp.Conj(x[i-step/2]))
 		w.products++
 	}
 	if w.products < shortestHop {
 		return false
 	}
-	now := scaled(w.sum, 1/float64(w.products))
-	if changed = vec.Power(now-w.usual) > leastChange*leastChange*vec.Power(w.usual); changed {
+	now := dsp.Scaled(w.sum, 1/float64(w.products))
+	if changed = vec.Power(now-w.usual) > minChange*minChange*vec.Power(w.usual); changed {
 		w.usual = now
 	}
-	w.sum, w.usual, w.products = 0, w.usual+scaled(now-w.usual, 1.0/watchMemory), 0
+	w.sum, w.usual, w.products = 0, w.usual+dsp.Scaled(now-w.usual, 1.0/watchMemory), 0
 	return changed
 }

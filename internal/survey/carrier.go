@@ -1,0 +1,185 @@
+package survey
+
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A CarrierMeter measures what is left of a carrier. A constellation that looks the same
+// at m phases has a line in its m-th power, at m times that frequency. The square of
+// offset QPSK has two lines instead, a symbol rate to either side.
+type CarrierMeter struct {
+	workCounter
+	fft    dsp.FFT
+	filter dsp.LowPass
+	sps    float64
+	oqpsk  bool
+
+	filtered, raised []complex64 // at meterRate samples a symbol
+	series, bins     []complex64 // at one, and padded
+	powers           []float32
+}
+
+// NewCarrierMeter returns a meter for a signal with a number of samples a symbol.
+func NewCarrierMeter(s Signal, sps float64) *CarrierMeter {
+	m := new(CarrierMeter)
+	m.reserve(dsp.NewFFT(2 * MaxMeterWindow))
+	m.set(sps, s.Kind == OQPSK)
+	return m
+}
+
+func (m *CarrierMeter) reserve(fft dsp.FFT) {
+	const n = MaxMeterWindow
+	m.fft, m.filtered, m.raised = fft, make([]complex64, meterRate*n), make([]complex64, meterRate*n)
+	m.series, m.bins, m.powers = make([]complex64, 2*n), make([]complex64, 2*n), make([]float32, 2*n)
+	m.set(maxOversampling, false)
+	m.set(2, false) // which needs more phases
+}
+
+func (m *CarrierMeter) set(sps float64, oqpsk bool) {
+	m.sps, m.oqpsk = sps, oqpsk
+	phases := int(math.Ceil(meterPhases / sps))
+	m.filter.Design(meterPass/sps, meterStop/sps, phases)
+	m.work += tapWork * phases * m.filter.Taps()
+}
+
+// Span returns the number of samples that hold a number of symbols.
+func (m *CarrierMeter) Span(symbols int) int {
+	return int(float64(symbols)*m.sps) + m.filter.Taps() + 1
+}
+
+// A Sighting is what a [CarrierMeter] makes of some samples.
+type Sighting int
+
+// The sightings.
+const (
+	Unseen    Sighting = iota // there is no line, or only a tone's
+	Seen                      // the carrier is at the offset
+	Elsewhere                 // the line is a sideband: the carrier is further off than the meter reaches
+)
+
+// Measure returns the offset of the carrier in x, in cycles a symbol. The number of
+// symbols is one of [MeterWindows], and x is their span.
+func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Sighting) {
+	m.filtered = m.filtered[:meterRate*symbols]
+	m.filter.Sample(m.filtered, x, 0, m.sps/meterRate)
+	m.work += len(m.filtered) * m.filter.Taps() / 4
+	if dsp.Normalize(m.filtered) == 0 {
+		return 0, Unseen
+	}
+	if m.oqpsk {
+		return m.measurePair(symbols)
+	}
+	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
+	for _, power := range [...]int{2, 4, 8} {
+		m.raise(power)
+		energy := m.add(1)
+		frequency, height := m.peak(0.5)
+		if height <= needed*energy || power == 2 && height <= minFlatness*energy*float64(symbols) {
+			continue
+		}
+		sideband := m.isSideband(frequency)
+		switch {
+		case m.isTone():
+			return 0, Unseen
+		case sideband:
+			return 0, Elsewhere
+		}
+		return frequency / float64(power), Seen
+	}
+	return 0, Unseen
+}
+
+// measurePair is Measure for offset QPSK.
+func (m *CarrierMeter) measurePair(symbols int) (offset float64, _ Sighting) {
+	// Two periodograms add up to a gamma variable, whose tail is shorter.
+	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
+	needed = (needed + math.Log(1+needed)) / 2
+	m.raise(2)
+	energy := m.add(1i) + m.add(-1i)
+	frequency, height := m.peak(oqpskReach)
+	if height <= needed*energy || m.isTone() {
+		return 0, Unseen
+	}
+	return frequency / 2, Seen
+}
+
+// isTone reports whether the samples have a line of their own, as then all their powers do.
+func (m *CarrierMeter) isTone() bool {
+	m.raise(1)
+	energy := m.add(1)
+	_, height := m.peak(0.5)
+	return height > maxTone*energy*float64(len(m.filtered)/meterRate)
+}
+
+// isSideband reports whether the raised samples have a stronger line a whole number of
+// symbol rates from a frequency. To take this one would turn each symbol onto another.
+func (m *CarrierMeter) isSideband(frequency float64) bool {
+	dsp.Shift(m.raised, m.raised, 0, -frequency/meterRate)
+	var phases [meterRate]complex64
+	for i, v := range m.raised {
+		phases[i%meterRate] += v
+	}
+	line := func(turn complex64) float32 { return dsp.Power(combine(&phases, turn)) }
+	return max(line(1i), line(-1), line(-1i)) > line(1)
+}
+
+// combine sums the samples of one symbol, each turned by a step more than the last.
+func combine(v *[meterRate]complex64, turn complex64) complex64 {
+	if turn == 1 {
+		return v[0] + v[1] + v[2] + v[3]
+	}
+	return v[0] + vec.Times(turn, v[1]+vec.Times(turn, v[2]+vec.Times(turn, v[3])))
+}
+
+// raise takes a power of the filtered samples, and empties the periodogram.
+func (m *CarrierMeter) raise(power int) {
+	m.raised = append(m.raised[:0], m.filtered...)
+	for p := 1; p < min(power, 4); p *= 2 {
+		vec.Product(m.raised, m.raised, m.raised)
+	}
+	if power == 8 { // weighed as the fourth, or a few peaks would be all of it
+		for i, v := range m.raised {
+			m.raised[i] = dsp.Scaled32(vec.Times(v, v), 1/sqrt32(dsp.Power(v)+tiny32))
+		}
+	}
+	m.powers = m.powers[:2*len(m.raised)/meterRate]
+	clear(m.powers)
+	m.work += 3 * len(m.raised)
+}
+
+// add adds to the periodogram that of the raised samples, combined over each symbol. It
+// returns the level that noise would have.
+func (m *CarrierMeter) add(turn complex64) (energy float64) {
+	symbols := len(m.raised) / meterRate
+	series, bins := m.series[:2*symbols], m.bins[:2*symbols]
+	for n := range symbols {
+		series[n] = combine((*[meterRate]complex64)(m.raised[n*meterRate:]), turn)
+	}
+	clear(series[symbols:])
+	energy = vec.Dot(series, series)
+	m.fft.Forward(bins, series)
+	for k, v := range bins {
+		m.powers[k] += dsp.Power(v)
+	}
+	m.work += fftWork(len(series)) + 5*len(series)
+	return energy
+}
+
+// peak returns the frequency and the height of the periodogram's highest point, no
+// further from 0 than reach.
+func (m *CarrierMeter) peak(reach float64) (frequency, height float64) {
+	n := len(m.powers)
+	at := func(k int) float64 { return float64(m.powers[k&(n-1)]) }
+	top, last := 0, int(reach*float64(n))
+	for k := -last; k <= last; k++ {
+		if at(k) > height {
+			top, height = k, at(k)
+		}
+	}
+	// The vertex of a parabola through the magnitudes.
+	a, b, c := math.Sqrt(at(top-1)), math.Sqrt(height), math.Sqrt(at(top+1))
+	return (float64(top) + vec.Clamp((c-a)/(2*(2*b-a-c)+tiny), -0.5, 0.5)) / float64(n), height
+}

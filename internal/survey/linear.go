@@ -1,0 +1,178 @@
+package survey
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deconv/deconv/internal/dsp"
+)
+
+// A linearSearch is the state of the search for PSK, QAM or offset QPSK in one band.
+type linearSearch struct {
+	kept     dsp.Band    // the frequencies of the stretch that may hold the signal
+	samples  []complex64 // the part of the stretch that is examined
+	levelled bool        // its level has been evened out
+	single   bool        // the line of PSK or QAM has been found
+	paired   bool        // the two lines of offset QPSK have been found
+
+	lines     [linesABand]line
+	waiting   int // of those lines, the clearest last
+	candidate Finding
+}
+
+// extractLinear takes out the band with its skirts.
+func (s *Survey) extractLinear() {
+	r, b := s.request, s.band
+	span := min(skirts*b.width, 1)
+	kept := dsp.Band{Low: -span / 2, High: span / 2}
+	if all := r.Searched(); !r.Complex || r.Band != (dsp.Band{}) {
+		kept = dsp.Band{Low: max(kept.Low, all.Low-b.centre), High: min(kept.High, all.High-b.centre)}
+	}
+	s.work += s.stretch.begin(s.x, b.centre, span)
+	s.linear = linearSearch{kept: kept.Times(s.stretch.ratio)}
+	s.then((*Survey).extract)
+}
+
+// examineLinear looks for the lines of PSK, QAM and offset QPSK in the band's stretch.
+func (s *Survey) examineLinear() {
+	if s.linear.samples = s.stretch.samples; len(s.linear.samples) >= minStretch {
+		s.then((*Survey).whiten, (*Survey).seekLines, (*Survey).seekCarrierAlone)
+	}
+}
+
+func (s *Survey) whiten() {
+	s.cyclic.load(s.linear.samples)
+	s.cyclic.whiten(s.linear.kept, s.band.width*s.stretch.ratio)
+	s.linear.levelled = false
+}
+
+func (s *Survey) level() {
+	s.cyclic.level(levelSpan / (s.band.width * s.stretch.ratio))
+	s.linear.levelled = true
+}
+
+func (s *Survey) seekLines() {
+	s.then((*Survey).retryLines)
+	if s.request.wants(OQPSK) {
+		s.then((*Survey).seekPair)
+	}
+	if s.wantsSingleLine() && len(s.linear.samples) == len(s.stretch.samples) {
+		s.then((*Survey).seekRateLines)
+	}
+}
+
+// wantsSingleLine reports whether PSK or QAM is wanted, which I/Q at baseband also is.
+func (s *Survey) wantsSingleLine() bool { return s.request.wants(Linear) || s.request.wants(Baseband) }
+
+// retryLines tries again if there was no line: first with the level evened out, and then
+// on a shorter stretch, in which Doppler smears the lines of offset QPSK less.
+func (s *Survey) retryLines() {
+	l := &s.linear
+	half := len(l.samples) / 2
+	switch {
+	case l.single || l.paired:
+	case !l.levelled:
+		s.then((*Survey).level, (*Survey).seekLines)
+	case s.request.wants(OQPSK) && s.band.sigmas > 0 && float64(half)*s.band.width*s.stretch.ratio > minCycles:
+		l.samples = loudest(s.stretch.samples, half)
+		s.then((*Survey).whiten, (*Survey).seekLines)
+	}
+}
+
+// linearRates returns the symbol rates that the band could hold, in cycles a sample of its stretch.
+func (s *Survey) linearRates() dsp.Band {
+	plausible := dsp.Band{Low: slowestRate * s.band.width, High: min(fastestRate*s.band.width, 1/MinSamplesPerSymbol)}
+	return s.request.rates(s.stretch.ratio, plausible.Times(s.stretch.ratio))
+}
+
+// seekRateLines looks for lines in the squared magnitude, and has the clearest followed up.
+func (s *Survey) seekRateLines() {
+	lines := s.cyclic.envelopeLines(s.linearRates())
+	slices.SortFunc(lines, clearestFirst)
+	s.linear.waiting = copy(s.linear.lines[:], lines)
+	slices.Reverse(s.linear.lines[:s.linear.waiting])
+	for range s.linear.waiting {
+		s.then((*Survey).followRateLine)
+	}
+}
+
+// followRateLine makes a line a candidate, if the spectrum has skirts that far apart.
+func (s *Survey) followRateLine() {
+	s.linear.waiting--
+	l, ratio := s.linear.lines[s.linear.waiting], s.stretch.ratio
+	centre, coherence := s.cyclic.locate(l.frequency)
+	if coherence < minCoherence {
+		return
+	}
+	s.linear.single = true
+	s.linear.candidate = Finding{
+		Signal: Signal{Kind: s.linearKind(), Center: s.band.centre + centre/ratio, SymbolRate: l.frequency / ratio},
+		margin: l.margin, quality: coherence,
+	}
+	s.then((*Survey).measureCarrier, (*Survey).addLinear)
+}
+
+// linearKind returns the kind of a signal that has one line.
+func (s *Survey) linearKind() Kind {
+	if s.request.AnyKind {
+		return Linear
+	}
+	return s.request.Kind
+}
+
+// seekPair looks for the two lines in the square of offset QPSK.
+func (s *Survey) seekPair() {
+	lines, rates, ratio := s.cyclic.squareLines(dsp.Band{Low: -1, High: 1}), s.linearRates(), s.stretch.ratio
+	slices.SortFunc(lines, clearestFirst)
+	for i, weaker := range lines[:min(len(lines), 2*linesABand)] {
+		for _, l := range lines[:i] {
+			rate := math.Abs(l.frequency-weaker.frequency) / 2
+			if !rates.Holds(rate) || max(l.amplitude/weaker.amplitude, weaker.amplitude/l.amplitude) > pairBalance {
+				continue
+			}
+			s.linear.paired = true
+			s.linear.candidate = Finding{
+				Signal:   Signal{Kind: OQPSK, Center: s.band.centre + (l.frequency+weaker.frequency)/4/ratio, SymbolRate: rate / ratio},
+				Measured: true, Window: MaxMeterWindow, margin: weaker.margin + l.margin, quality: weaker.margin,
+			}
+			s.then((*Survey).measureCarrier, (*Survey).addLinear)
+			return
+		}
+	}
+}
+
+// seekCarrierAlone takes a band for a signal at the stated rate if it shows a carrier.
+// A pulse with no roll-off has no line at its rate.
+func (s *Survey) seekCarrierAlone() {
+	rate := s.request.Rate
+	if s.linear.single || s.linear.paired || s.band.sigmas == 0 || s.band.width >= skirts*rate {
+		return
+	}
+	s.linear.candidate = Finding{Signal: Signal{Kind: s.linearKind(), Center: s.band.centre, SymbolRate: rate}, margin: 1}
+	s.then((*Survey).measureCarrier, (*Survey).addLinear)
+}
+
+// measureCarrier makes the candidate's centre exact, if its carrier has a line.
+func (s *Survey) measureCarrier() {
+	f, ratio := &s.linear.candidate, s.stretch.ratio
+	s.meter.set(1/(f.SymbolRate*ratio), f.Kind == OQPSK)
+	for _, window := range MeterWindows {
+		x := loudest(s.linear.samples, s.meter.Span(window))
+		if len(x) < s.meter.Span(window) {
+			return
+		}
+		centred := s.cyclic.series[:len(x)]
+		dsp.Shift(centred, x, 0, (s.band.centre-f.Center)*ratio)
+		if offset, sight := s.meter.Measure(centred, window); sight == Seen {
+			f.Center += offset * f.SymbolRate
+			f.Measured, f.Window = true, window
+			return
+		}
+	}
+}
+
+func (s *Survey) addLinear() {
+	if f := s.linear.candidate; f.quality > 0 || f.Measured {
+		s.add(f, f.SymbolRate)
+	}
+}

@@ -1,0 +1,140 @@
+package survey
+
+// Every constant of the survey. A "rate" as a unit is one symbol rate.
+
+// MinSamplesPerSymbol is the least at which a symbol rate can be found.
+const MinSamplesPerSymbol = 1.5
+
+// Divisors are kept above 0 by these.
+const (
+	tiny   = 1e-300
+	tiny32 = 1e-30
+)
+
+// The cost of work, in the units of [Survey.Advance].
+const (
+	// MaxStep is the most work that one step does.
+	MaxStep = 1_200_000
+
+	samplesAStep      = 1 << 15 // inputs that one step filters or sums
+	binsAStep         = 1 << 12 // bins of the spectrum that one step smooths
+	tunerWork         = 4       // for each input of the down-converter
+	designWork        = 30_000  // to design the down-converter's filters
+	tapWork           = 60      // to design one tap
+	medianWork        = 10      // for each value of a median
+	bandWork          = 10      // to compare a band with its flanks, or with another band
+	discriminatorWork = 25      // for each sample
+)
+
+// Limits of memory.
+const (
+	maxPending  = 32  // steps that wait at once
+	maxFindings = 48  // in one input
+	maxListed   = 128 // bands that stand out in one spectrum
+	linesAPiece = 6   // peaks followed up in one piece of a periodogram
+)
+
+// The spectrum.
+const (
+	minSegments     = 16      // fewest segments averaged, so that a bin is steady to about 1 dB
+	maxSegments     = 128     // most segments averaged, to bound the work
+	minBins         = 64      // fewest bins
+	usualBins       = 1 << 13 // bins that resolve a signal 1/1000 of the band wide
+	maxBins         = 1 << 16 // most bins, for a stated rate that needs more than usual
+	binsASymbolRate = 16      // bins that a stated rate needs
+	toneBins        = 7       // length of the running median; a tone under the Hann window fills less than half
+)
+
+// The bands that stand out in it.
+const (
+	narrowestBand = 6    // bins
+	bandStep      = 1.25 // ratio between the widths that are tried
+	flankShare    = 0.25 // width of each flank, over the band's
+	bandSigmas    = 5    // standard deviations by which a band must stand out; noise gives about one in a spectrum
+	minContrast   = 0.1  // nepers by which a band must stand out, which is less than any signal that could be decoded
+	sameBand      = 0.6  // overlap over union, above which two bands are one
+	maxBands      = 12   // bands examined in one survey
+	skirts        = 1.7  // width examined, over the band's: at a low SNR a band is the pulse's flat top alone
+)
+
+// A signal's extent.
+const (
+	linearReach  = 0.9   // rates from its centre within which a signal ends
+	fmReach      = 1.5   // widths of its band within which FSK ends, as it has long skirts
+	coreWidth    = 0.9   // rates that no two signals share
+	patternPower = 4     // ratio of powers beyond which two findings in one place are not the same signal
+	edgeLevel    = 1.5   // ratio to the noise floor at which a signal is taken to end
+	edgeDepth    = 1e-4  // ratio to its own peak at which a signal is taken to end
+	minSNR       = -20.0 // lowest SNR that is reported, in dB
+)
+
+// The stretch of a band that is examined.
+const (
+	maxStretch          = 1 << 15 // most samples, which are enough to show a roll-off of 0.1
+	minStretch          = 128     // fewest samples
+	stretchOversampling = 4       // samples a symbol that are reserved for a stated rate
+	minCycles           = 500     // cycles of a band's width in the shortest stretch that shows offset QPSK
+	loudestSteps        = 64      // positions tried for the loudest stretch, within one stretch's length
+	maxOversampling     = 32      // most samples a symbol
+	levelSpan           = 64      // cycles of a band's width over which its level is evened out
+	levelPieces         = 4       // measurements of the level in that span
+	minSpan             = 4       // fewest samples or bins that are summed into one measurement
+)
+
+// Lines in a periodogram.
+const (
+	falseAlarms   = 1e-7  // chance of a line in a periodogram of noise; a search may go on for days
+	floorBins     = 128   // fewest bins whose median is the floor
+	floorPieces   = 32    // most pieces, each with a floor of its own
+	rateTolerance = 0.006 // share by which a stated rate may be wrong, which is what the link's clock follows
+	ampleMargin   = 3     // times the threshold at which a line is beyond doubt
+	harmonicShare = 0.6   // share of a line's strength with which one at a whole fraction of it is the true rate
+	maxHarmonic   = 16    // highest harmonic that is recognised
+)
+
+// The lines of PSK, QAM and offset QPSK.
+const (
+	whiteningSteps   = 16   // pieces of a band's width that are each made flat
+	deepestWhitening = 1e-3 // share of the band's level below which lies a filter's stop band, and not the signal
+	minShare         = 0.1  // least share of a bin that is taken for signal, in case the band's edges hold more than noise
+	toneLimit        = 3    // times its neighbours' RMS at which a bin is clipped
+	slowestRate      = 0.25 // least symbol rate over a band's width, which the side lobes of square pulses widen
+	fastestRate      = 1.6  // greatest symbol rate over a band's width, which a lossy channel narrows
+	linesABand       = 2    // lines followed up, as a narrow neighbour may lie in a band's skirt
+	coherenceSteps   = 32   // measurements of the skirts' coherence in one symbol rate
+	minCoherence     = 0.06 // coherence of symbols 2 dB below the noise
+	ampleCoherence   = 0.25 // coherence of symbols 3 dB above the noise
+	pairBalance      = 3    // greatest ratio that a channel leaves between the two lines of offset QPSK
+)
+
+// The line of a baseband signal, and of FSK.
+const (
+	tonesRemoved   = 3    // tones whose removal a line must outlast
+	toneReach      = 8    // bins removed on each side of a tone
+	minSurviving   = 0.02 // share of its height that the line must keep, which the tones' leakage cannot give
+	combTolerance  = 0.05 // share of a comb's spacing within which a line belongs to it
+	combMargin     = 10   // times the threshold at which a harmonic would show the rest of its comb
+	fmOctaves      = 6    // octaves below its width in which the rate of FSK is sought: an index up to about 30
+	maxFMKurtosis  = 1.7  // kurtosis of the band; a constant envelope gives 1, and noise 2
+	steadySpan     = 512  // samples in which FSK must show its envelope; noise is then 3 sigma from passing
+	steadyKurtosis = 1.12 // kurtosis that filtered PSK exceeds, even with no noise
+)
+
+// The carrier's line.
+const (
+	meterRate     = 4    // samples a symbol, at which the square of offset QPSK does not alias
+	meterPass     = 0.35 // rates: the pass band of a filter that is near a matched one
+	meterStop     = 0.95 // rates: its stop band
+	meterPhases   = 128  // phases of that filter in one symbol
+	carrierAlarms = 1e-6 // chance of a line in one periodogram of noise; a single false one is voted down
+	minFlatness   = 0.05 // share of the square's power in the line of BPSK; I/Q imbalance or a weak tone gives less
+	maxTone       = 0.3  // share of the power in one line, above which the signal is a tone
+	oqpskReach    = 0.44 // rates searched in the square of offset QPSK, whose next line is a whole rate away
+)
+
+// MeterWindows are the spans, in symbols, in which the carrier's line is sought: short
+// for Doppler, and long for a weak line.
+var MeterWindows = [...]int{128, 512, MaxMeterWindow}
+
+// MaxMeterWindow is the longest of the [MeterWindows].
+const MaxMeterWindow = 2048
