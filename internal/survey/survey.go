@@ -104,7 +104,7 @@ type Survey struct {
 func New(r Request, frames int) *Survey {
 	stretch := min(dsp.CeilPow2(frames), maxStretch)
 	if r.Rate != 0 && r.wantsBands() && !r.wants(FM) {
-		stretch = min(stretch, dsp.CeilPow2(int(stretchOversampling*r.Rate*float64(frames))))
+		stretch = min(stretch, maxStatedStretch, dsp.CeilPow2(int(stretchOversampling*r.Rate*float64(frames))))
 	}
 	stretch = max(stretch, 2*minStretch)
 	bins := binsFor(frames, binsWanted(r.Rate))

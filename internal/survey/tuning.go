@@ -71,6 +71,7 @@ const (
 // The stretch of a band that is examined.
 const (
 	maxStretch          = 1 << 15 // most samples, which are enough to show a roll-off of 0.1
+	maxStatedStretch    = 1 << 14 // most samples at a stated rate, whose line has fewer places to be
 	minStretch          = 128     // fewest samples
 	stretchOversampling = 4       // samples a symbol that are reserved for a stated rate
 	minCycles           = 500     // cycles of a band's width in the shortest stretch that shows offset QPSK
