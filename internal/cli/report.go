@@ -67,6 +67,7 @@ func (p *runReport) finish(r *run) error {
 		} else if channels != "0" {
 			name += ", channel " + channels
 		}
+		shown := max(slices.Index(s.status.Diagnosis.Uses[:len(r.in.names)], equalizer.Useful), 0)
 		return p.WritePage(w, report.Run{
 			Name: name, Verdict: s.Verdict,
 			Notes: append([]string{fmt.Sprintf("The input was %s.", describeStream(format, s.Samples))}, s.notes...),
@@ -75,7 +76,7 @@ func (p *runReport) finish(r *run) error {
 			Fixed: r.config.Offline || r.config.Freeze, Fitted: s.status.Fitted,
 			Outputs: s.status.Each[:s.status.Sources], Inputs: r.in.names, Channel: r.pipeline.Channel(), SourceRate: format.Rate,
 			Search: report.Search{Spectrum: r.pipeline.SearchedSpectrum(), Status: s.status.FrontEnd, Track: s.status.Track},
-			Shown:  max(slices.Index(s.status.Diagnosis.Uses[:len(r.in.names)], equalizer.Useful), 0),
+			Shown:  shown, Excerpt: r.pipeline.RecoveredExcerpt(shown),
 		})
 	})
 }

@@ -42,6 +42,7 @@ func (p *runPage) configure(r *run) error {
 
 func (p *runPage) open(r *run) error {
 	p.run = r
+	r.config.EstimateChannel = r.config.EstimateChannel || p.given()
 	p.show(r.in, display{read: p.read, figures: p.figures, filter: p.filter})
 	return nil
 }
@@ -130,6 +131,9 @@ func (p *runPage) figures() func() []report.Figure {
 		Input: p.input.channel(0), InputIQ: p.input.format.Complex, Output: p.output.channel(0), OutputIQ: p.output.format.Complex,
 		Rate: r.in.rate() / r.pipeline.Stride(), SamplesPerSymbol: status.MeasuredInputsPerOutput(),
 		Impulsive: r.config.Equalizer.Source == equalizer.Impulsive,
+	}
+	if status.Signal.Clocked {
+		m.Excerpt = r.pipeline.LatestExcerpt(0)
 	}
 	if status.Locked() {
 		m.Filter = r.pipeline.Filter()

@@ -2,10 +2,11 @@ package report
 
 import (
 	"math"
-	"math/cmplx"
 	"sync"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
+	"github.com/deconv/deconv/pipeline"
 )
 
 const (
@@ -19,20 +20,14 @@ const (
 	rollOff     = 0.5
 	pulseReach  = 5 // samples either way
 	pulsePhases = 240
-
-	// The clock is found afresh from each run of so many symbols, over which an
-	// error of 500 ppm moves it by an eighth of a symbol.
-	clockSymbols = 256
-	clockPoints  = 4 // a symbol: enough to keep the squared signal from aliasing
 )
 
 var pulse = sync.OnceValue(func() *[pulsePhases][2 * pulseReach]float64 {
-	sinc := func(t float64) float64 { return math.Sin(math.Pi*t) / (math.Pi * t) }
 	var table [pulsePhases][2 * pulseReach]float64
 	for phase := range table {
 		for k := range table[phase] {
-			t := float64(k-pulseReach+1) - (float64(phase)+0.5)/pulsePhases // never 0 or ±1
-			table[phase][k] = sinc(t) * math.Cos(math.Pi*rollOff*t) / (1 - 4*rollOff*rollOff*t*t)
+			t := float64(k-pulseReach+1) - (float64(phase)+0.5)/pulsePhases
+			table[phase][k] = dsp.RaisedCosine(t, rollOff)
 		}
 	}
 	return &table
@@ -53,61 +48,36 @@ func (s *signal) at(t float64) complex128 {
 	return complex(re, im)
 }
 
-// instants returns the indices of the middles of up to most of the last symbols,
-// at sps samples a symbol. Above one, the clock is where the power peaks: the
-// phase of the squared signal's line at the symbol rate.
-func (s *signal) instants(sps float64, most int) (middles []float64) {
-	border := pulseReach + 2*sps
-	n := min(int((float64(len(s.x))-2*border)/sps), most)
-	first := float64(len(s.x)) - border - float64(n)*sps
-	for done := 0; done < n; done += clockSymbols {
-		start, symbols, offset := first+float64(done)*sps, min(clockSymbols, n-done), 0.0
-		if sps > 1 {
-			var line complex128
-			points := max(clockPoints, int(min(sps, 32)))
-			for k := range symbols * points {
-				turns := float64(k) / float64(points)
-				line += cmplx.Rect(min(vec.Power(s.at(start+turns*sps)), s.reach*s.reach), 2*math.Pi*turns)
-			}
-			offset = cmplx.Phase(line) / (2 * math.Pi)
-		}
-		for k := range symbols {
-			middles = append(middles, start+(float64(k)+offset)*sps)
-		}
+// instants returns the indices of the middles of up to most of the last symbols.
+func (s *signal) instants(most int) (middles []float64) {
+	border := pulseReach + 2*s.sps
+	last := math.Floor((float64(len(s.x)) - border - s.middle) / s.sps)
+	first := max(math.Ceil((border-s.middle)/s.sps), last-float64(most))
+	for k := first; k < last; k++ {
+		middles = append(middles, s.middle+k*s.sps)
 	}
 	return middles
 }
 
-// lagBehind returns what to add to the times of a link's output, s, for it to match
-// the input best. Neither the resampler's latency nor the clock's drift is known.
-func (s *signal) lagBehind(input *signal) (lag float64) {
-	const (
-		reach  = 32 // symbols either way
-		pieces = 6  // whose correlations add in power,
-		piece  = 32 // as a carrier offset turns little over so many symbols
-	)
-	first := max(len(s.x)-reach-pieces*piece, 0)
-	best := 0.0
-	for quarters := -4 * reach; quarters <= 4*reach; quarters++ {
-		shift, match := float64(quarters)/4*s.step, 0.0
-		for from := first; from+piece <= len(s.x)-reach; from += piece {
-			var sum complex128
-			for i := from; i < from+piece; i++ {
-				sum += cmplx.Conj(s.x[i]-s.centre) * input.at(s.start+float64(i)*s.step+shift-input.start)
-			}
-			match += vec.Power(sum)
+// signalsOf returns the two sides of an excerpt of a link, on the timing that the pipeline found.
+func signalsOf(e pipeline.Excerpt, iq bool) (before, after *signal) {
+	values := func(samples []complex64) []float32 {
+		if iq {
+			return vec.Floats(samples)
 		}
-		if match > best {
-			best, lag = match, shift
-		}
+		return vec.Channel(make([]float32, len(samples)), vec.Floats(samples), 0, 2, 1)
 	}
-	return lag
+	before, after = newSignal(beforeSide, values(e.Input), iq), newSignal(afterSide, values(e.Output), iq)
+	before.start, before.step = float64(e.Start), float64(e.Spacing)
+	before.middle, before.sps = e.First, e.Step
+	after.start, after.step = before.start+e.First*before.step, e.Step*before.step
+	return before, after
 }
 
 // eye lays the traces round each symbol over each other.
-func (s *signal) eye(sps float64) Figure {
+func (s *signal) eye() Figure {
 	f := s.figure("Eye")
-	middles := s.instants(sps, eyeSymbols)
+	middles := s.instants(eyeSymbols)
 	if len(middles) == 0 && f.absent == "" {
 		f.absent = "There are too few symbols."
 	}
@@ -119,7 +89,7 @@ func (s *signal) eye(sps float64) Figure {
 	for _, middle := range middles {
 		for column := range eyeColumns {
 			x := 2*(float64(column)+0.5)/eyeColumns - 1
-			t.add(point{x, real(s.centre + s.at(middle+x*sps))}, 0)
+			t.add(point{x, real(s.centre + s.at(middle+x*s.sps))}, 0)
 		}
 	}
 	f.raster = t.raster(s.colour, 0.45)
@@ -127,15 +97,15 @@ func (s *signal) eye(sps float64) Figure {
 }
 
 // plane plots I/Q samples, one a symbol.
-func (s *signal) plane(title string, sps float64) Figure {
+func (s *signal) plane(title string) Figure {
 	f := s.figure(title)
 	if f.absent != "" {
 		return f
 	}
 	points := s.x[max(len(s.x)-planeSymbols, 0):]
-	if sps > 1 {
+	if s.sps > 1 {
 		points = nil
-		for _, middle := range s.instants(sps, planeSymbols) {
+		for _, middle := range s.instants(planeSymbols) {
 			points = append(points, s.centre+s.at(middle))
 		}
 	}

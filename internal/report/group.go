@@ -74,9 +74,9 @@ func (g *Group) WritePage(dst io.Writer, run Run) error {
 			own := run
 			own.Status.State = run.Outputs[i].State
 			after := r.compare(own).after
-			f := after.eye(1)
+			f := after.eye()
 			if after.iq {
-				f = after.plane("", 1)
+				f = after.plane("")
 			}
 			if f.Title = fmt.Sprintf("Output %d, %v", i, own.Status.State); run.Outputs[i].Named() {
 				f.Title += ": " + run.Outputs[i].Symbols.Alphabet.String()

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/pipeline"
 )
 
 // What a live plot holds: enough to fill it, and little enough to send several
@@ -21,6 +22,8 @@ type Moment struct {
 	InputIQ, OutputIQ bool
 	Rate              float64 // of the input, or 0 if unknown
 	SamplesPerSymbol  float64
+	// Excerpt is a link's latest symbols and their place in its input.
+	Excerpt pipeline.Excerpt
 	// Impulsive asks for waveforms, as impacts have no eye.
 	Impulsive bool
 	// Filter is nil unless it has recovered a source.
@@ -31,11 +34,8 @@ type Moment struct {
 func (m Moment) Figures() []Figure {
 	sps := max(m.SamplesPerSymbol, 1)
 	before, after := newSignal(beforeSide, m.Input, m.InputIQ), newSignal(afterSide, m.Output, m.OutputIQ)
-	after.step = sps
-	figures := []Figure{before.liveShape(sps), after.liveShape(1)}
-	if m.Impulsive || sps == 1 && after.kurtosis() > impulsiveKurtosis {
-		figures = []Figure{before.liveWaveform(m.Rate), after.liveWaveform(m.Rate)}
-	}
+	before.sps, after.step = sps, sps
+	figures := m.shapes(before, after)
 	a := before.spectrum(ordinarySpectrum, m.Rate, sps)
 	b := after.spectrum(ordinarySpectrum, m.Rate, sps)
 	channel := Figure{Title: "Channel: gain", absent: "It is known only while locked."}
@@ -44,6 +44,24 @@ func (m Moment) Figures() []Figure {
 	}
 	return append(figures, spectrumFigure("Spectrum", m.Rate, a, b), channel)
 }
+
+// shapes returns the eyes or the constellations or, for impacts, the waveforms.
+func (m Moment) shapes(before, after *signal) []Figure {
+	if m.Impulsive || before.sps == 1 && after.kurtosis() > impulsiveKurtosis {
+		return []Figure{before.liveWaveform(m.Rate), after.liveWaveform(m.Rate)}
+	}
+	if len(m.Excerpt.Output) > 0 {
+		before, after = signalsOf(m.Excerpt, m.OutputIQ)
+	}
+	// Symbols come out at unit RMS. Louder noise between bursts must not shrink them to a dot.
+	if after.reach > symbolReach {
+		after.centre, after.reach = 0, symbolReach
+	}
+	return []Figure{before.liveShape(), after.liveShape()}
+}
+
+// symbolReach is beyond the farthest point of any alphabet at unit RMS, with its noise.
+const symbolReach = 2.5
 
 // impulsiveKurtosis is an excess that noise does not reach in a thousand samples,
 // where its standard error is 0.15.
@@ -64,12 +82,12 @@ func (s *signal) liveWaveform(rate float64) Figure {
 }
 
 // liveShape returns the constellation of I/Q samples, and the eye of real ones.
-func (s *signal) liveShape(sps float64) Figure {
+func (s *signal) liveShape() Figure {
 	f, most := s.figure("Eye"), liveTraces
 	if s.iq {
 		f, most = s.figure("Constellation"), liveSymbols
 	}
-	middles := s.instants(sps, most)
+	middles := s.instants(most)
 	if len(middles) == 0 && f.absent == "" {
 		f.absent = "There are too few symbols."
 	}
@@ -80,7 +98,7 @@ func (s *signal) liveShape(sps float64) Figure {
 		f.x, f.y, f.round = s.level("I", real(s.centre), 0.03), s.level("Q", imag(s.centre), 0.03), true
 		f.series = []series{{colour: s.colour, mark: dots, points: sampled(len(middles), func(i int) (float64, float64) {
 			v := s.x[int(middles[i])]
-			if sps > 1 {
+			if s.sps > 1 {
 				v = s.centre + s.at(middles[i])
 			}
 			return real(v), imag(v)
@@ -94,7 +112,7 @@ func (s *signal) liveShape(sps float64) Figure {
 			return math.NaN(), 0
 		}
 		x := 2*float64(k)/(liveTracePoints-1) - 1
-		return x, real(s.centre + s.at(middle+x*sps))
+		return x, real(s.centre + s.at(middle+x*s.sps))
 	})}}
 	return f
 }

@@ -33,6 +33,8 @@ type Run struct {
 	Channel    []pipeline.Response
 	SourceRate float64
 	Search     Search
+	// Excerpt is a link's symbols and their place in the input that is shown.
+	Excerpt pipeline.Excerpt
 }
 
 // A section is a heading, what to see under it, and its figures.
@@ -92,9 +94,7 @@ func (r *Recorder) compare(run Run) comparison {
 	}
 	c.before.start = float64(e.to[inputs]) - float64(len(c.before.x))
 	c.after.start, c.after.step = end-float64(run.Status.Delay)-float64(len(c.after.x))*c.sps, c.sps
-	if c.sps > 1 {
-		c.after.start += c.after.lagBehind(c.before)
-	}
+	c.before.sps = c.sps
 	return c
 }
 
@@ -118,9 +118,15 @@ func (r *Recorder) sections(c comparison, run Run) []section {
 	symbols := c.sps > 1 || len(run.Outputs) > 0 && run.Outputs[0].Named() || c.locked && kurtosis < symbolKurtosis
 	impacts := !symbols && (kurtosis > impactKurtosis || run.Source == equalizer.Impulsive)
 
+	// Only the pipeline knows where in a link's input its symbols lie.
+	timed := c
+	if c.sps > 1 && len(run.Excerpt.Output) > 0 {
+		timed.before, timed.after = signalsOf(run.Excerpt, c.after.iq)
+	}
+
 	var sections []section
 	if symbols || c.after.iq {
-		sections = append(sections, c.symbols(symbols))
+		sections = append(sections, timed.symbols(symbols))
 	}
 	if impacts {
 		figures, words := envelopes(c.before, c.after, c.rate)
@@ -129,7 +135,7 @@ func (r *Recorder) sections(c comparison, run Run) []section {
 		}
 		sections = append(sections, section{"Envelope spectrum", "Impacts that repeat make lines at their rate and its multiples. " + words, figures})
 	}
-	return append(sections, c.waveforms(impacts), section{
+	return append(sections, timed.waveforms(impacts), section{
 		"Density", "Distortion mixes samples, and pushes their density towards a Gaussian bell. A recovered source is further from it.",
 		[]Figure{c.before.density(impacts), c.after.density(impacts)},
 	}, c.spectra(), r.learning(c, run), c.channel(run, impacts))
@@ -142,23 +148,23 @@ func (c comparison) symbols(found bool) section {
 			s = section{heading: "Constellation", words: "Darker is more often. The phase cannot be recovered blind, so the " +
 				"points may be turned. Rings are points that a carrier offset keeps turning."}
 		}
-		s.figures = []Figure{c.before.plane(s.heading, c.sps), c.after.plane(s.heading, 1)}
+		s.figures = []Figure{c.before.plane(s.heading), c.after.plane(s.heading)}
 		return s
 	}
 	words := "The wider the gaps at time 0, the easier the symbols are to tell apart. "
 	if c.sps > 1 {
-		words += "The input is folded on its own clock. The output has one sample a symbol, joined here by raised-cosine pulses."
+		words += "The input is folded on the recovered clock. The output has one sample a symbol, joined here by raised-cosine pulses."
 	} else {
 		words += "There is one sample a symbol, so only time 0 is measured: raised-cosine pulses join the samples."
 	}
-	return section{"Eye", words, []Figure{c.before.eye(c.sps), c.after.eye(1)}}
+	return section{"Eye", words, []Figure{c.before.eye(), c.after.eye()}}
 }
 
 // waveforms shows a short piece that both signals cover: round the largest impact,
 // or else the last.
 func (c comparison) waveforms(impacts bool) section {
 	first := max(c.before.start, c.after.start)
-	last := max(min(c.before.start+float64(len(c.before.x)-1), c.after.start+float64(len(c.after.x)-1)*c.sps), first+1)
+	last := max(min(c.before.start+float64(len(c.before.x)-1)*c.before.step, c.after.start+float64(len(c.after.x)-1)*c.sps), first+1)
 	length, middle := float64(waveformSymbols), last
 	if c.sps > 1 {
 		length = waveformLink * c.sps

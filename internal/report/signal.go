@@ -32,6 +32,7 @@ type signal struct {
 	missing     []bool       // at those samples
 	iq          bool
 	start, step float64 // the time of x[0] and between samples, in inputs
+	middle, sps float64 // the index of the middle of one symbol, and the samples from each to the next
 
 	centre complex128 // the mean of all but the rarest samples
 	reach  float64    // from the centre, of all but the rarest samples
@@ -46,7 +47,7 @@ func newSignal(from side, values []float32, iq bool) *signal {
 	if iq {
 		n /= 2
 	}
-	s := &signal{side: from, iq: iq, step: 1, x: make([]complex128, 0, n), missing: make([]bool, 0, n)}
+	s := &signal{side: from, iq: iq, step: 1, sps: 1, x: make([]complex128, 0, n), missing: make([]bool, 0, n)}
 	re, im := make([]float64, 0, n), make([]float64, 0, n)
 	for len(values) > 0 {
 		v := complex(float64(values[0]), 0)

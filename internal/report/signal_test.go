@@ -18,6 +18,8 @@ import (
 	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
+	"github.com/deconv/deconv/pipeline"
+	"github.com/deconv/deconv/stream"
 )
 
 func signalOf(n int, at func(i float64) float64) *signal {
@@ -76,19 +78,20 @@ func TestImpliedChannelIsTheTrueOne(t *testing.T) {
 	}
 }
 
-func TestEyeOfALinkIsFoldedOnItsOwnClock(t *testing.T) {
-	for _, sps := range []float64{2, 3.87879, 16} {
-		symbols, _ := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Mixed}, 3000)
-		period := sps * (1 + 300e-6)
-		s := signalOf(int(2990*sps), func(n float64) float64 {
-			k, along := math.Modf(n/period + 0.37)
-			ease := (1 - math.Cos(math.Pi*along)) / 2
-			return float64(symbols[int(k)])*(1-ease) + float64(symbols[int(k)+1])*ease
-		})
-		for _, middle := range s.instants(sps, eyeSymbols) {
-			require.InDelta(t, 0, math.Remainder(middle/period+0.37, 1), 0.1, "at %g samples a symbol", sps)
+func TestEyeOfALinkIsFoldedOnTheRecoveredClock(t *testing.T) {
+	for _, sps := range []float64{2.5, 3.87879, 16} {
+		_, x := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), SamplesPerSymbol: sps, PPM: 3000, SNR: 30}, 8000)
+		r, err := pipeline.NewReceiver(nil, stream.Format{Channels: 1}, pipeline.Config{SamplesPerSymbol: sps, EstimateChannel: true})
+		require.NoError(t, err)
+		require.NoError(t, r.Write(x))
+		s, after := signalsOf(r.LatestExcerpt(0), false)
+		agreement := 0.0
+		for k, symbol := range after.x {
+			at := (after.start + float64(k)*after.step - s.start) / s.step
+			agreement += math.Copysign(1, real(symbol*s.at(at))) / float64(len(after.x))
 		}
-		img := s.eye(sps).raster.Image.(*image.Paletted)
+		assert.Greater(t, math.Abs(agreement), 0.99, "the waveforms are in step, at %g samples a symbol", sps)
+		img := s.eye().raster.Image.(*image.Paletted)
 		assert.Zero(t, img.ColorIndexAt(eyeColumns/2, eyeRows/2), "the eye is open")
 		assert.NotZero(t, img.ColorIndexAt(eyeColumns/4, eyeRows/2), "the traces cross between symbols")
 	}
