@@ -7,9 +7,6 @@ FUZZTIME ?= 1m
 # What the race detector and qemu run.
 TESTS    ?= ./...
 
-# The commit whose API must keep working.
-RELEASED := 565ed33
-
 # Platforms, by the names that their binaries and archives take.
 BOARDS    := linux-arm64 linux-armv7 linux-armv6
 PLATFORMS := $(BOARDS) linux-amd64 darwin-arm64 darwin-amd64 windows-amd64
@@ -37,7 +34,7 @@ qemu_linux-armv6 := qemu-arm -cpu arm1176
 build  := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 linter := go tool -modfile=tools/go.mod golangci-lint
 
-.PHONY: help demo test build lint test-page check-api cross test-slow test-all test-race test-noasm test-lean test-qemu \
+.PHONY: help demo test build lint test-page cross test-slow test-all test-race test-noasm test-lean test-qemu \
         bench instructions memory soak fuzz picture dist check-release clean FORCE
 
 help: ## List these targets
@@ -73,9 +70,6 @@ test-page: $(page)/node_modules ## Type-check and lint the live page, and drive 
 	npm run --prefix $(page) check
 	go build -o bin/ ./cmd/deconv
 	DECONV=bin/deconv node --test $(page)/page.test.js
-
-check-api: ## Check that the released API still holds (needs git's history)
-	scripts/check-api.sh $(RELEASED)
 
 cross: $(BOARDS:%=binary-%) binary-linux-amd64 ## Build static Linux binaries as bin/PLATFORM/deconv
 

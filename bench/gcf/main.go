@@ -3,7 +3,7 @@
 // Command gcf measures the GCF and its spectra on one core. Its arguments choose
 // among these, and the default is all but the last:
 //
-//	speed   CPU time beside the first release and float32 NumPy
+//	speed   CPU time, alone and beside float32 NumPy
 //	calls   the longest write, and a reading
 //	tones   how often each spectrum finds a tone, in each kind of noise
 //	alarms  how often noise alone has a peak at the 1 % level

@@ -20,22 +20,17 @@ import (
 	"github.com/deconv/deconv/gcf"
 )
 
-const (
-	release = "565ed33" // which takes the direct sum
-	rounds  = 3         // each contender's best counts
-)
+const rounds = 3 // Each contender's best counts.
 
 //go:embed numpy_gcf.py
 var numpyScript string
 
-// speed times both commands from file to JSON. The release is spared the long
-// inputs, as its cost is in proportion to samples times lags.
+// speed times the command from file to JSON.
 func speed() {
 	dir, remove := measure.TempDir()
 	measure.Deconv(dir)
-	measure.Execute(exec.Command("sh", "-c", `git archive --prefix=source/ "$1" | tar -xC "$2" && go -C "$2/source" build -o ../release ./cmd/deconv`, "sh", release, dir))
 
-	fmt.Printf("ns a sample, best CPU time of %d rounds\n%-42s %8s %8s %6s\n", rounds, "", "deconv", release, "ratio")
+	fmt.Printf("ns a sample, best CPU time of %d rounds\n", rounds)
 	for _, c := range []struct {
 		name      string
 		noise     noise
@@ -51,20 +46,13 @@ func speed() {
 	} {
 		width := map[string]int{".f32": 1, ".cf32": 2}[c.extension]
 		for _, lags := range c.lags {
-			cost := func(program string, samples int) float64 {
-				in := filepath.Join(dir, "in"+c.extension)
-				measure.Write(in, c.noise.record(samples*width, 1), 1)
-				return 1e9 / float64(samples) * measure.Program{Command: func(in, _, _ string) *exec.Cmd {
-					return exec.Command(filepath.Join(dir, program), append([]string{"gcf", in, "--json", fmt.Sprint("--lags=", lags)}, c.flags...)...)
-				}}.Time(in, "", "", rounds)
-			}
-			ours := cost("deconv", max(1<<22>>(3*len(c.flags)+3*(width-1)), 16*lags))
-			fmt.Printf("%-42s %8.0f", fmt.Sprint(c.name, ", ", lags, " lags ", strings.Join(c.flags, " ")), ours)
-			if samples := 1 << 30 / lags; samples > lags {
-				theirs := cost("release", samples) / (1 - float64(lags)/float64(2*samples)) // The first samples have fewer pairs.
-				fmt.Printf(" %8.0f %6.1f", theirs, theirs/ours)
-			}
-			fmt.Println()
+			samples := max(1<<22>>(3*len(c.flags)+3*(width-1)), 16*lags)
+			in := filepath.Join(dir, "in"+c.extension)
+			measure.Write(in, c.noise.record(samples*width, 1), 1)
+			seconds := measure.Program{Command: func(in, _, _ string) *exec.Cmd {
+				return exec.Command(filepath.Join(dir, "deconv"), append([]string{"gcf", in, "--json", fmt.Sprint("--lags=", lags)}, c.flags...)...)
+			}}.Time(in, "", "", rounds)
+			fmt.Printf("%-42s %8.0f\n", fmt.Sprint(c.name, ", ", lags, " lags ", strings.Join(c.flags, " ")), 1e9*seconds/float64(samples))
 		}
 	}
 	remove()

@@ -14,7 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -54,12 +55,17 @@ func await(t *testing.T, url, text string) (body string) {
 	return body
 }
 
-// lint holds metrics to the checks of "promtool check metrics".
+// lint checks that Prometheus can read metrics, and that they follow its conventions.
 func lint(t *testing.T, metrics string) {
 	t.Helper()
-	problems, err := promlint.New(strings.NewReader(metrics)).Lint()
+	parser := expfmt.NewTextParser(model.LegacyValidation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(metrics))
 	require.NoError(t, err)
-	assert.Empty(t, problems)
+	for name, family := range families {
+		assert.Regexp(t, `^deconv_[a-z_]+$`, name)
+		assert.NotEmpty(t, family.GetHelp(), name)
+		assert.Equal(t, strings.HasSuffix(name, "_total"), family.GetType().String() == "COUNTER", name)
+	}
 }
 
 func keysOf(t *testing.T, object string) (keys []string) {

@@ -8,9 +8,8 @@ import (
 	"math"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/VictoriaMetrics/metrics" // Prometheus's own client needs protobuf: 1.5 MB of a board's binary.
 )
 
 // serveMetrics names the subject only in deconv_info, so that a series outlives a change of input.
@@ -36,18 +35,19 @@ type families []family
 
 type family struct {
 	Gauge
-	series *metrics.Set
+	series []string // each a line of the text format
 }
 
 func (all *families) add(g Gauge, labels string) {
 	i := slices.IndexFunc(*all, func(f family) bool { return f.Name == g.Name })
 	if i < 0 {
-		i, *all = len(*all), append(*all, family{g, metrics.NewSet()})
+		i, *all = len(*all), append(*all, family{Gauge: g})
 	}
-	(*all)[i].series.GetOrCreateGauge("deconv_"+g.Name+labels, nil).Set(g.Value)
+	f := &(*all)[i]
+	f.series = append(f.series, "deconv_"+g.Name+labels+" "+strconv.FormatFloat(g.Value, 'f', -1, 64)+"\n")
 }
 
-// write gives each family its help, for which the library has no place.
+// write gives each family in Prometheus's text format.
 func (all families) write(w io.Writer) {
 	for _, f := range all {
 		kind := "gauge"
@@ -55,7 +55,7 @@ func (all families) write(w io.Writer) {
 			kind = "counter"
 		}
 		fmt.Fprintf(w, "# HELP deconv_%s %s\n# TYPE deconv_%[1]s %[3]s\n", f.Name, f.Help, kind)
-		f.series.WritePrometheus(w)
+		fmt.Fprint(w, strings.Join(f.series, ""))
 	}
 }
 

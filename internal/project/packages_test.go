@@ -33,16 +33,15 @@ func mayImport(t *testing.T) map[string]func(name string) bool {
 // confined lists the only packages that may link each heavy dependency, besides
 // cmd/deconv, which links what internal/cli does.
 var confined = map[string][]string{
-	"periph.io/":                  {"internal/cli", "hw", "hw/hwtest"},
-	"github.com/spf13/":           {"internal/cli"},
-	"gonum.org/v1/plot":           {"internal/cli", "internal/report", "internal/monitor"},
-	"github.com/mewkiz/":          {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
-	"github.com/tphakala/":        {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
-	"github.com/prometheus/":      nil,
-	"github.com/VictoriaMetrics/": {"internal/cli", "internal/monitor"},
-	"net/http":                    {"internal/cli", "internal/monitor"},
-	"github.com/stretchr/":        nil,
-	"pgregory.net/":               {"internal/check"},
+	"periph.io/":             {"internal/cli", "hw", "hw/hwtest"},
+	"github.com/spf13/":      {"internal/cli"},
+	"gonum.org/v1/plot":      {"internal/cli", "internal/report", "internal/monitor"},
+	"github.com/mewkiz/":     {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
+	"github.com/tphakala/":   {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
+	"github.com/prometheus/": nil,
+	"net/http":               {"internal/cli", "internal/monitor"},
+	"github.com/stretchr/":   nil,
+	"pgregory.net/":          {"internal/check"},
 }
 
 // A pkg is a package as go list describes it, with the module's path left off.
@@ -139,4 +138,8 @@ func TestEveryPackageHasACommentAndACheckedExample(t *testing.T) {
 		// The helpers in internal/check need a running test, which an Example does not have.
 		assert.True(t, checked || p.Name == "main" || p.ImportPath == "internal/check", "%s has no Example with an Output", p.ImportPath)
 	}
+}
+
+func TestAProgramThatFollowsTheReleasedManualStillBuilds(t *testing.T) {
+	assert.FileExists(t, build(t, checkout(t), "./internal/project/testdata/promised"))
 }
