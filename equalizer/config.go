@@ -28,8 +28,8 @@ type Algorithm int
 const (
 	// Auto chooses its own bandwidth and step, and escapes false minima.
 	Auto Algorithm = iota
-	// SIG is the textbook stochastic information gradient. It costs window
-	// times taps a sample, and its step and bandwidth must suit the signal.
+	// SIG is the textbook stochastic information gradient. It learns far more
+	// slowly than Auto, and can stop in a false minimum.
 	SIG
 )
 
@@ -66,15 +66,18 @@ type Config struct {
 	// and phase, and only finding it gives a lock.
 	Reference *Reference
 
-	// Algorithm is [Auto] by default. The other three settings are for [SIG].
+	// Algorithm is [Auto] by default. The other four settings are for [SIG].
 	Algorithm Algorithm
 	// Window is the number of past outputs in the density. The default is 32.
 	Window int
 	// Bandwidth is the kernel's standard deviation, from 0.001 to 10 times the
-	// output's RMS. The default is 0.25.
+	// output's RMS. By default it starts at Silverman's, and narrows as levels emerge.
 	Bandwidth float64
 	// Step scales the gradient, and is at most 1. The default is 1e-4.
 	Step float64
+	// Order is that of Rényi's entropy, from 0.1 to 10; 1 is Shannon's. By default it
+	// is 2 while the output has heavy tails, and otherwise 1.
+	Order float64
 }
 
 // Check returns the error that [New] would give for I/Q samples, or for real ones.
@@ -95,12 +98,11 @@ func (c Config) complete(dims int) (Config, error) {
 			return c, err
 		}
 	}
-	if c.Algorithm == Auto && (c.Window != 0 || c.Bandwidth != 0 || c.Step != 0) {
-		return c, refuse("window, bandwidth and step are for the SIG algorithm; Auto finds its own")
+	if c.Algorithm == Auto && (c.Window != 0 || c.Bandwidth != 0 || c.Step != 0 || c.Order != 0) {
+		return c, refuse("window, bandwidth, step and order are for the SIG algorithm; Auto finds its own")
 	}
 	c.Taps, c.Decimation = cmp.Or(c.Taps, DefaultTaps), cmp.Or(c.Decimation, 1)
 	c.Inputs, c.Sources = cmp.Or(c.Inputs, 1), cmp.Or(c.Sources, 1)
-	c.Window, c.Bandwidth, c.Step = cmp.Or(c.Window, 32), cmp.Or(c.Bandwidth, 0.25), cmp.Or(c.Step, 1e-4)
 	return c, cmp.Or(c.checkRanges(), c.checkModes(dims))
 }
 
@@ -144,12 +146,14 @@ func (c Config) checkRanges() error {
 		return refuse("unknown source %d", c.Source)
 	case c.Algorithm != Auto && c.Algorithm != SIG:
 		return refuse("unknown algorithm %d", c.Algorithm)
-	case c.Window < 1 || c.Window > MaxWindow:
+	case c.Window < 0 || c.Window > MaxWindow:
 		return refuse("the window holds 1 to %d outputs, not %d", MaxWindow, c.Window)
-	case !(c.Bandwidth >= 1e-3 && c.Bandwidth <= 10):
+	case c.Bandwidth != 0 && !(c.Bandwidth >= 1e-3 && c.Bandwidth <= 10):
 		return refuse("the bandwidth is from 0.001 to 10, not %g", c.Bandwidth)
-	case !(c.Step > 0 && c.Step <= 1):
+	case !(c.Step >= 0 && c.Step <= 1):
 		return refuse("the step is above 0 and at most 1, not %g", c.Step)
+	case c.Order != 0 && !(c.Order >= MinOrder && c.Order <= MaxOrder):
+		return refuse("the order is from %g to %d, not %g", MinOrder, MaxOrder, c.Order)
 	}
 	return nil
 }

@@ -279,6 +279,7 @@ func TestBadConfigsAreRefused(t *testing.T) {
 		"use Auto":           {Algorithm: equalizer.SIG, Source: equalizer.Bounded},
 		"the window":         {Algorithm: equalizer.SIG, Window: -1},
 		"the bandwidth":      {Algorithm: equalizer.SIG, Bandwidth: math.NaN()},
+		"the order":          {Algorithm: equalizer.SIG, Order: -1},
 		"the step":           {Algorithm: equalizer.SIG, Step: 2},
 		"has 32 taps, not 8": {Taps: 8, Filter: filter},
 		"for each output":    {Decimation: 2, Filter: filter},

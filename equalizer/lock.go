@@ -143,7 +143,7 @@ func (o *output[T]) finding(adapts bool) event {
 		return structureSeen
 	case !structured:
 		return noiseSeen
-	case o.config.Reference != nil, !o.looksLikeSource(), adapts && !o.settled(), o.duplicatesEarlier(o.filter):
+	case o.config.Reference != nil, !o.looksLikeSource(), adapts && !o.settled(), o.textbookHasMoreToDo(), o.duplicatesEarlier(o.filter):
 		return structureSeen
 	}
 	return sourceSeen

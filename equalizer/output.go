@@ -124,6 +124,8 @@ func (o *output[T]) learn() {
 // learnBlindly takes one step down the entropy, judges the output, and goes on with the searches.
 func (o *output[T]) learnBlindly() {
 	if o.textbook != nil && !o.frozen && o.textbookAdapts() {
+		o.textbook.watch(o.filter.W, o.applied.W)
+		o.textbook.tune(&o.blind.statistics, o.lock == locked)
 		o.filter.Set(o.applied)
 	}
 	adapts, wasStructured := !o.frozen && o.textbook == nil, o.detector.structured()

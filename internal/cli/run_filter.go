@@ -40,8 +40,9 @@ func addRunFilter(cmd *cobra.Command) runFeature {
 	flags.BoolVar(&f.freeze, "freeze", false, "apply --filter as it is, and do not adapt")
 	flags.Var(choice[equalizer.Algorithm]{&f.Algorithm, algorithmNames}, "algo", "auto, which tunes itself, or sig, the textbook gradient")
 	flags.Var(number(&f.Window, 1, equalizer.MaxWindow), "window", "for sig: past outputs in the density (default 32)")
-	flags.Var(number(&f.Bandwidth, 1e-3, 10), "bandwidth", "for sig: the kernel's standard deviation, in output RMS (default 0.25)")
+	flags.Var(number(&f.Bandwidth, 1e-3, 10), "bandwidth", "for sig: the kernel's standard deviation, in output RMS (default: Silverman's, narrowing)")
 	flags.Var(number(&f.Step, 1e-12, 1), "step", "for sig: the step size (default 1e-4)")
+	flags.Var(number(&f.Order, equalizer.MinOrder, equalizer.MaxOrder), "order", "for sig: the order of Rényi's entropy (default: 2 for heavy tails, or else 1)")
 	completeWith(cmd, "source", sourceNames...)
 	completeWith(cmd, "algo", algorithmNames...)
 	return runFeature{results: []string{"save-filter"}, configure: f.configure, open: f.open, start: f.start, finish: f.finish, explain: f.explain}
@@ -49,7 +50,7 @@ func addRunFilter(cmd *cobra.Command) runFeature {
 
 func (f *filterFlags) configure(r *run) error {
 	given, sig := r.cmd.Flags().Changed, f.Algorithm == equalizer.SIG
-	for _, name := range []string{"window", "bandwidth", "step"} {
+	for _, name := range []string{"window", "bandwidth", "step", "order"} {
 		if given(name) && !sig {
 			return usagef("--%s is for --algo sig; the default algorithm finds its own", name)
 		}
