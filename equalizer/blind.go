@@ -190,7 +190,7 @@ func (t *blindTracker[T]) chooseScore() adapt.Grade {
 	if !built {
 		t.objective.Build(best, t.past, t.present)
 	}
-	t.objective.Use(best, t.grades[best], t.shape, t.Conjugates > 0)
+	t.objective.Use(best, t.grades[best], t.shape, t.redundancy, t.Conjugates > 0)
 	return t.grades[best]
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/dsp"
@@ -71,10 +72,14 @@ func newFitter[T Sample](c Config, blocks *blockReader[T]) *fitter[T] {
 func (f *fitter[T]) fit() (*Filter, Status) {
 	var status Status
 	var outputs []adapt.Filter[T]
+	var shape adapt.Shape // of the first output
 	for i := range f.config.Sources {
 		best, state := f.find(i)
 		if i == 0 || status.Locked() && state != Locked {
 			status = Status{State: state, Entropy: best.Entropy}
+		}
+		if i == 0 {
+			shape = best.Shape
 		}
 		outputs = append(outputs, best.Filter)
 		f.search.descent.Avoid = append(f.search.descent.Avoid, &best.Filter)
@@ -90,7 +95,7 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 		}
 	}
 	filter := f.in.export(outputs)
-	filter.Feedback, filter.Delay = feedback, f.delay(outputs[0])
+	filter.Feedback, filter.Delay = feedback, f.delay(outputs[0], shape)
 	return filter, status
 }
 
@@ -102,34 +107,50 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 		loadPaths(f.Layout, &start, f.config.Filter.Paths, output)
 	}
 	best, state := f.try(start)
+	if f.tails != adapt.Light {
+		best, state = f.tryImpulses(start, best, state)
+	}
+	if best.fitted {
+		f.polish(best)
+	}
+	f.floor, f.search.ringing = nil, false
+	return best, state
+}
+
+// tryImpulses goes on from a first result to the searches that only impulses need.
+func (f *fitter[T]) tryImpulses(start adapt.Filter[T], best *candidate[T], state State) (*candidate[T], State) {
 	// Impulses that are rare enough look like spikes on an idle line.
-	if !f.sparse && f.tails == adapt.AnyTails && (state != Locked || best.Kurtosis() > plainImpacts) {
-		if f.sparse = true; state == Locked {
-			start = best.Filter
+	if !f.sparse && (state != Locked || best.Kurtosis() > plainImpacts) {
+		from := start
+		if state == Locked {
+			from = best.Filter
 		}
-		if other, otherState := f.try(start); otherState == Locked {
+		f.sparse = true
+		if other, otherState := f.try(from); otherState == Locked {
 			best, state = other, otherState
 		} else {
 			f.sparse = false
 		}
 	}
-	// Where there is no white source to find, the best is the band that shows the impacts.
-	if f.config.Source == Impulsive && best.Redundancy > mostRedundancy {
+	// Where there is no white or sparse source to find, the best is the band that shows a machine's impacts.
+	if f.tails == adapt.Heavy && best.Redundancy > mostRedundancy && (state != Locked || !best.Sparse()) {
 		f.addFloor()
 		f.search.ringing = true
-		best, state = f.try(start)
+		return f.try(start)
 	}
-	if best.fitted {
-		s, steps := f.search, max(min(polishBlocks/f.Len(), fitSteps), 1)
-		s.descent.Filter.Set(best.Filter)
-		s.descent.Start(f.blockReader, spread[T]{f.blockReader, trialBlocks}, s.pre, adapt.Plan{From: adapt.Narrowest, Steps: steps, Echoes: true})
-		if s.descent.Finish(); s.descent.Outputs > 0 {
-			best.Set(s.descent.Filter)
-			best.Summary = s.descent.Summary
-		}
-	}
-	f.floor, f.search.ringing = nil, false
 	return best, state
+}
+
+// polish refines the best start on the whole recording.
+func (f *fitter[T]) polish(best *candidate[T]) {
+	d, steps := f.search.descent, max(min(polishBlocks/f.Len(), fitSteps), 1)
+	d.Filter.Set(best.Filter)
+	d.Start(f.blockReader, spread[T]{f.blockReader, trialBlocks}, f.search.pre, adapt.Plan{From: adapt.Narrowest, Steps: steps, Echoes: true})
+	d.Finish()
+	if d.Outputs > 0 {
+		best.Set(d.Filter)
+		best.Summary = d.Summary
+	}
 }
 
 // try searches from a start.
@@ -255,22 +276,39 @@ func (f *fitter[T]) unitPower(taps adapt.Filter[T]) {
 	}
 }
 
-// delay returns the lag at which a filter's output is most like an input.
-func (f *fitter[T]) delay(taps adapt.Filter[T]) int {
-	some, n := spread[T]{f.blockReader, surveyBlocks}, f.Layout.Len()
-	sums, one := make([]T, 2*n), make([]T, n)
+// delay returns the lag at which a filter's output is most like an input. One-sided
+// pulses are timed by their leading edge, as their peak may be late and flat.
+func (f *fitter[T]) delay(taps adapt.Filter[T], shape adapt.Shape) int {
+	some, span := spread[T]{f.blockReader, surveyBlocks}, 2*f.Taps
+	responses, window := make([]T, f.Rows*span), make([]T, f.Layout.Len()) // each row's, at every lag of the history
 	for i := range some.Len() {
-		if b, ok := some.Block(i); ok {
-			f.Apply(f.y, taps, b)
-			for half := range 2 {
-				f.Correlate(one, f.y, b, half*f.Taps, 0)
-				vec.Mix(sums[half*n:][:n], 1, one, 1)
+		b, ok := some.Block(i)
+		if !ok {
+			continue
+		}
+		f.Apply(f.y, taps, b)
+		for _, at := range [...]int{0, f.Taps} {
+			f.Correlate(window, f.y, b, at, 0)
+			for row := range f.Rows {
+				vec.Mix(responses[row*span+at:], 1, window[row*f.Taps:][:f.Taps], 1)
 			}
 		}
 	}
-	if !adapt.Usable(vec.Dot(sums, sums) / float64(some.Len()*some.Len())) {
+	if !adapt.Usable(vec.Dot(responses, responses) / float64(some.Len()*some.Len())) {
 		return f.Delay(taps)
 	}
-	j := adapt.Largest(sums)
-	return f.History() - j/n*f.Taps - j%f.Taps
+	peak := adapt.Largest(responses)
+	place := peak % span
+	if oneSided(shape) {
+		place = steepest(responses[peak-place : peak+1])
+	}
+	return f.History() - place
+}
+
+// steepest returns the place of the largest step in x.
+func steepest[T Sample](x []T) int {
+	steps := slices.Clone(x)
+	vec.Mix(steps[1:], 1, x[:len(x)-1], -1)
+	steps[0] = 0
+	return adapt.Largest(steps)
 }

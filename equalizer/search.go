@@ -30,7 +30,7 @@ func (c *candidate[T]) clean() bool { return c.Entropy < -cleanLevels }
 // is clean too, but not white, and whitened runs of a line code are heavy-tailed.
 func (c *candidate[T]) unbeatable() bool {
 	white := c.Redundancy < mostRedundancy/4+chanceRedundancy/c.Outputs
-	symbols, impulses := white && c.Kurtosis() < symbolKurtosis, c.Sharpness() > 0 && !c.tooFewImpulses()
+	symbols, impulses := white && c.Kurtosis() < symbolKurtosis, c.Sparse() && !c.tooFewImpulses()
 	return c.negentropy > trueNegentropy && (symbols || impulses)
 }
 
@@ -40,7 +40,8 @@ func (c *candidate[T]) tooFewImpulses() bool { return c.Outputs < mostImpulses*(
 // mayEncode reports whether a filter could turn c's output into other's with no loss
 // of negentropy: a repeating pattern into another, or long runs into their edges.
 func (c *candidate[T]) mayEncode(other *candidate[T]) bool {
-	pattern, edges := other.Redundancy > mostRedundancy/2, c.Kurtosis() < 0 && other.Kurtosis() > plainImpacts
+	pattern := other.Redundancy > mostRedundancy/2 && !c.Sparse() && !other.Sparse()
+	edges := c.Kurtosis() < 0 && other.Kurtosis() > plainImpacts
 	return c.clean() && other.clean() && c.Redundancy > mostRedundancy/2 && (pattern || edges)
 }
 
@@ -59,8 +60,8 @@ func (c *candidate[T]) beats(other *candidate[T], margin float64) bool {
 type search[T Sample] struct {
 	*adapt.Regressor[T]
 	descent  *adapt.Descent[T]
-	config   Config
 	tails    adapt.Tails
+	config   Config
 	in       inputs[T]
 	comparer *comparer[T] // nil if there is one source
 
@@ -75,7 +76,8 @@ type search[T Sample] struct {
 	trial   candidate[T]
 	y, sums []T // scratch for a block's outputs, and their correlations with the inputs
 
-	ringing bool // an output need not be white
+	ringing       bool    // an output need not be white
+	inputSkewness float64 // of the most skewed input
 
 	round round
 	task  task
@@ -116,6 +118,7 @@ func newSearch[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *search[
 func (s *search[T]) begin(batch adapt.Batch[T], incumbent adapt.Filter[T], fitted bool, r round) {
 	s.incumbent.Set(incumbent)
 	s.batch, s.task, s.next, s.round, s.incumbent.fitted = batch, preconditioning, 0, r, fitted
+	s.inputSkewness = 0
 	s.pre.Reset()
 	for _, input := range s.starter.inputs {
 		input.Reset()
@@ -172,8 +175,11 @@ func (s *search[T]) judge() {
 	} else {
 		c.Entropy = 0
 	}
-	if own {
+	switch isInput := s.task == measuring && s.next <= 1+s.config.Inputs; {
+	case own:
 		s.incumbent.set(c)
+	case isInput && math.Abs(c.Skewness()) > math.Abs(s.inputSkewness):
+		s.inputSkewness = c.Skewness()
 	}
 	if own || c.beats(&s.best, 0) {
 		s.best.set(c)
@@ -219,6 +225,18 @@ func (s *search[T]) startNext() {
 		}
 	}
 	s.task = idle
+	s.keepSign(&s.best)
+}
+
+// oneSided reports whether an output's large values nearly all have one sign.
+func oneSided(s adapt.Shape) bool { return math.Abs(s.Skewness()) > oneSidedSkewness }
+
+// keepSign gives one-sided pulses the sign that they have in the input.
+func (s *search[T]) keepSign(c *candidate[T]) {
+	if oneSided(c.Shape) && c.Skewness()*s.inputSkewness < 0 {
+		vec.Scale(c.W, -1)
+		c.Shape = c.Negated()
+	}
 }
 
 // unbalance adds some of the next input to a start, at another phase for each

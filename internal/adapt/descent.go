@@ -194,7 +194,7 @@ func (d *Descent[T]) chooseScore() {
 	d.whole.Merge(d.halves[0])
 	d.whole.Merge(d.halves[1])
 	d.objective.Build(best, d.whole, d.whole)
-	d.objective.Use(best, grade, d.Shape, d.newton.Conjugates > 0 && d.newton.held == 0)
+	d.objective.Use(best, grade, d.Shape, d.output.Redundancy(), d.newton.Conjugates > 0 && d.newton.held == 0)
 	// Impacts that ring would be sought in an ever narrower band, at the cost of
 	// their sharpness, unless a little of the redundancy counted too.
 	if best == HeavyTails {

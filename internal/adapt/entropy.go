@@ -14,6 +14,7 @@ type Entropy[T Sample] struct {
 	kernel                Kernel
 	shape                 Shape
 	slope                 float64
+	sharpening            float64 // the weight of the kurtosis, if the output is sparse
 	onALine, widelyLinear bool
 
 	ringing    bool                   // the redundancy counts too,
@@ -53,22 +54,26 @@ func (e *Entropy[T]) Observe(d *Density, y []T) Shape {
 	s := Shape{Power: real(sum)/n + 1e-12, Fourth: min(energy, math.MaxFloat32) / n, dims: e.dims}
 	if e.dims == 2 {
 		s.square = meanSquare(iq(y))
+	} else {
+		s.third = vec.Dot(squares, values) / n
 	}
 	return s
 }
 
-// Use chooses the score whose table was last built for a kernel, for outputs of a given shape.
+// Use chooses the score whose table was last built for a kernel, for outputs of a given shape and redundancy.
 // A widely linear filter can put any source on a line, by dropping its Q, so its
 // outputs are pulled there only if they nearly are.
-func (e *Entropy[T]) Use(k Kernel, g Grade, shape Shape, widelyLinear bool) {
+func (e *Entropy[T]) Use(k Kernel, g Grade, shape Shape, redundancy float64, widelyLinear bool) {
 	e.kernel, e.slope, e.shape, e.ringing = k, g.Curvature(), shape, false
 	e.widelyLinear = widelyLinear
+	e.sharpening = sharpWeight + blurWeight*vec.Clamp(redundancy-chanceBlur, 0, mostBlur)
 	e.onALine = shape.Improper() >= leastImproper && (!widelyLinear || shape.Improper() > OnALine)
 }
 
 // Score sets phi to ψ(y). For a sparse output it adds the gradient of the
 // kurtosis, as the entropy alone would blur the impulses to lower the noise
-// between them.
+// between them. The more they are blurred, the more the kurtosis counts: its
+// maximum is close to the Wiener filter for impulses that stand apart.
 func (e *Entropy[T]) Score(phi, y []T, _ Block[T]) {
 	values, psi := e.values(y), vec.Floats(phi)
 	if e.dims == 2 {
@@ -76,7 +81,7 @@ func (e *Entropy[T]) Score(phi, y []T, _ Block[T]) {
 	}
 	e.lookUp(psi, values, e.kernel)
 	if kurtosis := e.shape.Kurtosis(); kurtosis > sparseKurtosis {
-		weight := float32(sharpWeight * (1 - sparseKurtosis/kurtosis) / kurtosis)
+		weight := float32(e.sharpening * (1 - sparseKurtosis/kurtosis) / kurtosis)
 		for n, v := range values {
 			psi[n] -= weight * v * v * v
 		}

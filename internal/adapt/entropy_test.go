@@ -53,7 +53,7 @@ func testGradient[T Sample](t *testing.T, source synth.Source, echo complex128, 
 
 	objective, density, n := NewEntropy[T](l.Outputs), NewDensity(), NewNewton(c.Regressor)
 	shape := objective.Observe(density, y)
-	objective.Use(k, objective.Build(k, density, density), shape, false)
+	objective.Use(k, objective.Build(k, density, density), shape, 0, false)
 	n.Add(objective, y, b, f.At)
 	n.Solve(identity[T]{}, 1)
 

@@ -8,6 +8,7 @@ import (
 // A Shape holds the moments of some outputs.
 type Shape struct {
 	Power, Fourth float64    // the means of |y|² and |y|⁴
+	third         float64    // the mean of y³, of real outputs
 	square        complex128 // see meanSquare
 	dims          int
 }
@@ -16,6 +17,7 @@ type Shape struct {
 func (s *Shape) Blend(now Shape, rate float64) {
 	s.Power += rate * (now.Power - s.Power)
 	s.Fourth += rate * (now.Fourth - s.Fourth)
+	s.third += rate * (now.third - s.third)
 	s.square += complex(rate, 0) * (now.square - s.square)
 	s.dims = now.dims
 }
@@ -23,11 +25,23 @@ func (s *Shape) Blend(now Shape, rate float64) {
 // WithPower returns the same shape at another power.
 func (s Shape) WithPower(p float64) Shape {
 	k := p / s.Power
-	return Shape{Power: p, Fourth: s.Fourth * k * k, square: s.square * complex(k*k, 0), dims: s.dims}
+	return Shape{Power: p, Fourth: s.Fourth * k * k, third: s.third * k * math.Sqrt(k), square: s.square * complex(k*k, 0), dims: s.dims}
+}
+
+// Negated returns the shape of the same outputs with the other sign.
+func (s Shape) Negated() Shape {
+	s.third = -s.third
+	return s
 }
 
 // Kurtosis returns the excess kurtosis: above 0 for heavy tails.
 func (s Shape) Kurtosis() float64 { return s.Fourth/(s.Power*s.Power+1e-30) - float64(4-s.dims) }
+
+// Skewness returns the mean of y³ at unit power: far from 0 for one-sided pulses, and 0 for I/Q outputs.
+func (s Shape) Skewness() float64 { return s.third / (s.Power*math.Sqrt(s.Power) + 1e-30) }
+
+// Sparse reports whether a few of the outputs hold most of their power.
+func (s Shape) Sparse() bool { return s.Kurtosis() > sparseKurtosis }
 
 // Improper returns about |mean y²|²: 1 for I/Q outputs on a line, and 0 for
 // circular or real ones.
@@ -68,5 +82,5 @@ func (t Tails) Allows(k Kernel, s Shape) bool {
 	if k >= bandwidths || t == Heavy {
 		return t == AnyTails || k == t.Fallback()
 	}
-	return t.Admits(s) && (k >= Coarse || s.Kurtosis() < sparseKurtosis)
+	return t.Admits(s) && (k >= Coarse || !s.Sparse())
 }

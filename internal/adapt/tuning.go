@@ -27,6 +27,9 @@ const (
 	boundedSlack   = 0.5   // excess kurtosis that still counts as light tails; three levels can reach 0
 	sparseKurtosis = 10    // excess, above which fewer than a quarter of the samples are impulses
 	sharpWeight    = 0.35  // of the kurtosis in a sparse output's gradient; twice as much adds noise, and half leaves blur
+	blurWeight     = 8     // more weight of the kurtosis for each nat of a sparse output's redundancy
+	chanceBlur     = 0.05  // nats of redundancy that sharp impulses may show in a few blocks
+	mostBlur       = 0.5   // nats of redundancy at which the kurtosis all but replaces the entropy
 	ringingWeight  = 0.015 // of the redundancy in that of ringing impacts; a third or twice as much does nearly as well on bearings
 	leastImproper  = 0.06  // |mean y²|² from which an I/Q output is taken to lie on a line
 	improperRun    = 8     // outputs over which y² is summed: at 0.005 cycles a sample it turns by half a radian
