@@ -34,11 +34,17 @@ func Fit[T Sample](ctx context.Context, rec Recording, c Config) (*Filter, Statu
 		return nil, Status{}, refuse("the offline fit has its own algorithm, and takes no other")
 	}
 	taps := c.layout().Len()
-	if n, least := rec.Len()/int64(vec.Width[T]()*c.Inputs), int64(max(4*taps, 128)); n < least {
+	if n, least := rec.Len()/int64(vec.Width[T]()*c.Inputs), int64(max(RecordPerTap*taps, minFitSamples)); n < least {
 		return nil, Status{}, refuse("a fit of %d taps needs at least %d samples, and there are %d", taps, least, n)
 	}
+	return newFitter(c, newBlockReader[T](ctx, rec, c, 1)).result()
+}
 
-	f := newFitter(c, newBlockReader[T](ctx, rec, c))
+// minFitSamples is the shortest recording that is fitted, however few the taps.
+const minFitSamples = 128
+
+// result fits the filter, unless the recording cannot be read.
+func (f *fitter[T]) result() (*Filter, Status, error) {
 	filter, status := f.fit()
 	if f.err != nil {
 		return nil, Status{}, f.err

@@ -46,8 +46,9 @@ type blockReader[T Sample] struct {
 	err   error
 
 	rec     Recording
-	samples int64 // of each input
-	outputs int64 // in all the blocks
+	records int   // of one length, one after another; no block spans two
+	samples int64 // of each input, in a record
+	outputs int64 // in all the blocks of a record
 	lead    int   // samples by which the first starts before the recording
 	frames  []T
 
@@ -63,37 +64,48 @@ type norm struct {
 	peak      [2]float64 // the most for a dense source, and for a sparse one
 }
 
-func newBlockReader[T Sample](ctx context.Context, rec Recording, c Config) *blockReader[T] {
+func newBlockReader[T Sample](ctx context.Context, rec Recording, c Config, records int) *blockReader[T] {
 	l := c.layout()
-	r := &blockReader[T]{ctx: ctx, rec: rec, samples: rec.Len() / int64(vec.Width[T]()*c.Inputs), sparse: c.Source == Impulsive}
+	r := &blockReader[T]{ctx: ctx, rec: rec, records: records, sparse: c.Source == Impulsive}
+	r.samples = rec.Len() / int64(vec.Width[T]()*c.Inputs) / int64(records)
 	// An output that straddles an end is a false impulse. Only a short recording
 	// risks a few, when its window slides, rather than spare so many samples.
 	reach := l.History()
-	if r.samples < int64(4*l.Outputs) {
+	if r.samples*int64(records) < int64(4*l.Outputs) {
 		r.lead, reach = (c.Taps-1)/2, c.Taps-1
 	}
 	r.lead |= c.Decimation - 1 // outputs fall on odd inputs
 	r.outputs = (r.samples - int64(reach)) / int64(c.Decimation)
 	// Two blocks at least, so that each can judge the other's density.
-	l.Outputs = int(min(int64(l.Outputs), r.outputs/2))
+	l.Outputs = int(min(int64(l.Outputs), r.outputs*int64(min(records, 2))/2))
+	if records > 1 { // Blocks that overlapped in every record would count those samples twice.
+		l.Outputs = int(r.outputs / int64(r.blocksInRecord(l.Outputs)))
+		r.outputs -= r.outputs % int64(l.Outputs)
+	}
 	r.Regressor, r.in, r.block = adapt.NewRegressor[T](l), newInputs[T](c, l), adapt.NewBlock[T](l)
 	r.frames = make([]T, l.RowLen()*c.Inputs)
 	r.survey()
 	return r
 }
 
-// Len returns the number of blocks. They follow each other, but for the last, which ends with the recording.
-func (r *blockReader[T]) Len() int { return int((r.outputs + int64(r.Outputs) - 1) / int64(r.Outputs)) }
+// Len returns the number of blocks. Those of a record follow each other, but for the last,
+// which ends with the record. The first blocks of all the records come first, and so on.
+func (r *blockReader[T]) Len() int { return r.records * r.blocksInRecord(r.Outputs) }
 
-// start returns the number of the sample that the k-th block's history starts with.
+func (r *blockReader[T]) blocksInRecord(outputs int) int {
+	return int((r.outputs + int64(outputs) - 1) / int64(outputs))
+}
+
+// start returns the number, within its record, of the sample that the k-th block's history starts with.
 func (r *blockReader[T]) start(k int) int64 {
-	return min(int64(k)*int64(r.Outputs), r.outputs-int64(r.Outputs))*int64(r.Stride) - int64(r.lead)
+	return min(int64(k/r.records)*int64(r.Outputs), r.outputs-int64(r.Outputs))*int64(r.Stride) - int64(r.lead)
 }
 
 // read fills the inputs' raw rows with the k-th block, and returns the part that was recorded.
 func (r *blockReader[T]) read(k int) (from, to int) {
 	at, width := r.start(k), len(r.in.each)
 	from, to = int(max(-at, 0)), int(min(int64(r.RowLen()), r.samples-at))
+	at += int64(k%r.records) * r.samples
 	frames := r.frames[:(to-from)*width]
 	values := vec.Floats(frames)
 	if n, err := r.rec.ReadAt(values, (at+int64(from))*int64(width*vec.Width[T]())); n < len(values) && r.err == nil {

@@ -49,6 +49,10 @@ type Config struct {
 	// Offline fits one filter to the whole input, and then applies it from the
 	// first sample with no delay. The input is kept in a temporary file.
 	Offline bool
+	// RecordLength, if not 0, says that the input is one channel of records of so many
+	// samples, one after another, such as the shots of an ultrasound scan. It implies
+	// Offline. Each record loses its own offset, and no output draws on two records.
+	RecordLength int
 
 	// Modulation is the alphabet to measure and label by if the eye is too closed
 	// to name one. One that the output bears out overrules it.

@@ -14,5 +14,6 @@
 //	rules.go      the settings that are refused
 //	receiver.go   the stages in order: [Receiver.Write]
 //	offline.go    the same stages, with one filter fitted to a whole recording
+//	records.go    the same again, for a recording of many short records
 //	verdict.go    judge, which alone says whether a source was recovered
 package pipeline

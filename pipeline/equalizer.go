@@ -79,6 +79,7 @@ type sampleKind interface {
 	stream(p plan, sps float64) (core, error)
 	fit(ctx context.Context, rec equalizer.Recording, p plan, sps float64) (*fit, error)
 	player(rec equalizer.Recording, c link.Config) (core, error)
+	records(ctx context.Context, rec equalizer.Recording, p plan, l layout) (*equalizerStage, error)
 	meter(constellation.MeterConfig) (meter, error)
 }
 

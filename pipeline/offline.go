@@ -19,17 +19,21 @@ import (
 type recording struct {
 	equalizer.Recording // the spool, or what the front end has made of that
 	spool               *file.Spool
+	sink                stream.Sink // the spool, or what leads to it
 }
 
-func newRecording() *recording {
+func (p plan) newRecording() *recording {
 	spool := new(file.Spool)
-	return &recording{spool, spool}
+	if length := p.config.RecordLength; length != 0 {
+		return &recording{spool, spool, newCentring(spool, length, p.input.FrameLen())}
+	}
+	return &recording{spool, spool, spool}
 }
 
 // keep adds all that a front end can give.
 func (rec *recording) keep(f *frontEnd) error {
 	for frames := f.peek(); len(frames) > 0; frames = f.peek() {
-		if err := rec.spool.Write(frames); err != nil {
+		if err := rec.sink.Write(frames); err != nil {
 			return err
 		}
 		f.consume(len(frames), nil)
@@ -63,6 +67,9 @@ func (r *Receiver) tuneRecording(ctx context.Context) (err error) {
 // fitAndPlay finds one filter for the recording, unless a given one is frozen, and
 // applies it from the first sample with no delay.
 func (r *Receiver) fitAndPlay(ctx context.Context) (err error) {
+	if r.config.RecordLength != 0 {
+		return r.playRecords(ctx)
+	}
 	if err := r.tuneRecording(ctx); err != nil {
 		return err
 	}

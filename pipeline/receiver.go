@@ -57,11 +57,11 @@ func NewReceiver(dst stream.Sink, in stream.Format, c Config) (*Receiver, error)
 	if r.front, err = p.newFrontEnd(); err != nil {
 		return nil, err
 	}
-	if c.Offline {
-		r.recording = newRecording()
+	if p.config.Offline {
+		r.recording = p.newRecording()
 	}
 	r.layout = p.layoutAfter(&r.front)
-	if c.Offline || !r.layout.known {
+	if p.config.Offline || !r.layout.known {
 		return r, nil
 	}
 	return r, r.startStream()

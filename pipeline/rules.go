@@ -61,6 +61,9 @@ func asConfigError(err error) error {
 // Check returns a [ConfigError] if the settings contradict each other, whatever the
 // input. [New] and [NewReceiver] call it, so it is only for refusing a config early.
 func (c Config) Check() error {
+	if err := c.checkRecords(); err != nil {
+		return err
+	}
 	s, e := c.signal(0), c.Equalizer
 	statesRate := c.SamplesPerSymbol != 0 || c.SymbolRate != 0
 	switch {
@@ -68,7 +71,7 @@ func (c Config) Check() error {
 		return refuse("give ${SamplesPerSymbol} or ${SymbolRate}, not both")
 	case c.FindSymbolRate && statesRate:
 		return refuse("give the symbol rate or have it found, not both")
-	case c.Freeze && e.Filter == nil && !c.Offline:
+	case c.Freeze && e.Filter == nil && !c.Offline && c.RecordLength == 0:
 		return refuse("${Freeze} needs a filter to hold; give ${Filter}")
 	case s.Clocked && e.Filter != nil && c.linkFilter() == nil:
 		return refuse("the filter was made without ${SamplesPerSymbol} or ${SymbolRate}, so its taps do not suit them; make another with the same settings")

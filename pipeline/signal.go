@@ -56,7 +56,7 @@ type plan struct {
 
 // resolve returns the plan for an input, or says why the config does not suit it.
 func resolve(c Config, in stream.Format) (plan, error) {
-	c = c.shapedLikeFilter(in).tunedLikeFilter(in)
+	c = c.shapedLikeFilter(in).tunedLikeFilter(in).shapedForRecords()
 	p := plan{config: c, signal: c.signal(in.Rate), input: in}
 	return p, p.check()
 }
