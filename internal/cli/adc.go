@@ -82,7 +82,7 @@ func (f *inputFlags) checkSourceFlags(cmd *cobra.Command) error {
 			return usagef("--%s needs a live input: --adc, --live or --realtime", flag)
 		}
 	}
-	for _, flag := range append([]string{"iq", "live", "format", "raw-channels"}, textFlagNames...) {
+	for _, flag := range append([]string{"iq", "live", "format", "raw-channels", "remove-offset"}, textFlagNames...) {
 		ofRecording := flag != "iq" && flag != "live"
 		if given(flag) && chip != "" && (!ofRecording || f.simulate == "") {
 			return usagef("--%s does not apply to --adc", flag)

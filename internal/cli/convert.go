@@ -4,6 +4,9 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/deconv/deconv/stream"
+	"github.com/deconv/deconv/stream/file"
 )
 
 type convertSummary struct {
@@ -12,6 +15,7 @@ type convertSummary struct {
 	Rate     float64 `json:"rate"`
 	Complex  bool    `json:"complex"`
 	Clipped  int64   `json:"clipped"`
+	Scale    float64 `json:"scale"` // by which the signal was multiplied to fit integers
 }
 
 func newConvertCommand() *cobra.Command {
@@ -23,10 +27,15 @@ func newConvertCommand() *cobra.Command {
 	}
 	inFlags := addInputFlags(cmd, severalChannels)
 	outFlags := addOutputFlags(cmd, 0)
+	outFlags.copies = true
 	printer := addPrinter(cmd)
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		wide := file.WriterConfig{Type: outFlags.fileType(cmd, stream.Format{}), Bits: outFlags.bits}.Wide() && !inFlags.isLive()
+		if wide {
+			inFlags.rounding = file.IgnoreRounding
+		}
 		in, err := inFlags.open(cmd, args)
 		if err != nil {
 			return err
@@ -37,7 +46,11 @@ func newConvertCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		frames, err := in.copyTo(out)
+		var dst stream.Sink = out
+		if wide && in.file.Exact() != nil {
+			dst = &exactCopy{output: out, in: in}
+		}
+		frames, err := in.copyTo(dst)
 		if err != nil {
 			return err
 		}
@@ -45,8 +58,42 @@ func newConvertCommand() *cobra.Command {
 			return err
 		}
 		return printer.summary(
-			convertSummary{frames, format.Channels, format.Rate, format.Complex, out.Clipped()},
+			convertSummary{frames, format.Channels, format.Rate, format.Complex, out.Clipped(), out.scale()},
 			fmt.Sprintf("Wrote %s to %s.", describeStream(format, frames), out.name))
 	}
 	return cmd
+}
+
+// An exactCopy writes each block of an input with all the digits that its file has, where
+// the block itself has been rounded to float32.
+type exactCopy struct {
+	*output
+	in     *input
+	picked []float64
+}
+
+func (c *exactCopy) Write([]float32) error {
+	values := c.in.file.Exact()
+	if c.in.picks != nil {
+		c.pick(values)
+		values = c.picked
+	}
+	return c.wrote(c.writer.WriteExact(values))
+}
+
+// pick takes the chosen channels from whole frames.
+func (c *exactCopy) pick(frames []float64) {
+	format := c.in.file.Format()
+	width := format.FrameLen() / format.Channels
+	for c.picked = c.picked[:0]; len(frames) > 0; frames = frames[format.FrameLen():] {
+		for _, pick := range c.in.picks {
+			for k := range width {
+				x := frames[pick.Channel*width+k]
+				if pick.Difference {
+					x -= frames[pick.Minus*width+k]
+				}
+				c.picked = append(c.picked, x)
+			}
+		}
+	}
 }

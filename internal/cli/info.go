@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/stream"
+	"github.com/deconv/deconv/stream/file"
 )
 
 type infoSummary struct {
@@ -30,6 +31,7 @@ func newInfoCommand() *cobra.Command {
 		Example: "  deconv info capture.wav\n  deconv info scope.csv --json\n  deconv info pass.wav --survey",
 	}
 	inFlags := addInputFlags(cmd, severalChannels)
+	inFlags.anyTimes, inFlags.rounding = true, file.WarnOfRounding
 	printer, survey := addPrinter(cmd), addSurveyFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

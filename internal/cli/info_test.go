@@ -46,7 +46,7 @@ func TestInfoFindsClipping(t *testing.T) {
 			values[i] = float32(shape(math.Sin(0.1 * float64(i))))
 		}
 		out := filepath.Join(t.TempDir(), "out.wav")
-		deconv(t, append([]string{"convert", writeRecording(t, "in.f32", stream.Format{Channels: 1}, values), "--rate", "1k", "-o", out}, convert...)...).ok()
+		deconv(t, append([]string{"convert", "--headroom", "0", writeRecording(t, "in.f32", stream.Format{Channels: 1}, values), "--rate", "1k", "-o", out}, convert...)...).ok()
 		return summaryOf[infoSummary](deconv(t, "info", out, "--json")).Levels[0].Clipped
 	}
 	// A sine spends two thirds of its time beyond half its amplitude.

@@ -32,6 +32,10 @@ type inputFlags struct {
 	rate     float64
 	channels []string
 	duration seconds
+
+	// A command may set these before it opens the input.
+	anyTimes bool // the order and the spacing of the samples do not matter to it
+	rounding file.Rounding
 }
 
 func addInputFlags(cmd *cobra.Command, mode channelMode) *inputFlags {
@@ -61,7 +65,11 @@ type input struct {
 	endless bool          // a pipe or a live source, for which a signal is a normal way to end
 	files   []fs.FileInfo // what an output must not overwrite
 	file    *file.Reader  // nil unless it is a recording
-	release func()        // closes what was opened and prints its warnings
+	picks   []stream.Pick // its channels that were chosen; nil for all
+	shifted bool          // by --remove-offset
+	piped   bool
+	read    atomic.Int64 // frames so far
+	release func()       // closes what was opened and prints its warnings
 
 	capture    *stream.Capture // nil unless it is live
 	sampled    bool            // by a converter, so the measured rate is the true one
@@ -73,9 +81,8 @@ type input struct {
 
 	// A command may set these before it reads. They are called between blocks,
 	// on the goroutine that reads.
-	locked  func() bool            // for the status line
-	output  func() pipeline.Output // likewise
-	markGap func(lost int64) bool  // an output's MarkGap; copyTo finds its own sink's
+	locked func() bool            // for the status line
+	output func() pipeline.Output // likewise
 
 	cmd     *cobra.Command
 	results results // all that the command writes
@@ -89,6 +96,8 @@ func (f *inputFlags) open(cmd *cobra.Command, args []string) (*input, error) {
 			in.started = time.Now()
 		}
 		in.results = newResults(cmd, in.files...)
+		force, _ := cmd.Flags().GetBool("force") // A command that writes no recording has no such flag.
+		in.results.live, in.results.keepOld = in.endless, (in.piped || in.sampled) && !force
 	}
 	return in, err
 }
@@ -129,6 +138,7 @@ func (f *inputFlags) narrow(in *input) error {
 	channels := f.channels
 	if channels == nil && f.mode == oneChannel {
 		channels = []string{"0"}
+		in.noteLeftOut()
 	}
 	if channels != nil {
 		if err := in.selectChannels(channels); err != nil {
@@ -156,6 +166,45 @@ func (in *input) live() (stream.Live, bool) {
 	return in.capture, true
 }
 
+// Read ends the input early if one of a live run's results has failed. A failure of a
+// live input itself is put off likewise, so that its results can still be finished.
+func (in *input) Read(dst []float32) (int, error) {
+	if in.results.failure != nil {
+		return 0, io.EOF
+	}
+	n, err := in.Source.Read(dst)
+	frames := in.read.Add(int64(n / in.Format().FrameLen()))
+	if n > 0 && in.Gap() > 0 {
+		in.gaps.Add(1)
+	}
+	ended := err == nil || errors.Is(err, io.EOF) || errors.Is(err, context.Canceled)
+	if !ended && frames > 0 && in.results.putOff(in.nameError(err)) == nil {
+		err = io.EOF
+	}
+	return n, in.nameError(err)
+}
+
+// nameError puts the input's name in a failure to read a pipe, which has no path.
+func (in *input) nameError(err error) error {
+	if err == nil || !in.piped || errors.Is(err, io.EOF) {
+		return err
+	}
+	return in.named(err)
+}
+
+// Gap implements [stream.GapSource].
+func (in *input) Gap() int64 { return stream.GapOf(in.Source) }
+
+// withGaps returns a sink that writes to dst, and tells gap of lost frames.
+func withGaps(dst stream.Sink, gap func(lost int64)) stream.GapSink { return gapSink{dst, gap} }
+
+type gapSink struct {
+	stream.Sink
+	gap func(lost int64)
+}
+
+func (s gapSink) Gap(lost int64) { s.gap(lost) }
+
 // close releases the input, prints its warnings, and abandons the results unless
 // they have been committed. It may be called again.
 func (in *input) close() {
@@ -170,9 +219,6 @@ func (in *input) close() {
 // returns the number of frames. A signal ends an endless input as if it had
 // run out, after the frames already taken.
 func (in *input) copyTo(dst stream.Sink) (int64, error) {
-	if out, ok := dst.(*output); ok {
-		in.markGap = out.MarkGap
-	}
 	src, done := in.watched()
 	defer done()
 	if in.capture != nil {
@@ -189,7 +235,11 @@ func (in *input) watched() (src stream.Source, done func()) {
 		return s, s.finish
 	}
 	w := &watcher{input: in, ctx: in.cmd.Context(), progress: newProgress(in.cmd, in.name, in.frames)}
-	return w, w.progress.clear
+	stopNotices := notifySystemd(in.read.Load)
+	return w, func() {
+		stopNotices()
+		w.progress.clear()
+	}
 }
 
 type watcher struct {
@@ -214,6 +264,8 @@ type limiter struct {
 	stream.Source
 	left int64
 }
+
+func (l *limiter) Gap() int64 { return stream.GapOf(l.Source) }
 
 func (l *limiter) Read(dst []float32) (int, error) {
 	if l.left == 0 {

@@ -31,9 +31,22 @@ func (in *input) selectChannels(channels []string) (err error) {
 		}
 		picks[i] = pick
 	}
-	in.names = names
+	in.names, in.picks = names, picks
 	in.Source, err = stream.Select(in.Source, picks...)
 	return err
+}
+
+// noteLeftOut has the input say, once it has been read, that only its first channel was used.
+func (in *input) noteLeftOut() {
+	if len(in.names) == 1 {
+		return
+	}
+	names, release := in.names, in.release
+	in.release = func() {
+		if release(); in.read.Load() > 0 {
+			warnf(in.cmd, "%s has the channels %s, and only the first was used; choose with --channel", in.name, listChannels(names))
+		}
+	}
 }
 
 func listChannels(names []string) string {

@@ -19,9 +19,9 @@ import (
 
 // fileFlags are the input flags that only a recording takes.
 type fileFlags struct {
-	format      typeValue
-	iq          bool
-	rawChannels int
+	format           typeValue
+	iq, removeOffset bool
+	rawChannels      int
 	textFlags
 }
 
@@ -29,6 +29,7 @@ func (f *fileFlags) addFileFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.Var(&f.format, "format", "input format (default: from the extension): "+typeList())
 	flags.BoolVar(&f.iq, "iq", false, "take each pair of channels as I and Q")
+	flags.BoolVar(&f.removeOffset, "remove-offset", false, "subtract each channel's first value, to keep a small signal on a large offset")
 	flags.Var(number(&f.rawChannels, 1, file.MaxChannels), "raw-channels", "channels interleaved in a raw input (default 1)")
 	f.addTextFlags(cmd)
 	completeWith(cmd, "format", file.Types()...)
@@ -38,12 +39,13 @@ func (f *fileFlags) addFileFlags(cmd *cobra.Command) {
 func (f *inputFlags) openFile(cmd *cobra.Command, path string) (*input, error) {
 	cfg := file.ReaderConfig{
 		Type: string(f.format), Rate: f.rate, IQ: f.iq, RawChannels: f.rawChannels, Needed: f.channels,
+		AnyTimes: f.anyTimes || f.isLive(), RemoveOffset: f.removeOffset, Rounding: f.rounding,
 		Delimiter: byte(f.delimiter), Decimal: byte(f.decimal), SkipRows: f.skipRows, TimeColumn: f.timeColumn,
 	}
 	if cfg.Needed == nil && f.mode == oneChannel {
 		cfg.Needed = []string{"0"}
 	}
-	in := &input{cmd: cmd, name: path}
+	in := &input{cmd: cmd, name: path, shifted: f.removeOffset}
 	var err error
 	if path == "-" {
 		in.name = "standard input"
@@ -151,7 +153,7 @@ func (in *input) openPipe(cfg file.ReaderConfig, feed func(io.Writer) error) (er
 	stop := context.AfterFunc(in.cmd.Context(), func() {
 		time.AfterFunc(pipeDrain, func() { w.CloseWithError(context.Canceled) })
 	})
-	in.endless = true
+	in.endless, in.piped = true, true
 	in.release = func() {
 		stop()
 		_ = r.Close() // It cannot fail.

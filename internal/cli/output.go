@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -22,9 +24,13 @@ type outputFlags struct {
 	headroom float64
 	rotate   seconds
 
-	// noOverwrite refuses to replace a file. A command that sets it offers --force.
+	force bool
+
+	// noOverwrite refuses to replace a file, where by default it would be set aside.
 	noOverwrite bool
-	reserved    bool
+	// copies says that the frames written are the input's own.
+	copies   bool
+	reserved bool
 	// stride is the input's frames for each one written, where no rates tell it; 0 means 1.
 	stride float64
 }
@@ -39,7 +45,8 @@ func addOutputFlags(cmd *cobra.Command, headroom float64) *outputFlags {
 	flags.StringVarP(&f.path, "output", "o", "", "`file` to write, or - for standard output")
 	flags.Var(&f.format, "out-format", "output format (default: from the extension; f32 or cf32 on standard output)")
 	flags.Var(number(&f.bits, 8, 32), "bits", "write WAV or SigMF as integer PCM of 8, 16, 24 or 32 bits (default: float)")
-	flags.Var(number(&f.headroom, -file.MaxHeadroom, file.MaxHeadroom), "headroom", "`dB` by which the full scale of integer PCM lies above 1")
+	flags.Var(number(&f.headroom, -file.MaxHeadroom, file.MaxHeadroom), "headroom", "`dB` by which the full scale of WAV or integers lies above 1; unless given, it is changed to fit a file's signal")
+	flags.BoolVar(&f.force, "force", false, "let a capture from a pipe or an ADC replace an earlier one")
 	completeWith(cmd, "out-format", file.Types()...)
 	completeWith(cmd, "bits", "8", "16", "24", "32")
 	return f
@@ -55,6 +62,9 @@ func (f *outputFlags) reserve(in *input) error {
 		return errNoOutput
 	case f.bits%8 != 0:
 		return usagef("--bits must be 8, 16, 24 or 32")
+	}
+	if f.force && f.rotate > 0 {
+		return usagef("--rotate never replaces a file; leave out --force")
 	}
 	if err := f.checkRotation(in); err != nil {
 		return err
@@ -92,15 +102,11 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 			return nil, err
 		}
 	}
-	cfg := file.WriterConfig{Type: f.fileType(cmd, format), Bits: f.bits, Headroom: f.headroom, NoOverwrite: f.noOverwrite}
 	stride := cmp.Or(f.stride, 1)
 	if format.Rate > 0 && in.Format().Rate > 0 {
 		stride = in.Format().Rate / format.Rate
 	}
-	cfg.Segments = in.segments(stride)
-	if len(in.names) == format.Channels {
-		cfg.Names = in.names
-	}
+	cfg := f.writerConfig(cmd, in, format, stride)
 	if isStdout(cmd, f.path) && cfg.Type != "csv" && cfg.Type != "tsv" && isTerminal(cmd.OutOrStdout()) {
 		return nil, usagef("standard output is a terminal; redirect it, or name a file with -o")
 	}
@@ -110,13 +116,63 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 		series := file.SeriesConfig{WriterConfig: cfg, Frames: f.rotate.frames(in.Format().Rate / stride), Restamp: !in.started.IsZero()}
 		out, err = in.results.series(f.path, format, series)
 	} else {
-		out, err = in.results.recording(f.path, format, cfg, in.capture != nil)
+		out, err = in.results.recording(f.path, format, cfg)
 	}
 	switch {
 	case errors.Is(err, file.ErrNoRate):
 		return nil, usagef("%w; give --rate", err)
 	case errors.Is(err, fs.ErrExist):
 		return nil, fmt.Errorf("%w; give --force to replace it", err)
+	case err != nil:
+		return nil, err
 	}
-	return out, err
+	out.knowsGaps = cfg.Type == "sigmf" && in.capture == nil && in.file != nil && in.file.Type() == "sigmf"
+	out.fillsGaps = cfg.FillGaps
+	return out, nil
+}
+
+// measuredRateTolerance is the fraction by which WAV may round a rate that was measured
+// or worked out, and so is never whole.
+const measuredRateTolerance = 0.02
+
+// writerConfig returns how to write an output that has one frame for every stride of the input's.
+func (f *outputFlags) writerConfig(cmd *cobra.Command, in *input, format stream.Format, stride float64) file.WriterConfig {
+	cfg := file.WriterConfig{
+		Type: f.fileType(cmd, format), Bits: f.bits, Headroom: f.headroom, NoOverwrite: f.noOverwrite && !f.force,
+		Segments: in.segments(stride), FillGaps: f.copies && in.capture == nil,
+	}
+	cfg.Level = f.level(cmd, in, cfg.IntegerBits())
+	if in.sampled || stride != 1 {
+		cfg.RateTolerance = measuredRateTolerance
+	}
+	if len(in.names) == format.Channels {
+		cfg.Names = in.names
+	}
+	if in.file != nil {
+		cfg.Metadata = in.file.Metadata().WithoutAnnotations()
+		if f.copies {
+			cfg.Metadata, cfg.Start = in.file.Metadata(), in.file.Start()
+		}
+	}
+	return cfg
+}
+
+// level returns what to do if the signal does not suit an output of so many bits, or of floats.
+func (f *outputFlags) level(cmd *cobra.Command, in *input, bits int) file.Level {
+	switch {
+	case cmd.Flags().Changed("headroom"), f.copies && (bits == 0 || in.fitsIntegers(bits)):
+		return file.FixedLevel
+	case in.endless:
+		return file.CheckedLevel
+	}
+	return file.FittedLevel
+}
+
+// fitsIntegers reports whether the input is integer PCM of no more than so many bits.
+func (in *input) fitsIntegers(bits int) bool {
+	if in.file == nil || slices.ContainsFunc(in.picks, func(p stream.Pick) bool { return p.Difference }) || in.shifted {
+		return false
+	}
+	ceiling := in.file.Ceiling()
+	return ceiling > 0 && 1-ceiling >= math.Ldexp(1, 1-bits)
 }

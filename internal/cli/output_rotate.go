@@ -40,7 +40,7 @@ func (rs *results) series(path string, format stream.Format, cfg file.SeriesConf
 	if err != nil {
 		return nil, err
 	}
-	out := &output{recorder: series, name: series.Pattern()}
+	out := &output{recorder: series, results: rs, name: series.Pattern(), onDisk: true}
 	rs.recordings = append(rs.recordings, out)
 	return out, nil
 }

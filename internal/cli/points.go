@@ -76,6 +76,7 @@ func (s *pointSet) whole() bool { return int64(s.Len()) == s.read-s.skipped }
 // readPoints reads the one input that args name. It first starts plot, unless that is
 // nil. Every frame also goes to the copies.
 func (f *inputFlags) readPoints(cmd *cobra.Command, args []string, plot *plotFlag, copies ...stream.Sink) (*pointSet, error) {
+	f.anyTimes = true
 	in, err := f.open(cmd, args)
 	if err != nil {
 		return nil, err

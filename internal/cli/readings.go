@@ -78,10 +78,6 @@ func (r *readings) feed(m meter, read func() (reading, error)) (last reading, er
 		return last, err
 	}
 	r.meter = m
-	in.markGap = func(lost int64) bool {
-		m.Gap(lost)
-		return true
-	}
 
 	readAt := int64(-1)
 	show := func() (err error) {
@@ -97,7 +93,7 @@ func (r *readings) feed(m meter, read func() (reading, error)) (last reading, er
 		}
 		return r.table.flush()
 	}
-	if _, err := in.copyTo(r.pausing(every, show)); err != nil {
+	if _, err := in.copyTo(withGaps(r.pausing(every, show), m.Gap)); err != nil {
 		return last, err
 	}
 	if err := m.flush(); err != nil {

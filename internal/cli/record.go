@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/deconv/deconv/internal/monitor"
+	"github.com/deconv/deconv/stream/file"
 )
 
 const (
@@ -45,16 +46,12 @@ disk. SigMF marks where samples were lost.`,
 	outFlags.addRotateFlag(cmd)
 	page := addHTTPFlag(cmd)
 	printer := addPrinter(cmd)
-	force := cmd.Flags().Bool("force", false, "replace the output if it exists")
-	inGroup(cmd, resultsGroup, "force")
+	outFlags.copies, outFlags.noOverwrite = true, true
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if !inFlags.isLive() {
 			return usagef("record needs a live input: --adc CHIP, a pipe with --live, or a file with --realtime; convert copies a recording")
-		}
-		if *force && outFlags.rotate > 0 {
-			return usagef("--rotate never replaces a file; leave out --force")
 		}
 		if err := page.listen(); err != nil {
 			return err
@@ -66,8 +63,8 @@ disk. SigMF marks where samples were lost.`,
 		}
 		defer in.close()
 		format := in.Format()
-		outFlags.noOverwrite = !*force
-		if in.sampled && !cmd.Flags().Changed("headroom") {
+		integers := file.WriterConfig{Type: outFlags.fileType(cmd, format), Bits: outFlags.bits}.IntegerBits() != 0
+		if in.sampled && integers && !cmd.Flags().Changed("headroom") {
 			outFlags.headroom = voltsHeadroom
 		}
 		out, err := outFlags.create(cmd, in, format)
@@ -84,9 +81,6 @@ disk. SigMF marks where samples were lost.`,
 
 		frames, err := in.copyTo(out)
 		if err != nil {
-			if out.Frames() > 0 {
-				err = fmt.Errorf("%w; %s holds the %s before that", err, out.name, count(out.Frames(), "sample"))
-			}
 			return err
 		}
 		if err := in.results.commit(); err != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
@@ -18,13 +17,20 @@ import (
 
 // results opens, commits and abandons everything that a command writes. Each is
 // written beside its path, so nothing is touched before all paths have been
-// checked, and a command that fails leaves them as they were. A live recording
-// alone takes its path sooner: with its first samples.
+// checked, and a command that fails leaves them as they were. What is made from a
+// live input or a pipe takes its path sooner, and is kept whatever happens: see [claim].
 type results struct {
-	cmd        *cobra.Command
+	cmd     *cobra.Command
+	live    bool // the input comes in its own time, or cannot be read again
+	keepOld bool // the latter, and --force was not given
+
 	taken      []takenPath
+	reserved   bool // a path has been, so the command will commit
 	files      []*result
+	growths    []*growth
 	recordings []*output
+	claims     []*claim
+	failure    error // that has been put off until the results are finished
 }
 
 // A takenPath is a file that no further result may replace.
@@ -52,6 +58,7 @@ func (rs *results) spare(path, what string) {
 // reserve checks that a flag's path can be written, and is neither read nor
 // another result's.
 func (rs *results) reserve(flag, path string) error {
+	rs.reserved = true
 	switch path {
 	case "":
 		return usagef("--%s needs the name of a file, and this one is empty", flag)
@@ -78,6 +85,7 @@ func (rs *results) reserve(flag, path string) error {
 	if mine.path == "-" || isSpecial(mine.info) {
 		return nil
 	}
+	file.RemovePartials(path) // as a killed run leaves them
 	trial, err := file.CreatePending(path)
 	trial.Abort()
 	return err
@@ -99,41 +107,9 @@ func isStdout(cmd *cobra.Command, path string) bool {
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 
-// A result is a file that is written whole, at the end.
-type result struct {
-	pending *file.Pending
-	filled  bool
-}
-
-// file reserves and starts the result that a flag names.
-func (rs *results) file(flag, path string) (*result, error) {
-	if isStdout(rs.cmd, path) {
-		return nil, usagef("--%s needs a file, since standard output has other uses", flag)
-	}
-	if err := rs.reserve(flag, path); err != nil {
-		return nil, err
-	}
-	pending, err := file.CreatePending(path)
-	if err != nil {
-		return nil, err
-	}
-	rs.files = append(rs.files, &result{pending: pending})
-	return rs.files[len(rs.files)-1], nil
-}
-
-// fill gives the result its content. On a nil one it does nothing. A result that
-// is never filled leaves its path as it was.
-func (r *result) fill(write func(io.Writer) error) error {
-	if r == nil {
-		return nil
-	}
-	r.filled = true
-	return r.pending.Fill(write)
-}
-
 // recording starts a result that takes frames, at a path that has been reserved.
-func (rs *results) recording(path string, format stream.Format, cfg file.WriterConfig, live bool) (out *output, err error) {
-	out = &output{name: file.Paths(path, cfg.Type)[0]}
+func (rs *results) recording(path string, format stream.Format, cfg file.WriterConfig) (out *output, err error) {
+	out = &output{results: rs, name: file.Paths(path, cfg.Type)[0]}
 	var w *file.Writer
 	switch info, _ := os.Stat(path); {
 	case isStdout(rs.cmd, path):
@@ -145,28 +121,55 @@ func (rs *results) recording(path string, format stream.Format, cfg file.WriterC
 		}
 	default:
 		w, err = file.Create(path, format, cfg)
+		if out.onDisk = !isSpecial(info); out.onDisk {
+			out.claim = rs.claim(path, cfg.Type)
+		}
 	}
 	if err != nil {
 		out.closeFIFO()
 		return nil, err
 	}
-	if out.recorder = w; live {
-		out.place = w.Place
-	}
+	out.recorder, out.writer, out.headroom = w, w, cfg.Headroom
 	rs.recordings = append(rs.recordings, out)
 	return out, nil
 }
 
-// commit puts every result in place, and prints their warnings.
+// commit puts every result in place, and prints their warnings. If a live run has
+// failed, it keeps what there is and returns the failure.
 func (rs *results) commit() error {
+	err := cmp.Or(rs.failure, rs.close())
+	if err != nil && rs.live {
+		if kept := rs.salvage(); kept != nil {
+			err = fmt.Errorf("%w; %s", err, strings.Join(kept, "; "))
+		}
+	}
+	for _, c := range rs.claims {
+		if c.aside != "" && err == nil {
+			warnf(rs.cmd, "the earlier %s is kept as %s; give --force to replace it", c.path, c.aside)
+		}
+	}
+	rs.discard()
+	return err
+}
+
+// close finishes every result, unless the run has failed.
+func (rs *results) close() error {
+	if rs.failure != nil {
+		return nil
+	}
 	for _, out := range rs.recordings {
 		if out.Frames() == 0 && !out.blocked && rs.cmd.Context().Err() != nil {
 			return context.Canceled // before there was anything to replace the old file with
 		}
 	}
+	for _, g := range rs.growths {
+		if err := g.finish(); err != nil {
+			return err
+		}
+	}
 	var cut error
 	for _, out := range rs.recordings {
-		switch err := out.Close(); {
+		switch err := out.close(); {
 		case errors.Is(err, errBlocked):
 			cut = cmp.Or(cut, fmt.Errorf("interrupted while nothing was reading %s, which lacks the last samples", out.name))
 		case err != nil:
@@ -179,15 +182,28 @@ func (rs *results) commit() error {
 			if err := r.pending.Commit(nil); err != nil {
 				return err
 			}
+			r.filled = false
 		}
 	}
-	rs.abandon()
 	return cut
 }
 
-// abandon leaves every path that has not been committed as it was, and a live
-// recording with the samples that it has. It may be called again.
+// abandon is for a command that ends without a commit. It leaves every path as it was,
+// and keeps what a live input has given. It may be called again.
 func (rs *results) abandon() {
+	if rs.failure != nil {
+		warnf(rs.cmd, "%s", oneLine(rs.failure))
+	}
+	if rs.live {
+		for _, kept := range rs.salvage() {
+			warnf(rs.cmd, "the run has failed, and %s", kept)
+		}
+	}
+	rs.discard()
+}
+
+// discard lets go of every result, and removes those that are still beside their paths.
+func (rs *results) discard() {
 	for _, out := range rs.recordings {
 		out.Abort()
 		out.closeFIFO()
@@ -195,5 +211,5 @@ func (rs *results) abandon() {
 	for _, r := range rs.files {
 		r.pending.Abort()
 	}
-	rs.recordings, rs.files = nil, nil
+	rs.recordings, rs.files, rs.growths, rs.claims, rs.failure = nil, nil, nil, nil, nil
 }

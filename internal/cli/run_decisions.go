@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"io"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -20,8 +18,6 @@ type decisionFlags struct {
 	path     string
 	encoding constellation.Encoding
 
-	file    *result // nil for standard output
-	buffer  *bufio.Writer
 	encoder *constellation.Encoder // nil without the flag
 }
 
@@ -47,23 +43,14 @@ func (f *decisionFlags) configure(r *run) error {
 }
 
 func (f *decisionFlags) open(r *run) (err error) {
-	var w io.Writer
-	switch {
-	case !r.cmd.Flags().Changed("decisions"):
+	if !r.cmd.Flags().Changed("decisions") {
 		return nil
-	case isStdout(r.cmd, f.path):
-		w, r.printer.tabled, err = r.cmd.OutOrStdout(), true, r.in.results.reserve("decisions", f.path)
-	default:
-		if f.file, err = r.in.results.file("decisions", f.path); err == nil {
-			w = f.file.pending
-		}
 	}
+	w, err := r.in.results.growing("decisions", f.path)
 	if err != nil {
 		return err
 	}
-	if f.buffer = bufio.NewWriterSize(w, 1<<16); !r.in.endless { // A decoder may be waiting for those.
-		w = f.buffer
-	}
+	r.printer.tabled = r.printer.tabled || isStdout(r.cmd, f.path)
 	outputs := max(r.config.Equalizer.Sources, 1)
 	if filter := r.config.Equalizer.Filter; filter != nil {
 		outputs = filter.Sources()
@@ -83,16 +70,13 @@ func (f *decisionFlags) finish(r *run) error {
 	if err := f.encoder.Close(); err != nil {
 		return err
 	}
-	if err := f.buffer.Flush(); err != nil {
-		return err
-	}
 	status := r.pipeline.Status()
 	for i, o := range status.Each[:status.Sources] {
 		if !o.Named() {
 			warnf(r.cmd, "no modulation was found in %s, so its decisions mean nothing; if it is known, give --modulation", outputName(i, status.Sources))
 		}
 	}
-	return f.file.fill(func(io.Writer) error { return nil })
+	return nil
 }
 
 // outputName returns what to call one of so many outputs.

@@ -48,12 +48,7 @@ func (f *feed) follow(p *pipeline.Pipeline) {
 }
 
 // Gap tells the pipeline of lost frames.
-func (f *feed) Gap() int64 {
-	if f.in.capture == nil {
-		return 0
-	}
-	return f.in.capture.Gap()
-}
+func (f *feed) Gap() int64 { return f.in.Gap() }
 
 func (f *feed) Read(dst []float32) (int, error) {
 	n, err := f.Source.Read(dst)

@@ -2,7 +2,7 @@ package cli
 
 import "github.com/spf13/cobra"
 
-// runHeadroom, in dB, fits an output of unit RMS into integer PCM: peaks of 10.
+// runHeadroom, in dB, fits an output of unit RMS into WAV or integers: peaks of 10.
 const runHeadroom = 20
 
 // decoderBits is the default for a waveform as WAV: decoders such as Dire Wolf read no floats.

@@ -54,7 +54,7 @@ func newStatus(in *input) *status {
 
 // show prints the status, and keeps systemd told, until finish is called.
 func (s *status) show() {
-	stopNotices := notifySystemd(s.capture)
+	stopNotices := notifySystemd(s.read.Load)
 	stopPrinting := func() {}
 	if s.w != nil {
 		stopPrinting = every(s.period, s.print)
@@ -71,12 +71,6 @@ func (s *status) Read(dst []float32) (int, error) {
 	n, err := s.input.Read(dst)
 	s.load.work(time.Now())
 
-	if lost := s.capture.Gap(); lost > 0 && n > 0 {
-		s.gaps.Add(1)
-		if s.markGap != nil {
-			s.markGap(lost)
-		}
-	}
 	if errors.Is(err, context.Canceled) { // a signal broke off the wait for a pipe
 		err = io.EOF
 	}

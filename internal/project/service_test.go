@@ -188,7 +188,7 @@ func TestTheUnitsCommandIsReadyAndFeedsTheWatchdog(t *testing.T) {
 	root, dir := checkout(t), t.TempDir()
 	writePAM(t, filepath.Join(dir, "in.f32"), 1, 1_000_000)
 	line := matches(`(?m)^ExecStart=/usr/local/bin/deconv (.*)`, read(t, root, "docs/deconv.service"))[0]
-	line = strings.NewReplacer("/var/lib/deconv/", "", "--priority 40", "", "8080", "0").Replace(line)
+	line = strings.NewReplacer("--priority 40", "", "8080", "0").Replace(line)
 	cmd := exec.CommandContext(t.Context(), build(t, root, "./cmd/deconv"), append(strings.Fields(line), "--simulate", "in.f32")...)
 	cmd.Dir = dir
 	next := notices(t, cmd)
@@ -202,7 +202,7 @@ func TestTheUnitsCommandIsReadyAndFeedsTheWatchdog(t *testing.T) {
 }
 
 func TestTheWatchdogStarvesWhileTheInputIsDead(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), build(t, checkout(t), "./cmd/deconv"), "run", "-", "--live", "--format", "f32", "--json")
+	cmd := exec.CommandContext(t.Context(), build(t, checkout(t), "./cmd/deconv"), "run", "-", "--format", "f32", "--json")
 	next := notices(t, cmd)
 	stdin, err := cmd.StdinPipe()
 	require.NoError(t, err)

@@ -1,189 +1,284 @@
 package file
 
 import (
+	"fmt"
 	"math"
 	"slices"
-	"strconv"
 )
 
 const (
-	// evenStep is how far a time step may stray, as a fraction of the usual one.
-	// It lets pass months, and 96 kHz printed to the microsecond.
-	evenStep = 0.125
-	// mostSteps is the fraction of steps that must be even for the others to be
-	// taken as gaps, which do not count towards the rate.
-	mostSteps = 0.9
-	// Times come in bursts if most steps are under half the mean, and the pauses
-	// between them recur leastBursts times. Pauses under finePause of the whole span
-	// are coarse printing, and leave the mean step good to that fraction.
-	leastBursts = 3
-	finePause   = 0.004
-
-	secondsInDay = 24 * 60 * 60
+	// clockMemory is the rows over which times are judged to be even or not.
+	clockMemory = 256
+	// mostOddSteps is the share of recent steps that may be gaps or off the grid. A
+	// table with a row for each change of a random bit has a half.
+	mostOddSteps = 1.0 / 3
+	// mostDrift is the fraction by which recent steps may differ from the first ones,
+	// as those of a logger that sleeps between its rows do.
+	mostDrift = 0.03
+	// longestGap, in rows, keeps counts of frames far from overflowing.
+	longestGap = 1 << 40
 )
 
-// An instant is a cell of a time axis.
-type instant struct {
-	// days is the date read day first and read month first, or NaN where that
-	// reading is no date. The two are the same if the order is plain.
-	days    [2]float64
-	seconds float64
-	cyclic  bool // a time of day with no date, which starts again at midnight
-}
-
-func instantsAt(seconds []float64) []instant {
-	instants := make([]instant, len(seconds))
-	for i, s := range seconds {
-		instants[i].seconds = s
-	}
-	return instants
-}
-
-// since returns the time from earlier to t, by one reading of their dates.
-func (t instant) since(earlier instant, reading int) float64 {
-	step := (t.days[reading]-earlier.days[reading])*secondsInDay + (t.seconds - earlier.seconds)
-	if t.cyclic && step < -secondsInDay/2 {
-		step += secondsInDay
-	}
-	return step
-}
-
-// A clock finds a rate from the start of a time axis, and then checks the
-// whole axis against it.
+// A clock finds a rate from the start of a time axis, and then follows the whole
+// axis: it counts the rows that are missing, and notices times that are not even.
 type clock struct {
-	stepFit           // of the start of the axis
+	grid              // in the axis's own unit
 	rate      float64 // 0 if the axis gives none
+	evenShare float64 // of the first steps
+	gapShare  float64 // likewise
 	ambiguous bool    // day first and month first give different rates
+	backwards bool    // the newest row comes first
+	reading   int     // of the dates
+	precision precision
+	judgeFrom int64 // the tick from which there are enough steps to judge
 
-	previous    instant
-	ticks       int64
-	elapsed     float64
-	uneven      int64 // steps
-	firstUneven int64 // where
-	firstStep   float64
+	previous instant
+	ticks    int64
+	rounding float64 // the size of the last digit, if it blurs the steps; otherwise 0
+	lateness float64 // of the previous time, after its place on the grid
+	owed     int64   // rows that came early, and will fill the next gap
+	oddShare float64 // of recent steps
+	drift    float64 // the recent sum of what the grid had to be moved by
+
+	missing     int64 // rows
+	gaps, early oddity
+	uneven      string // why the times are not even, or ""
 }
 
 // newClock fits a clock to the first instants of an axis, whose numbers are in
 // units of so many seconds, or of no known length if that is 0.
-func newClock(instants []instant, unit float64) *clock {
-	var noise float64 // of float64 itself, in the largest time
-	for _, t := range instants {
-		noise = max(noise, math.Abs(t.seconds)*0x1p-50)
+func newClock(instants []instant, unit float64, p precision) *clock {
+	if len(instants) < 2 {
+		return new(clock)
 	}
-	var fits [2]stepFit
-	for reading := range fits {
-		var steps []float64
-		for i := 1; i < len(instants); i++ {
-			steps = append(steps, instants[i].since(instants[i-1], reading))
-		}
-		fits[reading] = fitSteps(steps, noise)
+	c, other := fitClock(instants, p, 0), fitClock(instants, p, 1)
+	if other.evenShare > c.evenShare || c.step == 0 {
+		c, other = other, c
 	}
-	best := fits[0]
-	if fits[1].evenShare > best.evenShare || best.step == 0 {
-		best = fits[1]
+	c.ambiguous = c.evenShare == other.evenShare && c.step*other.step > 0 && c.step != other.step
+	if c.ambiguous || unit == 0 {
+		c.judgeFrom = math.MaxInt64
 	}
-	c := &clock{stepFit: best}
-	c.ambiguous = fits[0].evenShare == fits[1].evenShare && fits[0].step*fits[1].step > 0 && fits[0].step != fits[1].step
-	if best.step > 0 && unit > 0 && !c.ambiguous && !c.bursty {
-		if rate := roundRate(best.step*unit, best.doubt); rate <= MaxRate {
+
+	trial := *c
+	for i := range instants {
+		trial.tick(&instants[i], 0)
+	}
+	c.gapShare = float64(trial.gaps.count) / float64(len(instants))
+	if c.keepsTime() && trial.uneven == "" {
+		if rate := roundRate(c.step*unit, c.doubt); rate <= MaxRate {
 			c.rate = rate
 		}
 	}
 	return c
 }
 
-type stepFit struct {
-	step      float64 // in the axis's own unit; 0 unless time goes forward
-	bursty    bool    // the times say when a host received the rows, not when they were sampled
-	doubt     float64 // relative, from the rounding of the printed times
-	evenShare float64
-}
-
-func fitSteps(steps []float64, noise float64) stepFit {
-	if len(steps) == 0 || slices.ContainsFunc(steps, math.IsNaN) {
-		return stepFit{}
-	}
-	sorted, whole := slices.Sorted(slices.Values(steps)), sum(steps)
-	median, mean := sorted[(len(steps)-1)/2], whole/float64(len(steps))
-	if n := len(steps); n > 2*leastBursts && median >= 0 && median < mean/2 && sorted[n-1] > finePause*whole &&
-		(median == 0 || sorted[n-leastBursts] > mean) {
-		return stepFit{step: mean, bursty: true}
-	}
-	even := slices.DeleteFunc(slices.Clone(steps), func(step float64) bool { return !isEven(step, median) })
-	fit := stepFit{evenShare: float64(len(even)) / float64(len(steps))}
-	if fit.evenShare >= mostSteps {
-		steps = even
-	}
-	span := sum(steps)
-	if !(span > 0) || math.IsInf(span, 0) {
-		return stepFit{}
-	}
-	const leastDoubt, mostDoubt = 1e-11, 2e-3
-	fit.step = span / float64(len(steps))
-	fit.doubt = min((slices.Max(steps)-slices.Min(steps)+noise)/span+leastDoubt, mostDoubt)
-	return fit
-}
-
-func sum(x []float64) (total float64) {
-	for _, v := range x {
-		total += v
-	}
-	return total
-}
-
-func isEven(step, usual float64) bool { return usual > 0 && math.Abs(step-usual) <= evenStep*usual }
-
-// roundRate returns 1/step, with the fewest digits in the rate or in the step
-// that the doubt allows: times printed as 0.000023, 0.000045, ... mean 44100.
-func roundRate(step, doubt float64) float64 {
-	round := func(x float64, digits int) (float64, bool) {
-		y, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', digits, 64), 64)
-		return y, math.Abs(y/x-1) <= doubt
-	}
-	for digits := 1; digits < 16; digits++ {
-		if rate, ok := round(1/step, digits+1); ok { // Round rates are the more usual.
-			return rate
-		}
-		if short, ok := round(step, digits); ok {
-			return 1 / short
+// fitClock fits a clock to instants by one reading of their dates.
+func fitClock(instants []instant, p precision, reading int) *clock {
+	c := &clock{reading: reading, precision: p, judgeFrom: int64(min(len(instants)-1, clockMemory))}
+	rises := 0
+	for i := 1; i < len(instants); i++ {
+		if step := instants[i].since(&instants[i-1], reading); step > 0 {
+			rises++
+		} else if step < 0 {
+			rises--
 		}
 	}
-	return 1 / step
+	c.backwards = rises < 0
+	times := make([]float64, len(instants))
+	for i := 1; i < len(instants); i++ {
+		times[i] = times[i-1] + c.stepBetween(&instants[i-1], &instants[i], reading)
+	}
+	span := times[len(times)-1]
+	if !isFinite(span) {
+		return &clock{}
+	}
+	largest := slices.MaxFunc(instants, func(a, b instant) int { return int(math.Copysign(1, math.Abs(a.seconds)-math.Abs(b.seconds))) })
+	middle := instants[len(instants)/2].seconds
+	c.grid = fitGrid(times, c.precision.lastDigit(largest.seconds, middle))
+	c.slack *= spreadMargin
+	c.doubt += math.Abs(largest.seconds/span) * 0x1p-50 // the rounding of float64 itself
+	c.evenShare = evenShare(stepsOf(times))
+	return c
 }
 
-// tick checks the next instant, which is at the given line or sample.
-func (c *clock) tick(t instant, at int64) {
-	if c.ticks > 0 {
-		step := t.since(c.previous, 0)
-		if other := t.since(c.previous, 1); math.IsNaN(step) || math.Abs(other-c.step) < math.Abs(step-c.step) {
-			step = other
-		}
-		c.elapsed += step
-		if !isEven(step, c.step) {
-			if c.uneven++; c.uneven == 1 {
-				c.firstUneven, c.firstStep = at, step
-			}
+// stepBetween returns the time from one row to the next, which is positive in either order of rows.
+func (c *clock) stepBetween(row, next *instant, reading int) float64 {
+	if c.backwards {
+		return row.since(next, reading)
+	}
+	return next.since(row, reading)
+}
+
+// keepsTime reports whether the axis says when its rows were sampled.
+func (c *clock) keepsTime() bool { return c.step > 0 && !c.bursty && c.judgeFrom < math.MaxInt64 }
+
+// tick takes the next instant, which is at the given line or sample, and returns the
+// number of rows that are missing before it. It sets uneven if the times prove so.
+func (c *clock) tick(t *instant, at int64) (missing int64) {
+	step := c.stepBetween(&c.previous, t, c.reading)
+	if t.days != c.previous.days { // Only now may the order of day and month show.
+		other := c.stepBetween(&c.previous, t, 1-c.reading)
+		if math.IsNaN(step) || math.Abs(other-c.step) < math.Abs(step-c.step) {
+			step, c.reading = other, 1-c.reading
 		}
 	}
-	c.previous = t
+	switch {
+	case c.ticks == 0 || c.uneven != "" || c.bursty || c.judgeFrom == math.MaxInt64:
+	case c.step > 0:
+		missing = c.follow(step, t, at)
+	case step < 0:
+		c.uneven = "they go both forwards and back"
+	}
+	c.previous = *t
 	c.ticks++
+	return missing
 }
 
-// report warns of what tick found. place is "line" or "sample".
-func (c *clock) report(w *warnings, place string) {
-	const drift = 0.01 // of the mean step, which even steps can hide
-	switch mean := c.elapsed / float64(c.ticks-1); {
-	case c.ticks < 2:
-	case c.ambiguous:
+// follow moves the grid on by a step of the times, which ends at t.
+func (c *clock) follow(step float64, t *instant, at int64) (missing int64) {
+	c.lateness += step - c.step
+	odd := 0.0
+	if math.Abs(c.excess()) > evenStep*c.step {
+		c.measureRounding(t)
+	}
+	if excess := c.excess(); !(math.Abs(excess) <= evenStep*c.step) {
+		odd = 1
+		if math.Abs(excess) >= c.step/2 {
+			missing = c.jump(step, at)
+		}
+	}
+	excess := c.excess()
+	c.lateness -= excess
+	c.drift += excess - c.drift/clockMemory
+	c.oddShare += (odd - c.oddShare) / float64(min(c.ticks, clockMemory))
+	switch {
+	case c.uneven != "":
+	case c.oddShare > mostOddSteps && c.ticks >= c.judgeFrom:
+		c.uneven = fmt.Sprintf("over a third of the steps are not the usual %.6g", c.step)
+	case math.Abs(c.drift) > mostDrift*clockMemory*c.step+c.band():
+		c.uneven = fmt.Sprintf("the step drifts away from %.6g", c.step)
+	}
+	return missing
+}
+
+// band returns the width of the band about the grid in which a time is on it.
+func (c *clock) band() float64 {
+	if c.rounding > c.slack {
+		return c.rounding
+	}
+	return c.slack
+}
+
+// excess returns how far the present time lies outside that band.
+func (c *clock) excess() float64 {
+	switch half := c.band() / 2; {
+	case c.lateness < -half:
+		return c.lateness + half
+	case c.lateness <= half:
+		return 0
+	default:
+		return c.lateness - half
+	}
+}
+
+// measureRounding finds how much the printing blurs the times near t. It blurs
+// nothing if the step is a whole number of last digits.
+func (c *clock) measureRounding(t *instant) {
+	c.rounding = c.precision.lastDigit(c.previous.seconds, t.seconds)
+	if digits := c.step / c.rounding; digits > 0.5 && isWhole(digits, 1e-3) {
+		c.rounding = 0
+	}
+}
+
+// jump moves the grid by the whole steps that the present time is away from it, and
+// returns how many of those are missing rows.
+func (c *clock) jump(step float64, at int64) (missing int64) {
+	places := math.Round(c.lateness / c.step)
+	switch {
+	case step < -c.band():
+		c.uneven = fmt.Sprintf("they turn back by %.6g", -step)
+	case !(places < longestGap):
+		c.uneven = fmt.Sprintf("they leap by %.6g", step)
+	case places < 0:
+		c.owed -= int64(places)
+		c.early.note(at)
+	default:
+		missing = max(int64(places)-c.owed, 0)
+		c.owed -= int64(places) - missing
+	}
+	if missing > 0 {
+		c.missing += missing
+		c.gaps.note(at)
+	}
+	c.lateness -= places * c.step
+	return missing
+}
+
+// seconds returns an instant of the axis in seconds: since 1970 if it has a date that
+// can be read only one way, or else since midnight or the axis's own zero.
+func (c *clock) seconds(t instant, unit float64) float64 {
+	days := t.days[c.reading]
+	if other := t.days[1-c.reading]; math.IsNaN(days) {
+		days = other
+	} else if other != days && !math.IsNaN(other) {
+		days = 0
+	}
+	return days*secondsInDay + t.seconds*unit
+}
+
+// A timekeeper holds a recording to the times of its rows.
+type timekeeper struct {
+	*clock
+	place    string // "line" or "sample"
+	tolerant bool   // uneven times get a warning, and no error
+	joined   bool   // rows are taken as evenly spaced, whatever is missing
+	unevenAt int64
+}
+
+func (in *input) newTimekeeper(c *clock, place string) *timekeeper {
+	joined := in.AnyTimes || in.Rate != 0
+	return &timekeeper{clock: c, place: place, tolerant: joined, joined: joined}
+}
+
+// check takes the time of the next row, and returns the gap before it.
+func (k *timekeeper) check(t *instant, at int64) (gap int64, err error) {
+	gap = k.tick(t, at)
+	if k.uneven != "" && k.unevenAt == 0 {
+		k.unevenAt = at
+	}
+	switch {
+	case k.uneven != "" && !k.tolerant:
+		return 0, k.refusal()
+	case k.joined || k.rate == 0 && !k.tolerant:
+		return 0, nil
+	}
+	return gap, nil
+}
+
+func (k *timekeeper) refusal() error {
+	advice := "give --rate to take the rows as evenly spaced"
+	if k.place == "line" {
+		advice += ", or --time-column if they are not the times"
+	}
+	return fmt.Errorf("the times are not even: by %s %d, %s; resample it, or %s", k.place, k.unevenAt, k.uneven, advice)
+}
+
+// report warns of what check found.
+func (k *timekeeper) report(w *warnings) {
+	switch {
+	case k.ticks < 2:
+	case k.ambiguous:
 		w.add("the dates could be day first or month first, so they give no rate; write them as 2024-01-31, or give the rate")
-	case c.bursty:
-		w.add("the times come in bursts, as when a host stamps what it receives, so they give no rate; their mean step is %.6g", mean)
-	case c.step == 0:
+	case k.bursty:
+		w.add("the times come in bursts, as when a host stamps what it receives, so they give no rate; their mean step is %.6g", k.step)
+	case k.uneven != "":
+		w.add("the times are not even: by %s %d, %s", k.place, k.unevenAt, k.uneven)
+	case k.step == 0:
 		w.add("the times do not increase, so they give no rate; the samples are read in the order written")
-	case c.uneven > 0:
-		w.add("uneven time steps: %d of %d, the first at %s %d (%.6g instead of %.6g); the samples are taken as evenly spaced",
-			c.uneven, c.ticks-1, place, c.firstUneven, c.firstStep, c.step)
-	case math.Abs(mean/c.step-1) > drift:
-		w.add("uneven time steps: %.6g at the start, which sets the rate, but %.6g on average", c.step, mean)
+	case k.missing > 0:
+		w.add("the times show missing rows (rows: %d, gaps: %d), first before %s %d", k.missing, k.gaps.count, k.place, k.gaps.first)
+	case k.owed > 0:
+		w.add("rows that repeat a time or come early: %d, the first at %s %d", k.owed, k.place, k.early.first)
 	}
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/csv"
 	"errors"
+	"math"
 	"strconv"
 	"strings"
+	"unsafe"
 )
 
 // TextCell returns text as a CSV cell that a spreadsheet shows and does not
@@ -58,17 +60,26 @@ func (out *output) columnNames() (names []string) {
 }
 
 // maxCellLen is the most bytes that appendRows takes for a value and its time.
-const maxCellLen = 40
+const maxCellLen = 52
 
-// appendRows appends a line for each frame of src, the first of which is frame.
-func (w *Writer) appendRows(b []byte, src []float32, frame int64) []byte {
-	const timeDigits = 13 // keeps steps even to 1 % over 10^10 rows
+// appendRows returns a line for each frame of src, which follow those written so far.
+func appendRows[T float32 | float64](w *Writer, src []T) []byte {
+	b, rate, bits := w.buf, w.format.Rate, 8*int(unsafe.Sizeof(T(0)))
+	// Times are counted in frames from 0, so that those near 0 come out round.
+	frame, digits := w.Start*rate, 13 // which keep steps even to 1 % over 10^10 rows
+	if isWhole(frame, 1e-6) {
+		frame = math.Round(frame)
+	}
+	if math.Abs(frame) > 1e9 { // as a Unix time is
+		digits = 16
+	}
+	frame += float64(w.frames + w.lost)
 	for frameLen := w.format.FrameLen(); len(src) > 0; src, frame = src[frameLen:], frame+1 {
-		if w.format.Rate > 0 {
-			b = append(strconv.AppendFloat(b, float64(frame)/w.format.Rate, 'g', timeDigits, 64), w.separator)
+		if rate > 0 {
+			b = append(strconv.AppendFloat(b, frame/rate, 'g', digits, 64), w.separator)
 		}
 		for _, x := range src[:frameLen] {
-			b = append(strconv.AppendFloat(b, float64(x), 'g', -1, 32), w.separator)
+			b = append(strconv.AppendFloat(b, float64(x), 'g', -1, bits), w.separator)
 		}
 		b[len(b)-1] = '\n'
 	}

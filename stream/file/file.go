@@ -42,10 +42,11 @@ var errNoSamples = errors.New("holds no samples")
 
 // A fileType reads and writes one type of recording.
 type fileType struct {
-	magic  []string                        // how a file of this type may start
-	open   func(*input) (recording, error) // reads the header
-	create func(*output) (layout, error)   // nil if the type is only read
-	raw    bool
+	magic    []string                        // how a file of this type may start
+	open     func(*input) (recording, error) // reads the header
+	create   func(*output) (layout, error)   // nil if the type is only read
+	raw      bool
+	encoding encoding // of a raw type
 }
 
 var fileTypes = map[string]fileType{

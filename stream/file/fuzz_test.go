@@ -2,6 +2,7 @@ package file
 
 import (
 	"archive/zip"
+	"bufio"
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
@@ -51,7 +52,7 @@ func FuzzWAV(f *testing.F) {
 	fuzzType(f, "wav",
 		load(f, save(f, "x.wav", stereo, WriterConfig{}, counts(8, 8))),
 		load(f, save(f, "x.wav", mono, WriterConfig{Bits: 24}, counts(5, 8))),
-		append(wavHeader{s16, 1, 8000}.append(nil, 3e9), 1, 2, 3, 4))
+		append(wavHeader{s16, 1, 8000}.append(nil, 3e9), 1, 2, 3, 4), kiwiWAV(), auxiWAV())
 }
 
 func npyFile(descr, fortran, shape string) []byte {
@@ -149,14 +150,42 @@ func FuzzText(f *testing.F) {
 	fuzzType(f, "csv", seeds...)
 }
 
+// FuzzPlainRows holds the one-pass reader of plain rows to the general one.
+func FuzzPlainRows(f *testing.F) {
+	tables := []string{"a,b\n1.5,2\n", "a b\n1.5 2\n", "a;b;note\n1,5;2;x\n", "a\n1.5\n", "when\ta\n2024-01-31 10:00:00\t1\n"}
+	for i, rows := range []string{"1e3, -2 ,\r\n+.5,7.\r3,4,5\n1,2\n", " 1\t2 \n1 2 # c\n", "2,5e1;3;y z\n1.234;5;\n", "1\n\n2 3\n4\n", "2024-01-31 10:00:01\t2\n"} {
+		f.Add(uint8(i), rows)
+	}
+	f.Fuzz(func(t *testing.T, table uint8, rows string) {
+		header, row, _ := strings.Cut(tables[int(table)%len(tables)], "\n")
+		start := header + "\n" + strings.Repeat(row, leastRows)
+		read := func(plain bool) string {
+			in := &input{Reader: bufio.NewReader(strings.NewReader(start)), warnings: new(warnings)}
+			reader, rec, err := newTextReader(in)
+			require.NoError(t, err)
+			reader.lines = newLineReader(strings.NewReader(rows))
+			if reader.axis != nil {
+				reader.keeper = in.newTimekeeper(reader.axis.clock, "line")
+			}
+			if !plain {
+				reader.roles = nil
+			}
+			rec.read = newNarrower(rec.readWide, make([]bool, rec.format.Channels), in).read
+			got := drain(&Reader{recording: rec}, nil)
+			return fmt.Sprint(got.values, got.err, *in.warnings)
+		}
+		require.Equal(t, read(false), read(true))
+	})
+}
+
 func FuzzCell(f *testing.F) {
 	for _, seed := range []string{"-1.5e3", "-0", "5.", "-.3", "0.1234567890123", "9007199254740993", "1.2.3", "1-2", "1.234,5", "1 000", "2024-01-31T10:00:00.5+01:00", "1/2/24 3:04 PM", "Jan 5, 2024", "fs = 48 kHz"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, cell []byte) {
 		kindOf(cell)
-		if x, ok := (numberStyle{mark: '.'}).short(cell); ok {
-			want, err := strconv.ParseFloat(string(cell), 64)
+		if x, n := scanNumber(cell, '.'); n > 0 {
+			want, err := strconv.ParseFloat(string(cell[:n]), 64)
 			require.NoError(t, err)
 			require.Equal(t, math.Float64bits(want), math.Float64bits(x))
 		}

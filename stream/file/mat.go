@@ -42,10 +42,11 @@ var errMATDamaged = errors.New("the MAT file is damaged or cut short")
 type matParser struct {
 	variableSet
 	order binary.ByteOrder
+	size  int64 // of the file
 }
 
 func openMAT(in *input) (recording, error) {
-	p := &matParser{variableSet: variableSet{in: in}, order: binary.LittleEndian}
+	p := &matParser{variableSet: variableSet{in: in, unpacked: unpackingStore{in: in}}, order: binary.LittleEndian}
 	if err := p.parse(); err != nil {
 		return recording{}, err
 	}
@@ -72,6 +73,8 @@ func (p *matParser) parse() error {
 	if err != nil {
 		return err
 	}
+	p.size = body.Size()
+	p.unpacked.allow(p.size)
 	for remaining(body) > 0 {
 		var tag [4]byte
 		_, _ = body.ReadAt(tag[:], body.Size()-remaining(body)) // A failure leaves it of no type.
@@ -80,10 +83,11 @@ func (p *matParser) parse() error {
 			break
 		}
 		typ, data, err := p.element(body)
-		if err == nil && typ == matCompressed {
-			typ, data, err = p.inflate(data)
-		}
-		if err == nil && typ == matMatrix {
+		switch {
+		case err != nil:
+		case typ == matCompressed:
+			err = p.compressedArray(data)
+		default:
 			err = p.array(data, "", 0)
 		}
 		if err != nil && !p.cut {
@@ -130,25 +134,39 @@ func (p *matParser) label(r *io.SectionReader) ([]byte, error) {
 	return io.ReadAll(data)
 }
 
-// inflate returns the element within a compressed one.
-func (p *matParser) inflate(compressed *io.SectionReader) (typ uint32, data *io.SectionReader, err error) {
-	z, err := zlib.NewReader(bufio.NewReader(compressed))
+// compressedArray adds the variable within a compressed element.
+func (p *matParser) compressedArray(compressed *io.SectionReader) error {
 	var tag [8]byte
-	if err == nil {
-		_, err = io.ReadFull(z, tag[:])
+	open := func() (io.Reader, error) {
+		z, err := zlib.NewReader(bufio.NewReader(io.NewSectionReader(compressed, 0, compressed.Size())))
+		if err == nil {
+			_, err = io.ReadFull(z, tag[:])
+		}
+		return z, err
 	}
+	z, err := open()
 	if err != nil {
-		return 0, nil, errMATDamaged
+		return errMATDamaged
 	}
 	typ, size := p.order.Uint32(tag[:]), int64(p.order.Uint32(tag[4:]))
-	if size > maxInflation*compressed.Size() && !p.cut {
-		return 0, nil, fmt.Errorf("a variable claims %d bytes, which its %d compressed bytes cannot hold", size, compressed.Size())
+	switch {
+	case size > maxInflation*compressed.Size() && !p.cut:
+		return fmt.Errorf("a variable claims %d bytes, which its %d compressed bytes cannot hold", size, compressed.Size())
+	case typ != matMatrix:
+		return nil
+	case size > smallVariable:
+		f := &inflater{open: open, size: size, store: &p.unpacked}
+		defer f.rest()
+		return p.array(io.NewSectionReader(f, 0, size), "", 0)
 	}
-	data, err = p.unpack(io.LimitReader(z, size+1)) // Reading past the end tests the checksum.
-	if data == nil || !p.cut && (err != nil || data.Size() != size) {
-		return 0, nil, errors.Join(errMATDamaged, err)
+	data, err := p.unpacked.unpack(z, size)
+	switch {
+	case data == nil:
+		return err
+	case !p.cut && (err != nil || data.Size() != size):
+		return errors.Join(errMATDamaged, err)
 	}
-	return typ, data, nil
+	return p.array(data, "", 0)
 }
 
 // array adds the variable in r, or those in its fields. A field has no name of
@@ -182,7 +200,11 @@ func (p *matParser) array(r *io.SectionReader, name string, depth int) error {
 	case class == matStruct && rows == 1 && depth < maxMATDepth:
 		return p.fields(r, name, depth)
 	case class < matFirstClass || class > matLastClass || !flat || rows == 0 || columns == 0:
-		p.passOver(name, class != matChar && rows != 0 && columns != 0 || class == matOpaque)
+		size := r.Size()
+		if class == matOpaque { // Its values are elsewhere, and may be any part of the file.
+			size = p.size
+		}
+		p.passOver(name, size, class != matChar && rows != 0 && columns != 0 || class == matOpaque)
 		return nil
 	}
 	v := variable{name: name, rows: rows, columns: columns, parts: make([]part, 1, 2)}

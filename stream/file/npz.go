@@ -20,7 +20,8 @@ func openNPZ(in *input) (recording, error) {
 	if err != nil {
 		return recording{}, errors.New("is not a whole zip archive; if it is a workbook, save the table as CSV")
 	}
-	set := &variableSet{in: in}
+	set := &variableSet{in: in, unpacked: unpackingStore{in: in}}
+	set.unpacked.allow(body.Size())
 	for _, member := range archive.File {
 		name, ok := strings.CutSuffix(member.Name, ".npy")
 		if !ok {
@@ -66,15 +67,27 @@ func (s *variableSet) addMember(name string, member *zip.File, body *io.SectionR
 	}
 	a, err := parseNPYHeader(dict)
 	if err != nil {
-		s.passOver(name, !strings.Contains(dict, "<U") && !strings.Contains(dict, "|S") && !errors.Is(err, errNoSamples))
+		s.passOver(name, int64(member.UncompressedSize64), !strings.Contains(dict, "<U") && !strings.Contains(dict, "|S") && !errors.Is(err, errNoSamples))
 		return nil //nolint:nilerr // Another array may be the signal.
 	}
 	var data *io.SectionReader
-	if member.Method == zip.Store {
+	switch size := int64(member.UncompressedSize64) - start; {
+	case member.Method == zip.Store:
 		offset, _ := member.DataOffset() // Open has found it.
 		data = io.NewSectionReader(body, offset+start, min(int64(member.CompressedSize64), body.Size()-offset)-start)
-	} else if data, err = s.unpack(r); err != nil {
-		return err
+	case size > smallVariable:
+		open := func() (io.Reader, error) {
+			r, err := member.Open()
+			if err == nil {
+				_, err = io.CopyN(io.Discard, r, start)
+			}
+			return r, err
+		}
+		data = io.NewSectionReader(&inflater{open: open, size: size, store: &s.unpacked}, 0, size)
+	default:
+		if data, err = s.unpacked.unpack(r, size); err != nil {
+			return err
+		}
 	}
 	if data.Size() < a.size() {
 		return fmt.Errorf("it claims %d by %d values and holds fewer", a.rows, a.columns)

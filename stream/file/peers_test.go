@@ -209,7 +209,7 @@ scipy.io.savemat('words.mat', {'note': 'hello'})`)
 	timed := read("timed.mat")
 	assert.Equal(t, stream.Format{Rate: 250, Channels: 2}, timed.format)
 	assert.Equal(t, []string{"y:0", "y:1"}, timed.names)
-	assert.Contains(t, timed.warnings, "the first at sample 50")
+	assert.Contains(t, timed.warnings, "first before sample 50")
 
 	require.NoError(t, os.Truncate(filepath.Join(dir, "timed.mat"), int64(len(load(t, filepath.Join(dir, "timed.mat")))-80)))
 	cut := read("timed.mat")

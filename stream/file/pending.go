@@ -36,6 +36,15 @@ func (p *Pending) Write(b []byte) (int, error) {
 	return n, nil
 }
 
+// Place moves the file to its path, where it then grows and outlasts a crash. Abort
+// keeps it from then on.
+func (p *Pending) Place() error {
+	if err := p.target.place(); err != nil {
+		return fail(p.path, err)
+	}
+	return nil
+}
+
 // Fill has write fill the file, and waits until that is on the disk. The path is
 // still untouched, so several results can be filled before any is committed.
 func (p *Pending) Fill(write func(io.Writer) error) error {
@@ -79,7 +88,11 @@ func syncFile(f *os.File) error {
 // Abort leaves the path as it was. After Commit, or on a nil Pending, it does
 // nothing, so it can be deferred.
 func (p *Pending) Abort() {
-	if p != nil {
+	switch {
+	case p == nil:
+	case p.target.beside:
 		p.target.discard()
+	default:
+		_ = p.target.Close() // The caller already has the failure that matters.
 	}
 }

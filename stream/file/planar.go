@@ -43,9 +43,9 @@ func newPlane(data *io.SectionReader, e encoding, offsets []int) plane {
 func (in *input) planar(planes []plane, format stream.Format, frames int64) recording {
 	g := &gatherer{
 		planes: planes, declared: frames, warnings: in.warnings,
-		bytes: make([]byte, 8*blockLen), wide: make([]float64, blockLen), columns: newNarrowers(format.FrameLen()),
+		bytes: make([]byte, 8*blockLen), wide: make([]float64, blockLen), frameLen: format.FrameLen(),
 	}
-	return recording{format: format, frames: frames, encoding: planes[0].encoding.String(), read: g.read}
+	return recording{format: format, frames: frames, encoding: planes[0].encoding.String(), readWide: g.read}
 }
 
 type gatherer struct {
@@ -54,11 +54,11 @@ type gatherer struct {
 	warnings         *warnings
 	bytes            []byte
 	wide             []float64
-	columns          []narrower
+	frameLen         int
 }
 
-func (g *gatherer) read(dst []float32) (int, error) {
-	frameLen := len(g.columns)
+func (g *gatherer) read(dst []float64) (int, error) {
+	frameLen := g.frameLen
 	want := int(min(int64(min(len(dst), blockLen)/frameLen), g.declared-g.frames))
 	frames := want
 	for _, p := range g.planes {
@@ -71,10 +71,7 @@ func (g *gatherer) read(dst []float32) (int, error) {
 		decode(g.wide[:frames*width], g.bytes[:frames*width*p.encoding.size], p.encoding)
 		for k, offset := range p.offsets {
 			for i := range frames {
-				var ok bool
-				if dst[i*frameLen+offset], ok = g.columns[offset].narrow(g.wide[i*width+k]); !ok {
-					return 0, tooLarge(g.wide[i*width+k])
-				}
+				dst[i*frameLen+offset] = g.wide[i*width+k]
 			}
 		}
 	}
@@ -85,7 +82,6 @@ func (g *gatherer) read(dst []float32) (int, error) {
 	if frames < want {
 		g.warnings.truncated(g.frames, g.declared)
 	}
-	warnOfRounding(g.warnings, g.columns)
 	return frames * frameLen, io.EOF
 }
 

@@ -1,9 +1,6 @@
 package file
 
-import (
-	"math/cmplx"
-	"strings"
-)
+import "math/cmplx"
 
 // Two channels look like I and Q if, over their first quadratureFrames, they have
 // one power and spectrum and are uncorrelated, as those of a circular signal are.
@@ -37,13 +34,10 @@ func (q *quadrature) add(pairs []float32) {
 }
 
 // LooksLikeIQ reports whether the recording is two real channels that are probably
-// I and Q: by their names or, for stereo WAV and FLAC, by the frames read so far.
+// I and Q, by the frames read so far. Only stereo WAV and FLAC are judged.
 func (r *Reader) LooksLikeIQ() bool {
 	if r.format.Channels != 2 || r.format.Complex {
 		return false
-	}
-	if names := r.Names(); strings.EqualFold(names[0]+names[1], "iq") || strings.HasSuffix(names[0], ".i") && strings.HasSuffix(names[1], ".q") {
-		return true
 	}
 	q := r.quadrature
 	if q.frames < leastQuadratureFrames || r.typ != "wav" && r.typ != "flac" {

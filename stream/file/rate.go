@@ -23,7 +23,7 @@ var rateNames = map[string]rateName{
 	"rate": anyRate,
 	"fs":   sampleRate, "sr": sampleRate, "srate": sampleRate, "samplerate": sampleRate, "samplingrate": sampleRate, "samprate": sampleRate,
 	"samplefrequency": sampleRate, "samplingfrequency": sampleRate, "samplefreq": sampleRate, "samplingfreq": sampleRate,
-	"dt": samplePeriod, "deltat": samplePeriod, "deltax": samplePeriod, "timestep": samplePeriod, "hresolution": samplePeriod,
+	"dt": samplePeriod, "xdelta": samplePeriod, "deltat": samplePeriod, "deltax": samplePeriod, "timestep": samplePeriod, "hresolution": samplePeriod,
 	"increment": samplePeriod, "xincrement": samplePeriod, "xinc": samplePeriod, "tinc": samplePeriod, "xincr": samplePeriod,
 	"tinterval": samplePeriod, "timeinterval": samplePeriod, "sampleinterval": samplePeriod, "samplinginterval": samplePeriod,
 	"sampleperiod": samplePeriod, "samplingperiod": samplePeriod,
@@ -44,6 +44,7 @@ var (
 	camelCase = regexp.MustCompile(`(\pL\p{Ll})([A-RT-Z])`)  // but not the S of uS
 	micro     = regexp.MustCompile(`^[^[:ascii:]]+(s|sec)$`) // µ is the only prefix outside ASCII
 	rateUnit  = regexp.MustCompile(`^([kmg]?)(hz|sa/s|samples/s|s/s|sps)$`)
+	milliRate = regexp.MustCompile(`(^|\PL)m(Hz|Sa?/s)`)                                                    // but mhz, as people type it, is mega
 	setting   = regexp.MustCompile(`^(\D*?[^\pL\d_])([-+]?\.?\d+(?:[.,]\d+)*(?:[eE][-+]?\d+)?)\.?\s*(\S*)`) // name, number and unit; SR1 is a name
 )
 
@@ -76,6 +77,9 @@ func (s *statedRates) add(label string, x float64) {
 			rate = 1 / (x * secondsIn(cmp.Or(unit, "s")))
 		} else if m := rateUnit.FindStringSubmatch(cmp.Or(unit, "hz")); m != nil && name != 0 {
 			rate = x * map[string]float64{"": 1, "k": 1e3, "m": 1e6, "g": 1e9}[m[1]]
+			if milliRate.MatchString(label) {
+				rate = x * 1e-3
+			}
 		}
 		if rate > 0 && rate <= MaxRate {
 			*s = append(*s, statedRate{strings.Join(w[:n], " "), name, roundRate(1/rate, 1e-12)})

@@ -10,7 +10,7 @@ import (
 // rawType returns the type of a headerless file.
 func rawType(e encoding, iq bool) fileType {
 	return fileType{
-		raw: true,
+		raw: true, encoding: e,
 		open: func(in *input) (recording, error) {
 			format := stream.Format{Channels: max(in.RawChannels, 1), Complex: iq}
 			if in.IQ && !iq && in.RawChannels == 0 {
@@ -44,16 +44,16 @@ func (in *input) packed(r io.Reader, format stream.Format, e encoding, declared,
 	}
 	frameLen := format.FrameLen()
 	p := &unpacker{
-		r: r, encoding: e, frameLen: frameLen, declared: declared, warnings: in.warnings,
+		r: r, encoding: e, declared: declared, warnings: in.warnings,
 		partial: make([]byte, 0, frameLen*e.size),
 	}
 	if e != native {
 		p.bytes = make([]byte, blockLen*e.size)
 	}
-	if e.wide() {
-		p.wide, p.columns = make([]float64, blockLen), newNarrowers(frameLen)
-	}
 	rec := recording{format: format, frames: declared, encoding: e.String(), ceiling: e.ceiling(), read: p.read}
+	if e.wide() {
+		rec.read, rec.readWide = nil, p.readWide
+	}
 	frameSize := int64(frameLen * e.size)
 	if declared > maxBytes/frameSize {
 		return rec, fmt.Errorf("the header claims %d samples, which no recording holds", declared)
@@ -68,52 +68,46 @@ func (in *input) packed(r io.Reader, format stream.Format, e encoding, declared,
 type unpacker struct {
 	r        io.Reader
 	encoding encoding
-	frameLen int
 	declared int64 // frames promised, or unknown
 	frames   int64 // frames delivered
 	warnings *warnings
 
-	partial []byte     // the start of a frame whose end has not arrived
-	bytes   []byte     // nil if the bytes go straight to the caller
-	wide    []float64  // nil if float32 holds every value
-	columns []narrower // one for each value of a frame, if wide
+	partial []byte // the start of a frame whose end has not arrived
+	bytes   []byte // nil if the bytes go straight to the caller
 }
 
 func (u *unpacker) read(dst []float32) (int, error) {
-	buf := bytesOf(dst)
-	if u.bytes != nil {
-		buf = u.bytes[:min(len(dst), blockLen)*u.encoding.size]
+	if u.bytes == nil {
+		frames, err := u.fill(bytesOf(dst))
+		return len(frames) / u.encoding.size, err
 	}
+	frames, err := u.fill(u.bytes[:min(len(dst), blockLen)*u.encoding.size])
+	dst = dst[:len(frames)/u.encoding.size]
+	u.encoding.decodeNarrow(dst, frames)
+	return len(dst), err
+}
+
+func (u *unpacker) readWide(dst []float64) (int, error) {
+	frames, err := u.fill(u.bytes[:len(dst)*u.encoding.size])
+	dst = dst[:len(frames)/u.encoding.size]
+	decode(dst, frames, u.encoding)
+	return len(dst), err
+}
+
+// fill waits for a frame, and returns the start of buf, with all the whole frames that have arrived.
+func (u *unpacker) fill(buf []byte) (frames []byte, err error) {
 	frameSize := cap(u.partial)
 	have := copy(buf, u.partial)
 	got, err := io.ReadAtLeast(u.r, buf[have:], frameSize-have)
 	have += got
-	frames := have / frameSize
-	u.partial = append(u.partial[:0], buf[frames*frameSize:have]...)
-	u.frames += int64(frames)
-	dst, buf = dst[:frames*u.frameLen], buf[:frames*frameSize]
-
-	switch {
-	case u.wide != nil:
-		decode(u.wide[:len(dst)], buf, u.encoding)
-		for c := range u.columns {
-			for i := c; i < len(dst); i += u.frameLen {
-				var ok bool
-				if dst[i], ok = u.columns[c].narrow(u.wide[i]); !ok {
-					return 0, tooLarge(u.wide[i])
-				}
-			}
-		}
-	case u.encoding.size == 1: // as radios give, at the highest rates
-		u.encoding.decodeBytes(dst, buf)
-	case u.bytes != nil:
-		decode(dst, buf, u.encoding)
-	}
+	frames = buf[:have-have%frameSize]
+	u.partial = append(u.partial[:0], buf[len(frames):have]...)
+	u.frames += int64(have / frameSize)
 	if isEnd(err) {
 		u.finish()
 		err = io.EOF
 	}
-	return len(dst), err
+	return frames, err
 }
 
 func (u *unpacker) finish() {
@@ -123,7 +117,6 @@ func (u *unpacker) finish() {
 	case len(u.partial) > 0:
 		u.warnings.add("truncated: it ends %d of %d bytes into a sample, which was left out", len(u.partial), cap(u.partial))
 	}
-	warnOfRounding(u.warnings, u.columns)
 }
 
 func (w *warnings) truncated(frames, declared int64) {

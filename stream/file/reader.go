@@ -2,17 +2,12 @@ package file
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
-	"unicode"
 
 	"github.com/deconv/deconv/stream"
 )
@@ -22,6 +17,8 @@ const (
 	blockLen = stream.BlockLen // values converted at once; at least the longest frame
 	maxBytes = 1 << 46         // 70 TB: a header that claims more is damaged
 	magicLen = 8               // bytes that tell a type
+	// readAhead, in bytes, is less than any block of samples, which so goes round the buffer.
+	readAhead = 1 << 14
 )
 
 // A ReaderConfig says what a recording does not say for itself.
@@ -29,9 +26,19 @@ type ReaderConfig struct {
 	// Type is one of [Types]. By default the extension names it or, failing
 	// that, the first bytes do.
 	Type string
-	// Rate, in frames a second, replaces the recording's own.
+	// Rate, in frames a second, replaces the recording's own. The rows of a table are
+	// then taken as evenly spaced, whatever their times.
 	Rate float64
-	// IQ takes each pair of real channels as one I/Q channel.
+	// AnyTimes takes them so too, for a caller to whom time does not matter. By default,
+	// missing rows are gaps, and times that are not even are an error.
+	AnyTimes bool
+	// RemoveOffset subtracts each channel's first value from it. Text, doubles and
+	// 32-bit integers are rounded to float32 only afterwards.
+	RemoveOffset bool
+	// Rounding says what to do if that rounding spoils a channel that is needed.
+	Rounding Rounding
+	// IQ takes each pair of real channels as one I/Q channel. That is also done if
+	// their names or the recorder say so, unless Needed asks for I or Q alone.
 	IQ bool
 	// RawChannels is the number of channels interleaved in a raw type. The
 	// default is 1.
@@ -55,15 +62,20 @@ type ReaderConfig struct {
 	TimeColumn string
 }
 
-// A Reader is a recording as a [stream.Source].
+// A Reader is a recording as a [stream.GapSource].
 type Reader struct {
 	recording
 	path       string
 	typ        string
+	name       recorderName
 	warnings   warnings
 	closers    []io.Closer
 	paths      []string
 	first      []float32 // the first frame, read on opening and not yet delivered
+	narrower   *narrower // nil if float32 holds every value
+	position   int64     // frames read
+	ahead      []Segment // those that have not been reached
+	lost       int64     // frames that a segment says are missing before the last read
 	quadrature quadrature
 	err        error // what ended the stream
 }
@@ -75,23 +87,17 @@ type recording struct {
 	frames   int64    // or unknown
 	encoding string
 	ceiling  float64
+	isIQ     bool    // the recorder says that the real channels are pairs of I and Q
+	start    float64 // the time of the first frame, in seconds, if a time axis gives it
 	segments []Segment
-	atEnd    func() // if not nil, called after the last frame to report what is left
+	metadata Metadata
+	gap      func() int64 // if not nil, [stream.GapSource.Gap]
+	atEnd    func()       // if not nil, called after the last frame to report what is left
 	// read is [stream.Source.Read] for a dst of one or more whole frames. It is
 	// not called again after an error.
 	read func(dst []float32) (int, error)
-}
-
-// An input is the bytes that a type opens.
-type input struct {
-	*bufio.Reader
-	ReaderConfig
-	path     string   // "" for a pipe
-	file     *os.File // nil unless it is a regular file
-	size     int64    // bytes, or unknown
-	warnings *warnings
-	owner    *Reader
-	guessed  bool // the type is text only because the first bytes are
+	// readWide takes its place where float32 cannot hold every value.
+	readWide func(dst []float64) (int, error)
 }
 
 // Open opens the recording at path, which may be a FIFO or a device. It reads
@@ -101,10 +107,8 @@ func Open(path string, cfg ReaderConfig) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	gqrxRate, gqrx, isGqrx := parseGqrxName(path)
-	if isGqrx && typ == "" {
-		cfg.Type = "cf32"
-	}
+	name := parseRecorderName(path, typ)
+	cfg.Type = cmp.Or(cfg.Type, name.typ)
 	if typ == "sigmf" {
 		meta, err := sigmfMetaPath(path)
 		if err != nil {
@@ -116,20 +120,17 @@ func Open(path string, cfg ReaderConfig) (*Reader, error) {
 	if err != nil {
 		return nil, fail(path, err)
 	}
-	r := &Reader{path: path, closers: []io.Closer{f}, paths: []string{path}}
-	if r, err = r.start(f, cfg); err == nil && isGqrx && gqrxRate <= MaxRate && fileTypes[r.typ].raw {
-		r.format.Rate, r.segments = cmp.Or(cfg.Rate, gqrxRate), []Segment{gqrx}
-	}
-	return r, err
+	r := &Reader{path: path, closers: []io.Closer{f}, paths: []string{path}, name: name}
+	return r.begin(f, cfg)
 }
 
 // NewReader is like [Open] for a recording that src holds. Closing the Reader
 // does not close src.
 func NewReader(src io.Reader, cfg ReaderConfig) (*Reader, error) {
-	return new(Reader).start(src, cfg)
+	return new(Reader).begin(src, cfg)
 }
 
-func (r *Reader) start(src io.Reader, cfg ReaderConfig) (_ *Reader, err error) {
+func (r *Reader) begin(src io.Reader, cfg ReaderConfig) (_ *Reader, err error) {
 	if cfg.Type, err = typeOf(cfg.Type, r.path); err == nil {
 		if err = r.open(src, cfg); err != nil {
 			err = fail(r.path, err)
@@ -144,7 +145,7 @@ func (r *Reader) start(src io.Reader, cfg ReaderConfig) (_ *Reader, err error) {
 
 func (r *Reader) open(src io.Reader, cfg ReaderConfig) (err error) {
 	in := &input{
-		Reader: bufio.NewReader(src), ReaderConfig: cfg,
+		Reader: bufio.NewReaderSize(src, readAhead), ReaderConfig: cfg,
 		path: r.path, size: unknown, warnings: &r.warnings, owner: r,
 	}
 	if err := in.inspect(src); err != nil {
@@ -157,19 +158,35 @@ func (r *Reader) open(src io.Reader, cfg ReaderConfig) (err error) {
 		}
 		return err
 	}
-	if cfg.Rate != 0 {
-		r.format.Rate = cfg.Rate
+	if r.name.rate > 0 {
+		r.format.Rate = cmp.Or(r.format.Rate, r.name.rate)
+		r.isIQ = true
+		if r.segments == nil {
+			r.segments = []Segment{r.name.segment}
+		}
 	}
+	r.format.Rate = cmp.Or(cfg.Rate, r.format.Rate)
 	if err := checkFormat(r.format); err != nil {
 		return err
 	}
-	if cfg.IQ && !r.format.Complex {
+	if !r.format.Complex && in.takesFirstPair(&r.recording) {
+		in.keepFirstPair(&r.recording)
+	}
+	if !r.format.Complex && in.takesPairs(&r.recording) {
 		if err := r.pair(); err != nil {
 			return err
 		}
 	}
+	if r.readWide == nil && cfg.RemoveOffset {
+		r.readWide = widen(r.read)
+	}
+	if r.readWide != nil {
+		r.narrower = newNarrower(r.readWide, r.neededValues(cfg.Needed), in)
+		r.read = r.narrower.read
+	}
+	r.ahead = r.segments
 	r.first = make([]float32, r.format.FrameLen())
-	n, err := r.read(r.first)
+	n, err := r.readSegment(r.first)
 	switch {
 	case n == 0 && errors.Is(err, io.EOF):
 		return errNoSamples
@@ -178,109 +195,6 @@ func (r *Reader) open(src io.Reader, cfg ReaderConfig) (err error) {
 	}
 	r.end(err)
 	return nil
-}
-
-// inspect finds the input's size and settles its type.
-func (in *input) inspect(src io.Reader) error {
-	if f, ok := src.(*os.File); ok {
-		info, err := f.Stat()
-		if err != nil {
-			return err
-		}
-		if info.IsDir() {
-			return errors.New("is a folder, not a recording")
-		}
-		if at, err := f.Seek(0, io.SeekCurrent); err == nil && at == 0 && info.Mode().IsRegular() {
-			in.file, in.size = f, info.Size()
-		}
-	}
-	head, err := in.Peek(magicLen)
-	switch {
-	case len(head) == 0 && errors.Is(err, io.EOF):
-		return errors.New("is empty")
-	case len(head) == 0:
-		return err
-	}
-	for name, t := range fileTypes {
-		if !slices.ContainsFunc(t.magic, func(m string) bool { return bytes.HasPrefix(head, []byte(m)) }) {
-			continue
-		}
-		if fileTypes[in.Type].raw {
-			in.warnings.add("it starts like a %s file, but is being read as raw %s, header and all", name, in.Type)
-		} else {
-			in.Type = name
-		}
-	}
-	for magic, advice := range foreign {
-		if bytes.HasPrefix(head, []byte(magic)) && !fileTypes[in.Type].raw {
-			return errors.New(advice)
-		}
-	}
-	if buffered, _ := in.Peek(in.Buffered()); in.Type == "" && startsLikeMAT4(buffered) {
-		in.Type = "mat"
-	}
-	if in.Type == "" && in.startsLikeText() {
-		in.Type, in.guessed = "csv", true
-	}
-	isText := in.Type == "csv" || in.Type == "tsv"
-	switch {
-	case in.Type == "" && slices.Contains(foreignAudio, strings.ToLower(filepath.Ext(in.path))):
-		return errors.New("is a kind of sound file that is not supported; convert it to WAV with sox or ffmpeg")
-	case in.Type == "":
-		return ErrUnknownType
-	case !isText && (in.Delimiter != 0 || in.Decimal != 0 || in.SkipRows != 0 || in.TimeColumn != ""):
-		return fmt.Errorf("only text tables take a delimiter, a decimal mark, rows to skip or a time column; this is %s", in.Type)
-	case in.Decimal != 0 && in.Decimal != '.' && in.Decimal != ',':
-		return fmt.Errorf("the decimal mark is a point or a comma, not %q", in.Decimal)
-	case in.Delimiter > unicode.MaxASCII || isDigit(in.Delimiter) || strings.IndexByte("\"\r\n.+-", in.Delimiter) >= 0:
-		return fmt.Errorf("%q cannot stand between cells", in.Delimiter)
-	case in.SkipRows < 0:
-		return fmt.Errorf("%d rows cannot be skipped", in.SkipRows)
-	case in.RawChannels < 0:
-		return fmt.Errorf("%d channels are too few", in.RawChannels)
-	case in.RawChannels > 0 && !fileTypes[in.Type].raw:
-		return fmt.Errorf("only raw formats take a number of channels; %s states its own", in.Type)
-	}
-	return nil
-}
-
-// startsLikeText reports whether the first bytes have no control codes and are
-// mostly UTF-8. Raw bytes from a radio are mostly not.
-func (in *input) startsLikeText() bool {
-	const sampleLen, mostInvalid = 256, 0.1
-	head, _ := in.Peek(min(sampleLen, in.Buffered())) // A slow pipe is not waited for.
-	text, _ := io.ReadAll(decodeText(bytes.NewReader(head)))
-	return !bytes.ContainsFunc(text, func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }) &&
-		float64(bytes.Count(text, []byte(string(unicode.ReplacementChar)))) <= mostInvalid*float64(len(head))+2
-}
-
-func (in *input) startsWith(mark string) bool {
-	next, _ := in.Peek(len(mark))
-	return string(next) == mark
-}
-
-// reportRest warns if the input holds more, which may start as its type does.
-func (in *input) reportRest(magic string) {
-	if next, _ := in.Peek(1); len(next) > 0 {
-		in.warnings.trailing(in.startsWith(magic))
-	}
-}
-
-// openCompanion opens a second file of the recording and returns its size.
-func (in *input) openCompanion(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%s is not a regular file", path)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	in.owner.closers, in.owner.paths = append(in.owner.closers, f), append(in.owner.paths, path)
-	return f, info.Size(), nil
 }
 
 func checkFormat(f stream.Format) error {
@@ -300,17 +214,29 @@ func (r *recording) pair() error {
 	}
 	r.format.Channels /= 2
 	r.format.Complex = true
-	var names []string
-	for iq := range slices.Chunk(r.names, 2) {
-		switch stem, ok := strings.CutSuffix(iq[0], ".i"); {
-		case ok && iq[1] == stem+".q", iq[0]+iq[1] == "":
-			names = append(names, stem)
-		default:
-			names = append(names, iq[0]+"+"+iq[1])
-		}
-	}
-	r.names = names
+	r.names = pairedNames(r.names)
 	return nil
+}
+
+// neededValues returns whether each value of a frame is in one of the needed channels.
+func (r *Reader) neededValues(needed []string) (values []bool) {
+	channels, found := neededOf(r.Names(), needed)
+	for _, used := range channels {
+		values = append(values, slices.Repeat([]bool{used || !found}, r.format.FrameLen()/len(channels))...)
+	}
+	return values
+}
+
+// widen returns a read of float64 values, given one of float32.
+func widen(read func([]float32) (int, error)) func([]float64) (int, error) {
+	block := make([]float32, blockLen)
+	return func(dst []float64) (int, error) {
+		n, err := read(block[:len(dst)])
+		for i, x := range block[:n] {
+			dst[i] = float64(x)
+		}
+		return n, err
+	}
 }
 
 // Format implements [stream.Source].
@@ -330,12 +256,53 @@ func (r *Reader) Read(dst []float32) (int, error) {
 	case r.err != nil:
 		return 0, r.err
 	}
-	n, err := r.read(dst)
+	n, err := r.readSegment(dst)
 	if r.end(err); r.format.FrameLen() == 2 && !r.format.Complex {
 		r.quadrature.add(dst[:n])
 	}
 	return n, r.err
 }
+
+// readSegment reads no further than the next frames that were lost in recording.
+func (r *Reader) readSegment(dst []float32) (int, error) {
+	r.lost = 0
+	for len(r.ahead) > 0 && (r.ahead[0].Lost <= 0 || r.ahead[0].Start <= r.position) {
+		r.lost += min(max(r.ahead[0].Lost, 0), longestGap)
+		r.ahead = r.ahead[1:]
+	}
+	frameLen := r.format.FrameLen()
+	if len(r.ahead) > 0 {
+		dst = dst[:frameLen*int(min(int64(len(dst)/frameLen), r.ahead[0].Start-r.position))]
+	}
+	n, err := r.read(dst)
+	r.position += int64(n / frameLen)
+	return n, err
+}
+
+// Gap implements [stream.GapSource]. Frames are missing where a table's times or
+// SigMF's captures say so.
+func (r *Reader) Gap() int64 {
+	if r.gap != nil {
+		return r.gap()
+	}
+	return r.lost
+}
+
+// Exact returns the values of the last Read as they were before rounding to float32.
+// It is nil for a recording that needs no rounding, and good until the next Read.
+func (r *Reader) Exact() []float64 {
+	if r.narrower == nil {
+		return nil
+	}
+	return r.narrower.exact
+}
+
+// Start returns the time of the first frame, in seconds, if a table has times, and
+// otherwise 0. A date counts from 1970, and is taken as UTC unless it has a zone.
+func (r *Reader) Start() float64 { return r.start }
+
+// Metadata returns what a SigMF recording says of itself.
+func (r *Reader) Metadata() Metadata { return r.metadata }
 
 // end records err, if there is one, as the end of the stream.
 func (r *Reader) end(err error) {
@@ -348,23 +315,14 @@ func (r *Reader) end(err error) {
 
 // Names returns a name for each channel: the recording's own, or else the
 // channel's index.
-func (r *Reader) Names() []string {
-	names := make([]string, r.format.Channels)
-	copy(names, r.names)
-	for i, name := range names {
-		if name == "" {
-			names[i] = strconv.Itoa(i)
-		}
-	}
-	return names
-}
+func (r *Reader) Names() []string { return numbered(r.names, r.format.Channels) }
 
 // Frames returns the length of the whole recording, or -1 if only reading it
 // will tell. From a pipe it is the header's claim.
 func (r *Reader) Frames() int64 { return r.frames }
 
 // Segments returns when and at what frequency the recording was made, and where
-// frames were lost. It is nil unless SigMF's metadata or a name from gqrx says.
+// frames were lost. It is nil unless the recorder says, in metadata or the file's name.
 func (r *Reader) Segments() []Segment { return slices.Clone(r.segments) }
 
 // Paths returns the files that are being read: two for SigMF, and none after

@@ -173,6 +173,7 @@ func TestColumnsAreReadInLongRuns(t *testing.T) {
 	file := &countingReader{ReaderAt: bytes.NewReader(make([]byte, rows*columns))}
 	v := variable{rows: rows, columns: columns, parts: []part{{io.NewSectionReader(file, 0, rows*columns), u8}}}
 	rec := (&input{warnings: new(warnings)}).planar(v.planes(0), stream.Format{Channels: columns}, rows)
+	rec.read = newNarrower(rec.readWide, make([]bool, columns), new(input)).read
 	assert.Len(t, drain(&Reader{recording: rec}, nil).values, rows*columns)
 	assert.Equal(t, columns, file.reads)
 }
@@ -248,8 +249,8 @@ func TestValuesThatFloat32CannotHold(t *testing.T) {
 		return readBytes("f64", b)
 	}
 	require.ErrorContains(t, read(1, 1e300).err, "1e+300 is too large")
-	assert.Contains(t, read(1e7+0.1, 1e7+0.2).warnings, "remove the offset")
-	assert.Contains(t, read(1e-60, -1e-60).warnings, "rescale")
+	require.ErrorContains(t, read(1e7+0.1, 1e7+0.2).err, "--remove-offset")
+	require.ErrorContains(t, read(1e-60, -1e-60).err, "--remove-offset")
 	for _, fine := range [][]float64{{0.1, 0.2}, {0.1, 0.1}, {1e7, 1e7 + 1}, {1, math.Inf(1), math.NaN()}} {
 		got := read(fine...)
 		require.NoError(t, got.err)
@@ -257,7 +258,7 @@ func TestValuesThatFloat32CannotHold(t *testing.T) {
 	}
 	b, err := binary.Append(nil, binary.LittleEndian, []int32{1<<30 + 1, 1<<30 + 9})
 	require.NoError(t, err)
-	assert.Contains(t, readBytes("s32", b).warnings, "remove the offset")
+	require.ErrorContains(t, readBytes("s32", b).err, "--remove-offset")
 }
 
 func TestStreamingAllocatesNothing(t *testing.T) {
@@ -272,7 +273,7 @@ func TestStreamingAllocatesNothing(t *testing.T) {
 		w, err := Create(path, format, cfg)
 		require.NoError(t, err)
 		assert.Zero(t, testing.AllocsPerRun(runs, func() {
-			w.MarkGap(3)
+			w.Gap(3)
 			err = errors.Join(err, w.Write(block))
 		}), "writing %+v", cfg)
 		require.NoError(t, errors.Join(err, w.Close()))

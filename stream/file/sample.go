@@ -112,8 +112,12 @@ func decode[T float32 | float64](dst []T, src []byte, e encoding) {
 	}
 }
 
-// decodeBytes is decode for an encoding of one byte, with vector code.
-func (e encoding) decodeBytes(dst []float32, src []byte) {
+// decodeNarrow is decode into float32, with vector code for the bytes that radios give.
+func (e encoding) decodeNarrow(dst []float32, src []byte) {
+	if e.size > 1 {
+		decode(dst, src, e)
+		return
+	}
 	scale := float32(1)
 	if !e.counts {
 		scale = float32(1 / e.fullScale())
@@ -127,41 +131,4 @@ func unsigned(b []byte) (u uint64) {
 		u |= uint64(digit) << (8 * i)
 	}
 	return u
-}
-
-// encode appends src to dst in the little-endian encoding e. Integers are
-// multiplied by gain and rounded; clipped counts those that then do not fit,
-// and NaNs, which become 0.
-func encode(dst []byte, src []float32, e encoding, gain float64) (_ []byte, clipped int) {
-	le := binary.LittleEndian
-	switch e {
-	case f32:
-		for _, x := range src {
-			dst = le.AppendUint32(dst, math.Float32bits(x))
-		}
-	case f64:
-		for _, x := range src {
-			dst = le.AppendUint64(dst, math.Float64bits(float64(x)))
-		}
-	default:
-		full, zero := e.fullScale(), int32(0)
-		if e.class == 'u' {
-			zero = int32(full)
-		}
-		for _, x := range src {
-			count := math.RoundToEven(float64(x) * gain * full)
-			switch {
-			case math.IsNaN(count):
-				count, clipped = 0, clipped+1
-			case count > full || count < -full:
-				count, clipped = math.Copysign(full, count), clipped+1
-			}
-			// Exactly +1 is within a step of the top count, so it is not clipped.
-			word := int32(min(count, full-1)) + zero
-			for i := range e.size {
-				dst = append(dst, byte(word>>(8*i)))
-			}
-		}
-	}
-	return dst, clipped
 }

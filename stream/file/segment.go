@@ -1,11 +1,6 @@
 package file
 
-import (
-	"path/filepath"
-	"regexp"
-	"strconv"
-	"time"
-)
+import "time"
 
 // A Segment is a stretch of a recording that was sampled without a break and at
 // one tuning, which SigMF calls a capture. It lasts until the next.
@@ -28,19 +23,4 @@ func (s Segment) pausesBefore(next Segment, rate float64) bool {
 		slack = 1
 	}
 	return next.Time.Sub(s.Time).Seconds() > float64(next.Start-s.Start)/rate*(1+drift)+slack
-}
-
-// gqrxName holds the time in UTC, the frequency and the rate of cf32 samples.
-var gqrxName = regexp.MustCompile(`(?i)^gqrx_(\d{8}_\d{6})_(\d+)_(\d+)_fc.*\.(raw|cf32|cfile)$`)
-
-// parseGqrxName returns what gqrx says in the name of an I/Q recording.
-func parseGqrxName(path string) (rate float64, s Segment, ok bool) {
-	m := gqrxName.FindStringSubmatch(filepath.Base(path))
-	if m == nil {
-		return 0, s, false
-	}
-	s.Time, _ = time.Parse("20060102_150405", m[1]) // No date leaves it unknown.
-	s.Frequency, _ = strconv.ParseFloat(m[2], 64)   // They are digits.
-	rate, _ = strconv.ParseFloat(m[3], 64)
-	return rate, s, true
 }

@@ -52,6 +52,7 @@ func CreateSeries(path string, format stream.Format, cfg SeriesConfig) (*Series,
 		return nil, fail(path, errors.New("each file of a series must hold a frame"))
 	}
 	cfg.InPlace, cfg.NoOverwrite = true, true
+	cfg.Metadata = cfg.Metadata.WithoutAnnotations()
 	ext := filepath.Ext(path)
 	s := &Series{config: cfg, format: format, stem: strings.TrimSuffix(path, ext), ext: ext}
 	var err error
@@ -69,9 +70,12 @@ func (s *Series) create() (*Writer, error) {
 	if cfg.Segments = segmentsFrom(cfg.Segments, s.passed, s.format.Rate); s.config.Restamp && s.passed > 0 && len(cfg.Segments) > 0 {
 		cfg.Segments[0].Time = now.Truncate(time.Millisecond)
 	}
+	if s.count > 0 { // A quiet file is no reason to end a long recording.
+		cfg.Level = FixedLevel
+	}
 	for { // A board with no clock may come to the same time twice.
 		s.count++
-		w, err := Create(fmt.Sprintf("%s-%s-%06d%s", s.stem, now.UTC().Format("20060102T150405Z"), s.count, s.ext), s.format, cfg)
+		w, err := Create(fmt.Sprintf("%s-%s-%06d%s", s.stem, now.UTC().Format(stampLayout), s.count, s.ext), s.format, cfg)
 		if !errors.Is(err, fs.ErrExist) {
 			return w, err
 		}
@@ -128,6 +132,7 @@ func (s *Series) next() error {
 	full, closing := s.present, make(chan error, 1)
 	s.frames, s.clipped, s.warnings = s.Frames(), s.Clipped(), s.Warnings()
 	s.present, s.closing = next, closing
+	full.Level = FixedLevel
 	go func() { closing <- full.Close() }()
 	return nil
 }
@@ -140,14 +145,14 @@ func (s *Series) wait() (err error) {
 	return err
 }
 
-// MarkGap is [Writer.MarkGap]. A gap between two files shows in the date of the second.
-func (s *Series) MarkGap(lost int64) bool {
+// Gap implements [stream.GapSink]. A gap between two files shows in the date of the second.
+func (s *Series) Gap(lost int64) {
 	s.lost += max(lost, 0)
-	return s.present.MarkGap(lost)
+	s.present.Gap(lost)
 }
 
-// Gap implements [stream.GapSink].
-func (s *Series) Gap(lost int64) { s.MarkGap(lost) }
+// MarksGaps is [Writer.MarksGaps].
+func (s *Series) MarksGaps() bool { return s.present.MarksGaps() }
 
 // Frames returns the number of frames in all the files.
 func (s *Series) Frames() int64 { return s.frames + s.present.Frames() }

@@ -66,7 +66,7 @@ func TestEachFileOfASeriesHasItsOwnDateAndTheTuning(t *testing.T) {
 		file.SeriesConfig{Frames: 10, WriterConfig: file.WriterConfig{Segments: []file.Segment{{Time: start, Frequency: 1e6}}}})
 	require.NoError(t, err)
 	require.NoError(t, s.Write(make([]float32, 20)))
-	assert.True(t, s.MarkGap(30))
+	s.Gap(30)
 	require.NoError(t, s.Write(make([]float32, 5)))
 	require.NoError(t, s.Close())
 	_, segments := readSeries(t, s)

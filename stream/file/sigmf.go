@@ -27,17 +27,16 @@ var errSigMFPipe = errors.New("SigMF is a pair of files and cannot pass through 
 const minSigMFRate, maxSigMFHertz = 1, 1e12
 
 type sigmfGlobal struct {
-	Datatype      string          `json:"core:datatype"`
-	Version       string          `json:"core:version"`
-	Rate          float64         `json:"core:sample_rate,omitempty"`
-	Channels      whole           `json:"core:num_channels,omitempty"`
-	Recorder      string          `json:"core:recorder,omitempty"`
-	Dataset       string          `json:"core:dataset,omitempty"`
-	Offset        whole           `json:"core:offset,omitempty"`
-	TrailingBytes whole           `json:"core:trailing_bytes,omitempty"`
-	MetadataOnly  bool            `json:"core:metadata_only,omitempty"`
-	Extensions    json.RawMessage `json:"core:extensions,omitempty"`
-	OtherRate     float64         `json:"deconv:sample_rate,omitempty"`
+	Datatype      string  `json:"core:datatype"`
+	Version       string  `json:"core:version"`
+	Rate          float64 `json:"core:sample_rate,omitempty"`
+	Channels      whole   `json:"core:num_channels,omitempty"`
+	Recorder      string  `json:"core:recorder,omitempty"`
+	Dataset       string  `json:"core:dataset,omitempty"`
+	Offset        whole   `json:"core:offset,omitempty"`
+	TrailingBytes whole   `json:"core:trailing_bytes,omitempty"`
+	MetadataOnly  bool    `json:"core:metadata_only,omitempty"`
+	OtherRate     float64 `json:"deconv:sample_rate,omitempty"`
 }
 
 type sigmfCapture struct {
@@ -92,14 +91,15 @@ func openSigMF(in *input) (recording, error) {
 	if in.size > maxSigMFMeta {
 		return recording{}, fmt.Errorf("SigMF metadata is limited to %d MB", maxSigMFMeta>>20)
 	}
-	var meta struct {
-		Global   sigmfGlobal    `json:"global"`
-		Captures []sigmfCapture `json:"captures"`
-	}
-	if err := json.NewDecoder(io.LimitReader(decodeText(in), maxSigMFMeta)).Decode(&meta); err != nil {
+	global, captures, metadata, err := parseSigMF(io.LimitReader(decodeText(in), maxSigMFMeta))
+	if err != nil {
 		return recording{}, fmt.Errorf("is not valid SigMF metadata: %w", err)
 	}
-	global := meta.Global
+	for _, extension := range metadata.extensions() {
+		if !extension.Optional {
+			in.warnings.add("it requires the SigMF extension %q, which is not known here; its keys are not heeded", extension.Name)
+		}
+	}
 	dataPath, _ := sigmfPaths(in.path)
 	switch {
 	case strings.ContainsAny(global.Dataset, `/\:`):
@@ -118,7 +118,7 @@ func openSigMF(in *input) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	segments, skip, err := in.surveyCaptures(meta.Captures, global.Offset, global.Rate)
+	segments, skip, err := in.surveyCaptures(captures, global.Offset, global.Rate)
 	if err != nil {
 		return recording{}, err
 	}
@@ -130,8 +130,28 @@ func openSigMF(in *input) (recording, error) {
 	channels := int(max(min(cmp.Or(global.Channels, 1), math.MaxInt32), -1))
 	format := stream.Format{Rate: cmp.Or(global.Rate, global.OtherRate), Channels: channels, Complex: iq}
 	rec, err := in.packed(io.NewSectionReader(data, skip, size), format, e, unknown, size)
-	rec.segments = segments
+	rec.segments, rec.metadata = segments, metadata
 	return rec, err
+}
+
+// parseSigMF reads a metadata file.
+func parseSigMF(r io.Reader) (global sigmfGlobal, captures []sigmfCapture, m Metadata, err error) {
+	var file struct {
+		Global      json.RawMessage `json:"global"`
+		Captures    json.RawMessage `json:"captures"`
+		Annotations json.RawMessage `json:"annotations"`
+	}
+	if err := json.NewDecoder(r).Decode(&file); err != nil {
+		return global, nil, m, err
+	}
+	if file.Global != nil {
+		err = cmp.Or(json.Unmarshal(file.Global, &global), json.Unmarshal(file.Global, &m.global))
+	}
+	if err == nil {
+		err = eachEntry(file.Captures, func(c sigmfCapture) { captures = append(captures, c) })
+	}
+	m.annotations, m.offset = file.Annotations, int64(global.Offset)
+	return global, captures, m, err
 }
 
 // surveyCaptures warns of gaps and retunings, and returns the bytes before the
@@ -167,7 +187,7 @@ func (in *input) surveyCaptures(captures []sigmfCapture, offset whole, rate floa
 		segments = append(segments, s)
 	}
 	if gaps > 0 {
-		in.warnings.add("samples were lost in recording (lost: %d, gaps: %d); the rest are joined end to end", lost, gaps)
+		in.warnings.add("samples were lost in recording (lost: %d, gaps: %d)", lost, gaps)
 	}
 	if retuned.count > 0 {
 		in.warnings.add("the receiver was retuned (times: %d), first at sample %d; the captures are joined end to end", retuned.count, retuned.first)

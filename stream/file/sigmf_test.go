@@ -25,11 +25,11 @@ func TestSigMFMarksGaps(t *testing.T) {
 	require.NoError(t, err)
 	values := counts(12, 16)
 	for i, lost := range []int64{9, 5, 0} {
-		assert.True(t, w.MarkGap(lost))
-		w.MarkGap(lost)
+		w.Gap(lost)
+		w.Gap(lost)
 		require.NoError(t, w.Write(values[4*i:][:4]))
 	}
-	w.MarkGap(7)
+	w.Gap(7)
 	const want = `{
 		"global": {"core:datatype": "ci16_le", "core:version": "1.2.5", "core:sample_rate": 2400000,
 			"core:num_channels": 1, "core:recorder": "deconv"},
@@ -65,7 +65,7 @@ func TestSigMFKeepsSegments(t *testing.T) {
 	w, err := Create(path, mono, WriterConfig{Segments: someSegments})
 	require.NoError(t, err)
 	require.NoError(t, w.Write(counts(2, 8)))
-	w.MarkGap(2) // It takes the first frame of the second segment.
+	w.Gap(2) // It takes the first frame of the second segment.
 	require.NoError(t, errors.Join(w.Write(counts(4, 8)), w.Close()))
 	assert.Equal(t, []Segment{
 		someSegments[0], {Start: 2, Lost: 102, Frequency: 433.92e6}, {Start: 4, Frequency: 868e6, Time: someSegments[2].Time},
@@ -104,7 +104,7 @@ func TestSigMFStaysReadableWithEndlessGaps(t *testing.T) {
 	require.NoError(t, err)
 	w.meta.end = maxSigMFMeta - 1
 	for range 3 {
-		w.MarkGap(1)
+		w.Gap(1)
 		require.NoError(t, w.Write([]float32{1}))
 	}
 	require.NoError(t, w.Close())

@@ -2,10 +2,10 @@ package file
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 	"strconv"
 	"time"
 )
@@ -32,23 +32,28 @@ func createSigMF(out *output) (layout, error) {
 	}}
 	if rate := out.format.Rate; rate != 0 && (rate < minSigMFRate || rate > maxSigMFHertz) {
 		m.global.Rate, m.global.OtherRate = 0, rate
-		m.global.Extensions = json.RawMessage(`[{"name": "deconv", "version": "1.0.0", "optional": true}]`)
 		out.warnings.add("SigMF states rates from %d to %g Hz, so only deconv will read this one of %g Hz", minSigMFRate, maxSigMFHertz, rate)
 	}
 	m.segments = slices.Clone(out.Segments)
 	slices.SortStableFunc(m.segments, func(a, b Segment) int { return cmp.Compare(a.Start, b.Start) })
+	m.kept, m.tunings = out.Metadata, m.segments
 	out.path, m.path = sigmfPaths(out.path)
 	return layout{encoding: e, meta: m}, nil
 }
 
-// A sigmfMeta is a metadata file being written. The captures come last, so one
-// write adds another and leaves valid JSON.
+// A sigmfMeta is a metadata file being written. Only an empty list of annotations
+// follows the captures, so one write adds another and leaves valid JSON. The
+// annotations are filled in at the end.
 type sigmfMeta struct {
 	path   string
 	global sigmfGlobal
 	target *target
 	end    int64 // where sigmfTail starts
 	buf    []byte
+
+	kept        Metadata
+	annotations []Annotation
+	tunings     []Segment // as segments was at the start
 
 	segments  []Segment // not yet reached
 	frequency float64   // of the last capture
@@ -58,17 +63,20 @@ type sigmfMeta struct {
 	full      bool      // the file has no room for more captures
 }
 
-const sigmfTail = "\n  ]\n}\n"
+const (
+	sigmfAnnotations = "\n  ],\n  \"annotations\": ["
+	sigmfTail        = sigmfAnnotations + "]\n}\n"
+)
 
 func (m *sigmfMeta) create(cfg WriterConfig) error {
-	global, err := json.MarshalIndent(m.global, "  ", "  ")
+	global, err := m.kept.marshalGlobal(m.global)
 	if err != nil {
 		return err
 	}
 	if m.target, err = createTarget(m.path, cfg); err != nil {
 		return err
 	}
-	m.buf = fmt.Appendf(nil, "{\n  \"global\": %s,\n  \"annotations\": [],\n  \"captures\": [", global)
+	m.buf = fmt.Appendf(nil, "{\n  \"global\": %s,\n  \"captures\": [", global)
 	var first Segment
 	for len(m.segments) > 0 && m.segments[0].Start <= 0 {
 		first, m.segments = m.segments[0], m.segments[1:]
@@ -80,7 +88,7 @@ func (m *sigmfMeta) create(cfg WriterConfig) error {
 	return err
 }
 
-const longestCapture = 256 // bytes
+const longestCapture = 288 // bytes
 
 // markCaptures starts the captures that fall among the next n frames, the first of
 // which is frame: one if any were lost just before it, and one for each segment.
@@ -103,9 +111,8 @@ func (m *sigmfMeta) markCaptures(frame, n int64, w *warnings) (err error) {
 				w.add("there are too many gaps to mark those from sample %d on", c.Start)
 			}
 			m.full = true
-		} else if err = m.addCapture(append(m.buf[:0], ','), c); err != nil { // The disk is full: put back the ending, which had room.
-			_, _ = m.target.WriteAt([]byte(sigmfTail), m.end)
-			_ = m.target.Truncate(m.end + int64(len(sigmfTail)))
+		} else if err = m.addCapture(append(m.buf[:0], ','), c); err != nil {
+			m.restoreTail()
 		}
 	}
 	return err
@@ -127,4 +134,46 @@ func (m *sigmfMeta) addCapture(b []byte, c Segment) error {
 	}
 	m.end, m.frequency = m.end+int64(len(b)-len(sigmfTail)), c.Frequency
 	return nil
+}
+
+// writeAnnotations fills in the annotations of a recording of so many frames, in
+// order of their starts. If it fails, the file is left valid without them.
+func (m *sigmfMeta) writeAnnotations(frames int64) error {
+	all, err := m.kept.keptAnnotations(frames)
+	if err != nil {
+		return fmt.Errorf("its annotations cannot be kept: %w", err)
+	}
+	for _, a := range m.annotations {
+		var frequency float64
+		if after := sort.Search(len(m.tunings), func(i int) bool { return m.tunings[i].Start > a.Start }); after > 0 {
+			frequency = m.tunings[after-1].Frequency
+		}
+		text, err := a.marshal(frequency)
+		if err != nil {
+			return err
+		}
+		all = append(all, sigmfAnnotation{a.Start, text})
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(all, func(a, b sigmfAnnotation) int { return cmp.Compare(a.start, b.start) })
+	b := []byte(sigmfAnnotations)
+	for _, a := range all {
+		b = append(append(append(b, "\n    "...), a.text...), ',')
+	}
+	b = append(b[:len(b)-1], "\n  ]\n}\n"...)
+	if m.end+int64(len(b)) > maxSigMFMeta {
+		return fmt.Errorf("its %d annotations do not fit in the %d MB that SigMF metadata is limited to", len(all), maxSigMFMeta>>20)
+	}
+	if _, err = m.target.WriteAt(b, m.end); err != nil {
+		m.restoreTail()
+	}
+	return err
+}
+
+// restoreTail puts back the ending after a failed write. There was room for it before.
+func (m *sigmfMeta) restoreTail() {
+	_, _ = m.target.WriteAt([]byte(sigmfTail), m.end)
+	_ = m.target.Truncate(m.end + int64(len(sigmfTail)))
 }

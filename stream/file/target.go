@@ -62,7 +62,7 @@ func (t *target) createBeside(old fs.FileInfo) (err error) {
 	}
 	t.beside = true
 	name := filepath.Join(filepath.Dir(t.path), fmt.Sprintf("%s%016x.partial", partialPrefix(t.path), rand.Uint64()))
-	if t.File, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err == nil && old != nil {
+	if t.File, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, mode); err == nil && old != nil {
 		_ = t.Chmod(mode) // Undoes the umask, on file systems that have modes.
 	}
 	return err
@@ -116,10 +116,13 @@ func Resolve(path string) string {
 // Place moves a recording that is being written beside its path to that path,
 // and from then on writes it as [WriterConfig.InPlace] does. A live recording
 // calls it once its first frames are written, so that an old file is replaced
-// only by a new one that has something in it.
+// only by a new one that has something in it. It may follow a failed Write.
 func (w *Writer) Place() error {
 	if w.target == nil || w.closed {
 		return nil
+	}
+	if w.held {
+		return fail(w.path, errors.New("a recording whose level is to be fitted cannot be written in place"))
 	}
 	w.InPlace = true
 	err := w.updateHeader()
@@ -131,8 +134,9 @@ func (w *Writer) Place() error {
 	}
 	if err != nil {
 		w.err = fail(w.path, err)
+		return w.err
 	}
-	return w.err
+	return nil
 }
 
 // place commits a file that is beside its path, and opens it again there. Windows

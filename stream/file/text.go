@@ -29,15 +29,21 @@ const longestFooter = 200
 type textReader struct {
 	*table
 	lines    *lineReader
-	surveyed []line     // still to be delivered
-	awaited  chan line  // the line that the survey gave up waiting for, or nil
-	channels []int      // their columns
-	needed   []bool     // for each channel
-	ranges   []narrower // for each channel
-	fixed    []int      // columns of labels and units, which must not change
-	axis     *axis      // nil if there is none
-	skipped  bool       // the caller chose where the table starts
+	surveyed []line      // still to be delivered
+	awaited  chan line   // the line that the survey gave up waiting for, or nil
+	channels []int       // their columns
+	needed   []bool      // for each channel
+	roles    []int       // of the cells of a plain row; nil if rows are not plain
+	fixed    []int       // columns of labels and units, which must not change
+	axis     *axis       // nil if there is none
+	keeper   *timekeeper // likewise
+	skipped  bool        // the caller chose where the table starts
 	cells    [][]byte
+
+	when    instant   // of the row being read
+	gap     int64     // before the last read
+	held    []float64 // the frame after a gap, which starts the next read; or empty
+	heldGap int64
 
 	last              int64 // the line of the last sample
 	footer            error // the fault in the first line after the last sample
@@ -59,7 +65,7 @@ func (t *textReader) survey(in *input) error {
 	deadline := time.After(surveyTime)
 	for size, rows := 0, 0; len(t.surveyed) < surveyLines && (size < surveyBytes || len(t.surveyed) < leastRows); {
 		var l line
-		if t.lines.ready || in.file != nil || rows < leastRows {
+		if t.lines.ready() || in.file != nil || rows < leastRows {
 			l = t.lines.next()
 		} else {
 			awaited := make(chan line, 1)
@@ -84,27 +90,36 @@ func (t *textReader) survey(in *input) error {
 	return nil
 }
 
-func openText(in *input) (rec recording, err error) {
-	t := &textReader{lines: newLineReader(in), skipped: in.SkipRows > 0}
-	if err = t.survey(in); t.surveyed == nil && !errors.Is(err, io.EOF) { // After some lines, reading meets it again.
+func openText(in *input) (recording, error) {
+	t, rec, err := newTextReader(in)
+	if err != nil || t.axis == nil {
 		return rec, err
 	}
+	return t.timed(in, rec)
+}
+
+// newTextReader finds the table and how to read it.
+func newTextReader(in *input) (t *textReader, rec recording, err error) {
+	t = &textReader{lines: newLineReader(in), skipped: in.SkipRows > 0}
+	if err = t.survey(in); t.surveyed == nil && !errors.Is(err, io.EOF) { // After some lines, reading meets it again.
+		return t, rec, err
+	}
 	if t.table, err = findTable(t.surveyed, in); err != nil {
-		return rec, err
+		return t, rec, err
 	}
 	t.last = t.rows[0].number
 	t.surveyed = slices.DeleteFunc(t.surveyed, func(l line) bool { return l.number < t.rows[0].number })
-	t.channels, t.axis, err = t.roles(in.TimeColumn)
+	t.channels, t.axis, err = t.sortColumns(in.TimeColumn)
 	n := len(t.channels)
 	switch {
 	case err != nil:
-		return rec, err
+		return t, rec, err
 	case n > MaxChannels:
-		return rec, fmt.Errorf("has more than %d columns; a table needs one line for each sample", MaxChannels)
+		return t, rec, fmt.Errorf("has more than %d columns; a table needs one line for each sample", MaxChannels)
 	case n > max(mostColumns, len(t.rows)):
 		in.warnings.add("it has more columns than rows; each of the %d columns is read as a channel", n)
 	}
-	rec = recording{format: stream.Format{Rate: t.rate(), Channels: n}, frames: unknown, encoding: t.describe(), read: t.read}
+	rec = recording{format: stream.Format{Rate: t.rate(), Channels: n}, frames: unknown, encoding: t.describe(), readWide: t.read}
 	for _, c := range t.channels {
 		rec.names = append(rec.names, t.name(c))
 		if c > 0 && isLabel(t.usual.cell(c-1)) {
@@ -115,15 +130,40 @@ func openText(in *input) (rec recording, err error) {
 			t.fixed = append(t.fixed, c+1)
 		}
 	}
-	t.needed = slices.Repeat([]bool{len(in.Needed) == 0 || in.IQ}, n)
-	for _, needed := range in.Needed {
-		if pick, ok := ParseChannel(rec.names, needed); ok {
-			t.needed[pick.Minus] = t.needed[pick.Minus] || pick.Difference
-			t.needed[pick.Channel] = true
-		}
+	if t.needed, _ = neededOf(rec.names, in.Needed); in.takesPairs(&rec) {
+		t.needed, _ = neededOf(rec.names, nil)
+	} else if in.takesFirstPair(&rec) {
+		t.needed[1] = true
 	}
-	t.ranges, t.cells = newNarrowers(n), make([][]byte, 0, 2*len(t.usual.cells)+fewRows)
-	return rec, nil
+	t.cells, t.held = make([][]byte, 0, 2*len(t.usual.cells)+fewRows), make([]float64, 0, n)
+	t.roles = t.plainRoles()
+	return t, rec, nil
+}
+
+// timed returns rec with the start, the gaps and the order that the axis gives it.
+func (t *textReader) timed(in *input, rec recording) (_ recording, err error) {
+	a := t.axis
+	t.keeper = in.newTimekeeper(a.clock, "line")
+	if a.index { // Counters wrap round, and an index need not count.
+		t.keeper.tolerant = true
+		t.keeper.joined = t.keeper.joined || a.rate == 0
+	} else if t.holdsOnlyChanges(t.channels, a) {
+		a.uneven, rec.format.Rate = "there is a row only for each change of value", 0
+	}
+	rec.gap = func() int64 { return t.gap }
+	first, _ := t.instant(&t.rows[0], a)
+	if a.backwards && !a.index {
+		rec, err = in.reversed(rec)
+		first = a.previous
+	}
+	if !a.index && a.unit != 0 {
+		rec.start = a.seconds(first, a.unit)
+	}
+	if !a.stamps && a.unit == secondsInDay && isSerialDate(first.seconds) {
+		const unixEpoch = 25569 // as a spreadsheet counts days
+		rec.start = math.Round((first.seconds-unixEpoch)*secondsInDay*1e3) / 1e3
+	}
+	return rec, err
 }
 
 // rate returns the rate of the time axis or else of the settings, or 0.
@@ -149,32 +189,41 @@ func (t *textReader) describe() string {
 	case a == nil:
 	case a.index:
 		text += fmt.Sprintf(", index in column %d", a.column+1)
-	case a.bare:
-		text += fmt.Sprintf(", time in column %d, taken as seconds", a.column+1)
+	case a.assumed != "":
+		text += fmt.Sprintf(", time in column %d, taken as %s", a.column+1, a.assumed)
 	default:
 		text += fmt.Sprintf(", time in column %d", a.column+1)
 	}
 	return text
 }
 
-// read waits for one sample, and then takes those that have arrived.
-func (t *textReader) read(dst []float32) (n int, err error) {
-	for err == nil && n < len(dst) && (n == 0 || len(t.surveyed) > 0 || t.awaited == nil && t.lines.ready) {
-		var l line
-		switch {
-		case len(t.surveyed) > 0:
-			l, t.surveyed = t.surveyed[0], t.surveyed[1:]
-		case t.awaited != nil:
-			l, t.awaited = <-t.awaited, nil
-		default:
-			l = t.lines.next()
+// read waits for one sample, and then takes those that have arrived, up to a gap.
+func (t *textReader) read(dst []float64) (n int, err error) {
+	n, t.gap = copy(dst, t.held), t.heldGap
+	t.held, t.heldGap = t.held[:0], 0
+	for width := len(t.channels); err == nil && n < len(dst); {
+		frame := dst[n:][:width]
+		sampled := t.readPlain(frame)
+		if !sampled {
+			if n > 0 && len(t.surveyed) == 0 && (t.awaited != nil || !t.lines.ready()) {
+				break
+			}
+			if sampled, err = t.readLine(frame); !sampled {
+				continue
+			}
 		}
-		if err = l.err; err == nil {
-			var values int
-			r := splitRow(t.cells, l, t.delimiter)
-			values, err = t.take(dst[n:], &r)
-			n += values
+		var gap int64
+		if t.keeper != nil {
+			if gap, err = t.keeper.check(&t.when, t.last); err != nil {
+				break
+			}
 		}
+		if gap > 0 && n > 0 {
+			t.held, t.heldGap = append(t.held, frame...), gap
+			break
+		}
+		t.gap += gap
+		n += width
 	}
 	if errors.Is(err, io.EOF) {
 		t.finish()
@@ -182,8 +231,40 @@ func (t *textReader) read(dst []float32) (n int, err error) {
 	return n, err
 }
 
+// readPlain reads the next row into frame, if that is plain and nothing else is pending.
+func (t *textReader) readPlain(frame []float64) bool {
+	if t.roles == nil || len(t.surveyed) > 0 || t.awaited != nil || t.footer != nil || t.blank != 0 {
+		return false
+	}
+	n := t.parsePlain(frame, t.lines.unread)
+	if n > 0 {
+		t.lines.take(n)
+		t.last = t.lines.lines
+	}
+	return n > 0
+}
+
+// readLine reads the next line, of any kind, and reports whether it filled frame.
+func (t *textReader) readLine(frame []float64) (sampled bool, err error) {
+	var l line
+	switch {
+	case len(t.surveyed) > 0:
+		l, t.surveyed = t.surveyed[0], t.surveyed[1:]
+	case t.awaited != nil:
+		l, t.awaited = <-t.awaited, nil
+	default:
+		l = t.lines.next()
+	}
+	if l.err != nil {
+		return false, l.err
+	}
+	r := splitRow(t.cells, l, t.delimiter)
+	values, err := t.take(frame, &r)
+	return values > 0, err
+}
+
 // take reads a row into the start of dst, unless it is empty, a comment or a footer.
-func (t *textReader) take(dst []float32, r *row) (n int, err error) {
+func (t *textReader) take(dst []float64, r *row) (n int, err error) {
 	switch {
 	case r.comment:
 		return 0, t.checkComment(r)
@@ -225,9 +306,9 @@ func (t *textReader) checkComment(r *row) error {
 }
 
 // parse reads a row's values into dst. misfit says why it is not of the table's shape.
-func (t *textReader) parse(dst []float32, r *row) (misfit, err error) {
-	when, ok := t.instant(r, t.axis)
-	if !ok {
+func (t *textReader) parse(dst []float64, r *row) (misfit, err error) {
+	var ok bool
+	if t.when, ok = t.instant(r, t.axis); !ok {
 		return t.badCell(r, t.axis.column, "a time or index like those above"), nil
 	}
 	for i, column := range t.channels {
@@ -238,14 +319,12 @@ func (t *textReader) parse(dst []float32, r *row) (misfit, err error) {
 		case !ok:
 			x = math.NaN()
 		case !t.needed[i]:
-			dst[i] = float32(x)
-			continue
-		case x-x != 0:
+		case !isFinite(x):
 			t.notFinite.note(r.number)
-		}
-		if dst[i], ok = t.ranges[i].narrow(x); !ok {
+		case math.IsInf(float64(float32(x)), 0):
 			return nil, fmt.Errorf("line %d: %w", r.number, tooLarge(x))
 		}
+		dst[i] = x
 	}
 	for _, c := range t.fixed {
 		if !bytes.Equal(r.cell(c), t.usual.cell(c)) {
@@ -256,9 +335,6 @@ func (t *textReader) parse(dst []float32, r *row) (misfit, err error) {
 		if _, isNumber := t.style.parse(r.cells[width]); isNumber {
 			return fmt.Errorf("line %d has more numbers than the usual %d cells: %.40q", r.number, width, r.text), nil
 		}
-	}
-	if t.axis != nil {
-		t.axis.tick(when, r.number)
 	}
 	return nil, nil
 }
@@ -291,7 +367,6 @@ func (t *textReader) finish() {
 		t.warnings.add("cells that are NaN or infinite: %d, the first at line %d", t.notFinite.count, t.notFinite.first)
 	}
 	if a := t.axis; a != nil && (!a.index || a.step > 0) {
-		a.report(t.warnings, "line")
+		t.keeper.report(t.warnings)
 	}
-	warnOfRounding(t.warnings, t.ranges)
 }

@@ -27,7 +27,7 @@ var (
 	timeNames     = strings.Fields("time timestamp datetime date zeit datum temps tiempo tempo tijd 时间 時間")
 	indexNames    = strings.Fields("index idx rownames rowname row sequence unnamed")
 	risingNames   = strings.Fields("t x ts times elapsed epoch unix")
-	countingNames = strings.Fields("n i k id no nr num number sample samples point frame step seq")
+	countingNames = strings.Fields("n i k id no nr num number sample samples point frame step seq record")
 )
 
 func axisNameOf(name string) axisName {
@@ -66,11 +66,12 @@ type axis struct {
 	*clock
 	parser   stampParser
 	column   int
-	stamps   bool // dates or times of day rather than numbers
-	index    bool // row numbers rather than times
-	bare     bool // it states no unit, and is taken to be in seconds
-	rising   bool // it never falls, in the rows surveyed
-	straight bool // but for gaps or coarse printing, it rises evenly for longer than chance allows
+	stamps   bool    // dates or times of day rather than numbers
+	index    bool    // row numbers rather than times
+	assumed  string  // the unit that it is taken to have, if it states none
+	unit     float64 // in seconds; 0 if it has no known length
+	rising   bool    // it never falls in the rows surveyed, or it falls evenly, as times do with the newest first
+	straight bool    // but for gaps or coarse printing, it rises evenly for longer than chance allows
 }
 
 func (t *table) instant(r *row, a *axis) (instant, bool) {
@@ -89,33 +90,37 @@ func (t *table) instant(r *row, a *axis) (instant, bool) {
 func (t *table) axisAt(column int, first bool) (*axis, bool) {
 	a := &axis{column: column, stamps: t.kinds[column] == kindStamp, clock: new(clock)}
 	var instants []instant
+	var cells [][]byte
 	for _, r := range t.rows {
 		if when, ok := t.instant(&r, a); ok {
-			instants = append(instants, when)
+			instants, cells = append(instants, when), append(cells, t.value(&r, column))
 		}
 	}
 	if a.stamps || len(instants) == 0 {
-		a.clock = newClock(instants, 1)
+		a.unit, a.clock = 1, newClock(instants, 1, precisionOfStamps(instants))
 		return a, a.stamps
 	}
 	name, start := t.name(column), instants[0].seconds
-	unit := cmp.Or(timeUnitOf(t.units.name(column)), timeUnitOf(name))
-	scale := cmp.Or(unit, epochUnit(name, start))
-	a.clock, a.bare = newClock(instants, scale), unit == 0 && scale == 1
-	a.rising = a.step > 0 && slices.IsSortedFunc(instants, func(x, y instant) int { return cmp.Compare(x.seconds, y.seconds) })
-	const bend = 0.005 // of the whole rise; sorted random numbers bend more
-	var stray float64
-	for i, when := range instants {
-		stray = max(stray, math.Abs((when.seconds-start)/a.step-float64(i)))
+	unit, printed := t.statedUnit(column), precisionOfNumbers(cells, t.style.mark)
+	a.unit = cmp.Or(unit, epochUnit(name, start))
+	a.clock = newClock(instants, a.unit, printed)
+	if unit == 0 && a.unit == 1 {
+		a.assumed = "seconds"
+		if isSerialDate(start) && isLoggingInterval(a.step*secondsInDay, a.doubt) {
+			a.assumed, a.unit = "a spreadsheet's days", secondsInDay
+			a.clock = newClock(instants, a.unit, printed)
+		}
 	}
 	even, long := a.evenShare == 1, len(instants) >= fewRows
-	a.straight = long && a.step > 0 && (a.evenShare >= mostSteps || stray <= 0.5+bend*float64(len(instants)))
-	counts := a.rising && a.step == 1 && start == math.Trunc(start)
+	a.straight = long && a.step > 0 && (a.evenShare >= mostSteps || a.rate > 0 || isStraight(instants))
+	if a.backwards {
+		slices.Reverse(instants)
+	}
+	sorted := slices.IsSortedFunc(instants, func(x, y instant) int { return cmp.Compare(x.seconds, y.seconds) })
+	a.rising = a.step > 0 && sorted && (!a.backwards || a.straight)
+	counts := a.rising && math.Abs(a.step-1) < 1e-9 && start == math.Trunc(start)
 	switch kind := axisNameOf(name); {
 	case kind == timeAxis:
-		if a.bare && isSerialDate(start) && a.step < 1 {
-			t.warnings.add("column %q is read as seconds; if it holds a spreadsheet's dates, name it date", name)
-		}
 		return a, true
 	case kind == indexAxis, kind == indexIfCounted && counts && first:
 		a.index = true
@@ -124,10 +129,69 @@ func (t *table) axisAt(column int, first bool) (*axis, bool) {
 		return a, a.rising && (first || even && long || name == t.name(t.columns[0]))
 	case kind == timeIfEven, name == "" && t.names.cells != nil:
 		a.index = counts
-		return a, first && a.rising && (even || a.straight)
+		return a, first && a.rising && !a.backwards && (even || a.straight)
 	}
 	a.index = counts
-	return a, name == "" && column == t.columns[0] && a.rising && (a.straight || long && start >= unixTimes || even && len(instants) > 2 && !t.allRamps())
+	return a, name == "" && column == t.columns[0] && a.rising && (!a.backwards || start >= unixTimes) && (a.straight || long && start >= unixTimes || even && len(instants) > 2 && !t.allRamps())
+}
+
+// isStraight reports whether numbers lie close to the line from the first to the last.
+func isStraight(instants []instant) bool {
+	const bend = 0.005 // of the whole rise; sorted random numbers bend more
+	start, n := instants[0].seconds, float64(len(instants))
+	step := (instants[len(instants)-1].seconds - start) / (n - 1)
+	for i, when := range instants {
+		if !(math.Abs((when.seconds-start)/step-float64(i)) <= 0.5+bend*n) {
+			return false
+		}
+	}
+	return true
+}
+
+// statedUnit returns the seconds in a column's unit of time, or 0. The unit may follow
+// each number, or be in the header.
+func (t *table) statedUnit(column int) float64 {
+	unit := t.affixes[column].unit
+	if unit == "" && t.names.name(column+1) == "" {
+		unit = t.usual.name(column + 1)
+	}
+	return cmp.Or(secondsIn(unit), timeUnitOf(t.units.name(column)), timeUnitOf(t.name(column)))
+}
+
+// isLoggingInterval reports whether so many seconds, known to a fraction, are a step that
+// people set: a whole rate, or whole seconds that divide an hour, or hours that divide a day.
+// A round step in seconds is almost never one of those when it is taken as days.
+func isLoggingInterval(seconds, doubt float64) bool {
+	const hour = 3600
+	whole := func(x float64) bool { return x > 0.5 && isWhole(x, x*max(doubt, 1e-6)) }
+	switch {
+	case seconds < 0.99:
+		return whole(1 / seconds)
+	case seconds < 1.01*hour:
+		return whole(seconds) && math.Mod(hour, math.Round(seconds)) == 0
+	}
+	return whole(seconds/hour) && seconds < secondsInDay/1.5 && math.Mod(24, math.Round(seconds/hour)) == 0
+}
+
+// holdsOnlyChanges reports whether the surveyed rows are those of a logger that writes one
+// when a value changes: there are few values and many gaps, and yet no row repeats the last.
+func (t *table) holdsOnlyChanges(channels []int, a *axis) bool {
+	const fewValues, manyGaps = 16, 0.1
+	if a.gapShare < manyGaps || len(t.rows) < 4*fewValues {
+		return false
+	}
+	seen, last := map[string]bool{}, ""
+	for _, r := range t.rows {
+		var values string
+		for _, c := range channels {
+			values += r.name(c) + ","
+		}
+		if seen[values] = true; values == last || len(seen) > fewValues {
+			return false
+		}
+		last = values
+	}
+	return true
 }
 
 // allRamps reports whether every other column rises evenly, so that the first does not stand out.
@@ -172,9 +236,9 @@ func (t *table) name(column int) string {
 
 func isLabel(cell []byte) bool { return len(cell) > 1 && bytes.ContainsAny(cell[len(cell)-1:], ":=") }
 
-// roles sorts the columns into channels and axes, and returns the best axis, if
+// sortColumns sorts the columns into channels and axes, and returns the best axis, if
 // any. timeColumn is as in [ReaderConfig].
-func (t *table) roles(timeColumn string) (channels []int, best *axis, err error) {
+func (t *table) sortColumns(timeColumn string) (channels []int, best *axis, err error) {
 	columns, leftOut := t.numericColumns()
 	none := strings.EqualFold(timeColumn, "none")
 	chosen := slices.IndexFunc(columns, func(c int) bool {

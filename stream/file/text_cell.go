@@ -66,7 +66,7 @@ type affix struct{ label, unit string }
 func affixOf(cell []byte) affix {
 	start, end := bytes.IndexAny(cell, ":=")+1, bytes.LastIndexAny(cell, anyDigit)+1
 	unit := string(bytes.TrimSpace(cell[end:]))
-	if start > end || start > 0 && isDigit(cell[0]) || unit != "" && !slices.Contains(unitSymbols, unit) || kindOf(bytes.TrimSpace(cell[start:end])) != kindNumber {
+	if start > end || start > 0 && isDigit(cell[0]) || unit != "" && !slices.Contains(unitSymbols, unit) && secondsIn(unit) == 0 || kindOf(bytes.TrimSpace(cell[start:end])) != kindNumber {
 		return affix{}
 	}
 	return affix{string(cell[:start]), unit}
@@ -88,7 +88,7 @@ type numberStyle struct {
 
 // parse reads a number, NaN or an infinity.
 func (s numberStyle) parse(cell []byte) (float64, bool) {
-	if x, ok := s.short(cell); ok {
+	if x, n := scanNumber(cell, s.mark); n == len(cell) && n > 0 {
 		return x, true
 	}
 	var buf [400]byte // The largest float64 has 309 digits.
@@ -104,25 +104,6 @@ func (s numberStyle) parse(cell []byte) (float64, bool) {
 	}
 	x, err := strconv.ParseFloat(view(plain), 64)
 	return x, err == nil
-}
-
-// short is Clinger's fast path: 15 digits and their scale are exact, so one division rounds right.
-func (s numberStyle) short(cell []byte) (x float64, ok bool) {
-	var digits, scale int64
-	sign := 1.0
-	for i, c := range cell {
-		switch {
-		case isDigit(c) && i < 15:
-			digits, scale, ok = 10*digits+int64(c-'0'), 10*scale, true
-		case c == s.mark && scale == 0:
-			scale = 1
-		case c == '-' && i == 0:
-			sign = -1
-		default:
-			return 0, false
-		}
-	}
-	return sign * float64(digits) / float64(max(scale, 1)), ok
 }
 
 // plain appends a cell to b as Go would write it, and reports whether it is

@@ -169,7 +169,9 @@ func (t *table) findStart() {
 	}
 	t.rows = rows[start:]
 	t.above = slices.DeleteFunc(all, func(r row) bool { return r.number >= rows[start].number })
-	if !t.findHeader(rows[:start]) {
+	if start >= 2 && rows[0].name(0) == "TOA5" { // A Campbell logger's names come second, above units and processing.
+		t.names = rows[1]
+	} else if !t.findHeader(rows[:start]) {
 		t.findHeader(slices.DeleteFunc(slices.Clone(t.above), func(r row) bool { return !r.comment }))
 	}
 }

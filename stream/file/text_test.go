@@ -75,41 +75,45 @@ var sameTables = map[string]string{
 	"units row of µs":     strings.Replace(withAxis("t", "0", "1000", "2000"), "b\n", "b\n[µs],[V],[V]\n", 1),
 	"Latin-1 µs":          withAxis("Zeit [\xb5s]", "0", "1000", "2000"),
 	"spaced units":        strings.ReplaceAll(withAxis("Time (ms)", "0", "1", "2"), ",", " "),
-	"camel case":          withAxis("timeMs", "0", "1", "2"),
-	"upper case":          withAxis("TIME_MS", "0", "1", "2"),
-	"Unix seconds":        withAxis("timestamp", "1700000000.000", "1700000000.001", "1700000000.002"),
-	"Unix milliseconds":   withAxis("timestamp", "1700000000000", "1700000000001", "1700000000002"),
-	"over midnight":       withAxis("when", "23:59:59.999", "00:00:00.000", "00:00:00.001"),
-	"over noon":           withAxis("when", "1/31/2024 11:59:59.999 AM", "1/31/2024 12:00:00 PM", "1/31/2024 12:00:00.001 PM"),
-	"over a new year":     withAxis("when", "2023-12-31T23:59:59.999Z", "2024-01-01T01:00:00+01:00", "2023-12-31 18:30:00.001-0530"),
-	"month names":         withAxis("when", "29-Feb-2024 23:59:59.999", "1 March 2024 00:00:00", `"Mar 1, 2024 0:00:00.001"`),
-	"compact dates":       withAxis("when", "30Sept2024 23:59:59.999", "01OCT2024 00:00:00", "2024/10/1 0:00:00.001"),
-	"date beside time":    withAxis("date,time", "31.01.2024,10:00:00.000", "31.01.2024,10:00:00.001", "31.01.2024,10:00:00.002"),
-	"index beside time":   withAxis(",time", "0,0", "1,0.001", "2,0.002"),
-	"stated rate":         "# fs = 1 kHz\n" + withAxis("sample", "1", "2", "3"),
-	"stated interval":     "Sample Interval (ms),1\n" + withAxis("index", "0", "1", "2"),
-	"labels":              withAxis("time,site", "0,north", "0.001,\"two\nlines\"", `0.002,"a, ""b"""`),
-	"metadata beside":     respelt("b\n", "b,,Model,X1\n", "-2\n", "-2,,Gain,10\n"),
-	"keyed rows":          "Samples,3,3\nUnit,V,V\nDelta_X,1E-3,1E-3\nX_Value,a,b,Comment" + withAxis("", "", "", "")[len(",a,b"):],
-	"footer":              cleanTable + "\nCH3 OFF\nTotal: 3 rows\n",
-	"semicolon ends":      respelt("\n", ";\n"),
-	"labelled cells":      "time:0,a:1.5,b:-2\ntime:0.001,a:-0.25,b:1200.5\ntime:0.002,a:3,b:0.125\n",
-	"labels and spaces":   "t = 0, a = 1.5, b = -2\nt = 0.001, a = -0.25, b = 1200.5\nt = 0.002, a = 3, b = 0.125\n",
-	"label columns":       "t: 0 a: 1.5 b: -2\nt: 0.001 a: -0.25 b: 1200.5\nt: 0.002 a: 3 b: 0.125\n",
-	"monitor's stamps":    "10:00:00.000 -> a:1.5,b:-2\n10:00:00.001 -> a:-0.25,b:1200.5\n10:00:00.002 -> a:3,b:0.125\n",
-	"bracketed stamps":    "[2024-01-31 10:00:00.000] a:1.5,b:-2\n[2024-01-31 10:00:00.001] a:-0.25,b:1200.5\n[2024-01-31 10:00:00.002] a:3,b:0.125\n",
-	"JSON lines":          `{"t": 0, "a": 1.5, "b": -2}` + "\n" + `{"t": 0.001, "a": -0.25, "b": 1200.5}` + "\n" + `{"t": 0.002, "a": 3, "b": 0.125}`,
-	"single quotes":       withAxis("'Elapsed time'", "'0:00.000'", "'0:00.001'", "'0:00.002'"),
-	"underlined":          respelt("b\n", "b\n-----------\n"),
-	"time for each":       "X_Value,a,X_Value,b,Comment\n0,1.5,0,-2\n0.001,-0.25,0.001,1200.5\n0.002,3,0.002,0.125\n",
-	"sentence of a rate":  "Sample Rate: 1000 Hz. Values are linear.\n" + withAxis("index", "0", "1", "2"),
-	"interval in uS":      "Time interval\t :,1000.0uS\n" + withAxis("index", "0", "1", "2"),
-	"Shift JIS µs":        withAxis("t [\x83\xcas]", "0", "1000", "2000"),
-	"numbered time":       withAxis("t1", "0", "0.001", "0.002"),
-	"number spellings":    respelt("1.5", "+15E-1", "-0.25", "−.25", "1200.5", "1.2005D+03", ",3,", ",3.,"),
-	"thousands":           respelt("1200.5", `"1,200.5"`),
-	"thousands by point":  respelt("1200.5", "1.200,5", ",", ";", ".", ","),
-	"thousands by space":  respelt("1200.5", "1\u00a0200,5", ",", ";", ".", ","),
+	"unit in each time":   withAxis("time", "0 ms", "1 ms", "2 ms"),
+	"TOA5": "\"TOA5\",\"Mast\",\"CR6\",\"1\"\nTIMESTAMP,RECORD,a,b\nTS,RN,mV,m/s\n,,Smp,Smp" +
+		withAxis("", "2024-01-31 10:00:00,7", "2024-01-31 10:00:00.001,8", "2024-01-31 10:00:00.002,9")[len(",a,b"):],
+	"newest first":       "time,a,b\n0.002,3,0.125\n0.001,-0.25,1200.5\n0,1.5,-2\n",
+	"camel case":         withAxis("timeMs", "0", "1", "2"),
+	"upper case":         withAxis("TIME_MS", "0", "1", "2"),
+	"Unix seconds":       withAxis("timestamp", "1700000000.000", "1700000000.001", "1700000000.002"),
+	"Unix milliseconds":  withAxis("timestamp", "1700000000000", "1700000000001", "1700000000002"),
+	"over midnight":      withAxis("when", "23:59:59.999", "00:00:00.000", "00:00:00.001"),
+	"over noon":          withAxis("when", "1/31/2024 11:59:59.999 AM", "1/31/2024 12:00:00 PM", "1/31/2024 12:00:00.001 PM"),
+	"over a new year":    withAxis("when", "2023-12-31T23:59:59.999Z", "2024-01-01T01:00:00+01:00", "2023-12-31 18:30:00.001-0530"),
+	"month names":        withAxis("when", "29-Feb-2024 23:59:59.999", "1 March 2024 00:00:00", `"Mar 1, 2024 0:00:00.001"`),
+	"compact dates":      withAxis("when", "30Sept2024 23:59:59.999", "01OCT2024 00:00:00", "2024/10/1 0:00:00.001"),
+	"date beside time":   withAxis("date,time", "31.01.2024,10:00:00.000", "31.01.2024,10:00:00.001", "31.01.2024,10:00:00.002"),
+	"index beside time":  withAxis(",time", "0,0", "1,0.001", "2,0.002"),
+	"stated rate":        "# fs = 1 kHz\n" + withAxis("sample", "1", "2", "3"),
+	"stated interval":    "Sample Interval (ms),1\n" + withAxis("index", "0", "1", "2"),
+	"labels":             withAxis("time,site", "0,north", "0.001,\"two\nlines\"", `0.002,"a, ""b"""`),
+	"metadata beside":    respelt("b\n", "b,,Model,X1\n", "-2\n", "-2,,Gain,10\n"),
+	"keyed rows":         "Samples,3,3\nUnit,V,V\nDelta_X,1E-3,1E-3\nX_Value,a,b,Comment" + withAxis("", "", "", "")[len(",a,b"):],
+	"footer":             cleanTable + "\nCH3 OFF\nTotal: 3 rows\n",
+	"semicolon ends":     respelt("\n", ";\n"),
+	"labelled cells":     "time:0,a:1.5,b:-2\ntime:0.001,a:-0.25,b:1200.5\ntime:0.002,a:3,b:0.125\n",
+	"labels and spaces":  "t = 0, a = 1.5, b = -2\nt = 0.001, a = -0.25, b = 1200.5\nt = 0.002, a = 3, b = 0.125\n",
+	"label columns":      "t: 0 a: 1.5 b: -2\nt: 0.001 a: -0.25 b: 1200.5\nt: 0.002 a: 3 b: 0.125\n",
+	"monitor's stamps":   "10:00:00.000 -> a:1.5,b:-2\n10:00:00.001 -> a:-0.25,b:1200.5\n10:00:00.002 -> a:3,b:0.125\n",
+	"bracketed stamps":   "[2024-01-31 10:00:00.000] a:1.5,b:-2\n[2024-01-31 10:00:00.001] a:-0.25,b:1200.5\n[2024-01-31 10:00:00.002] a:3,b:0.125\n",
+	"JSON lines":         `{"t": 0, "a": 1.5, "b": -2}` + "\n" + `{"t": 0.001, "a": -0.25, "b": 1200.5}` + "\n" + `{"t": 0.002, "a": 3, "b": 0.125}`,
+	"single quotes":      withAxis("'Elapsed time'", "'0:00.000'", "'0:00.001'", "'0:00.002'"),
+	"underlined":         respelt("b\n", "b\n-----------\n"),
+	"time for each":      "X_Value,a,X_Value,b,Comment\n0,1.5,0,-2\n0.001,-0.25,0.001,1200.5\n0.002,3,0.002,0.125\n",
+	"sentence of a rate": "Sample Rate: 1000 Hz. Values are linear.\n" + withAxis("index", "0", "1", "2"),
+	"interval in uS":     "Time interval\t :,1000.0uS\n" + withAxis("index", "0", "1", "2"),
+	"Shift JIS µs":       withAxis("t [\x83\xcas]", "0", "1000", "2000"),
+	"numbered time":      withAxis("t1", "0", "0.001", "0.002"),
+	"number spellings":   respelt("1.5", "+15E-1", "-0.25", "−.25", "1200.5", "1.2005D+03", ",3,", ",3.,"),
+	"thousands":          respelt("1200.5", `"1,200.5"`),
+	"thousands by point": respelt("1200.5", "1.200,5", ",", ";", ".", ","),
+	"thousands by space": respelt("1200.5", "1\u00a0200,5", ",", ";", ".", ","),
 }
 
 func TestSameTableSavedManyWays(t *testing.T) {
@@ -142,7 +146,7 @@ func TestWhichColumnsAreChannels(t *testing.T) {
 		{"1,5.5\n2,7\n3,2\n", "0", 0, []float32{5.5, 7, 2}, ""},
 		{"1 2\n3 4\n5 6\n", "0 1", 0, []float32{1, 2, 3, 4, 5, 6}, ""},
 		{"x,y\n1,5\n4,7\n2,2\n", "x y", 0, []float32{1, 5, 4, 7, 2, 2}, ""},
-		{"I,Q\n1,5\n-4,7\n", "I Q", 0, []float32{1, 5, -4, 7}, ""},
+		{"I,Q\n1,5\n-4,7\n", "I+Q", 0, []float32{1, 5, -4, 7}, ""},
 		{"T,p\n21,5\n20,7\n22,2\n", "T p", 0, []float32{21, 5, 20, 7, 22, 2}, ""},
 		{"a,time\n5,0\n7,0.1\n", "a", 10, []float32{5, 7}, ""},
 		{"year,n\n1821,269\n1822,321\n", "n", 1, []float32{269, 321}, ""},
@@ -150,6 +154,8 @@ func TestWhichColumnsAreChannels(t *testing.T) {
 		{"\"v\"\n\"1\" 5\n\"2\" 3\n", "v", 0, []float32{5, 3}, ""},
 		{"name,v\nann,5\nbo,3\n", "v", 0, []float32{5, 3}, ""},
 		{"Sampling rate: 2,5 MHz\nv\n5\n3\n", "v", 2.5e6, []float32{5, 3}, ""},
+		{"# Sample rate: 100 mHz\nv\n5\n3\n", "v", 0.1, []float32{5, 3}, ""},
+		{"# Sample rate: 100 mhz\nv\n5\n3\n", "v", 1e8, []float32{5, 3}, ""},
 		{"date,v\n45321,5\n45322,3\n", "v", 1.0 / 86400, []float32{5, 3}, ""},
 		{"date,v\n20240101,5\n20240102,3\n", "v", 0, []float32{5, 3}, ""},
 		{"date,v\n12/01/2024,5\n13/01/2024,3\n", "v", 1.0 / 86400, []float32{5, 3}, ""},
@@ -159,7 +165,8 @@ func TestWhichColumnsAreChannels(t *testing.T) {
 		{"7,5\n2,25\n", "0 1", 0, []float32{7, 5, 2, 25}, "two columns"},
 		{"a\tb\n1,234\t5,678\n", "a b", 0, []float32{1.234, 5.678}, "decimal comma"},
 		{"date,v\n01/01/2024,5\n02/01/2024,3\n", "v", 0, []float32{5, 3}, "day first or month first"},
-		{"time,v\n2,5\n1,3\n", "v", 0, []float32{5, 3}, "do not increase"},
+		{"time,v\n2,5\n1,3\n", "v", 1, []float32{3, 5}, ""},
+		{"time,v\n2,5\n2,3\n", "v", 0, []float32{5, 3}, "do not increase"},
 		{"v\n1\n\n2\n\n", "v", 0, []float32{1, 2}, "the first at line 3"},
 		{"a;b\n1;5\n;\n2;3\n", "a b", 0, []float32{1, 5, 2, 3}, "the first at line 3"},
 		{"v\noops\n1\n", "oops", 0, []float32{1}, `line 2, "oops", is taken as the header`},
@@ -193,7 +200,6 @@ func TestWhichColumnsAreChannels(t *testing.T) {
 		{"mark,v\nstart,5\ngo,6\n,3\n,4\n", "v", 0, []float32{5, 6, 3, 4}, ""},
 		{"rate,25\nfs,100\nv\n5\n3\n", "v", 100, []float32{5, 3}, `"rate" one of 25 Hz`},
 		{"v\n1\ninf\n", "v", 0, []float32{1, float32(math.Inf(1))}, "the first at line 3"},
-		{"f\n10000000.1\n10000000.2\n", "f", 0, []float32{1e7, 1e7}, "remove the offset"},
 	} {
 		got := readText(c.text)
 		require.NoError(t, got.err, c.text)
@@ -363,7 +369,7 @@ func TestRateFromRoundedTimes(t *testing.T) {
 func TestCoarseTimesAreStillAnAxis(t *testing.T) {
 	got := readText(lines(1200, func(i int) string { return fmt.Sprintf("%.5f,%d", float64(i)/192000, i%5) }))
 	assert.Equal(t, stream.Format{Rate: 192000, Channels: 1}, got.format)
-	assert.Contains(t, got.warnings, "uneven")
+	assert.Empty(t, got.warnings)
 
 	got = readText("Zeitpunkt,v\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,%d", i, i%5) }))
 	assert.Contains(t, got.warnings, "column 1 rises like an axis")
@@ -372,14 +378,6 @@ func TestCoarseTimesAreStillAnAxis(t *testing.T) {
 func TestTimeKnownByItsUnitAfterAChannel(t *testing.T) {
 	got := readText("CH1,Source\nVolt,Second\n" + lines(50, func(i int) string { return fmt.Sprintf("%d,%de-2", i%5, i) }))
 	assert.Equal(t, stream.Format{Rate: 100, Channels: 1}, got.format)
-}
-
-func TestUnevenTimeSteps(t *testing.T) {
-	for _, gap := range []int{30, surveyLines + 30} {
-		got := readText("t,v\n" + lines(surveyLines+60, func(i int) string { return fmt.Sprintf("%de-3,%d", i+min(i/gap, 1), i%5) }))
-		assert.InEpsilon(t, 1000, got.format.Rate, 1e-12)
-		assert.Contains(t, got.warnings, fmt.Sprintf("uneven time steps: 1 of 1059, the first at line %d", gap+2))
-	}
 }
 
 func TestTextPipeDeliversWhatHasArrived(t *testing.T) {

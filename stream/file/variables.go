@@ -10,7 +10,12 @@ import (
 	"github.com/deconv/deconv/stream"
 )
 
-const maxVariables = 1 << 14
+const (
+	maxVariables = 1 << 14
+	// A variable of fewer than shortVariable samples is taken for settings, and not for the
+	// signal, if one that cannot be read has dwarfs times its bytes.
+	shortVariable, dwarfs = 1000, 16
+)
 
 // A variable is a named array of numbers, of at most two dimensions.
 type variable struct {
@@ -28,12 +33,13 @@ type part struct {
 
 // A variableSet is the contents of a MAT or NPZ file.
 type variableSet struct {
-	in        *input
-	variables []variable
-	others    []string // the names of those that are not numeric vectors or matrices
-	unread    []string // of the others, those that may hold a signal
-	unpacked  *scratch // compressed variables, one after another
-	cut       bool     // the file ends within a variable
+	in            *input
+	variables     []variable
+	others        []string // the names of those that are not numeric vectors or matrices
+	unread        []string // of the others, those that may hold a signal
+	largestUnread int64    // bytes
+	unpacked      unpackingStore
+	cut           bool // the file ends within a variable
 }
 
 func (s *variableSet) checkCount() error {
@@ -43,22 +49,12 @@ func (s *variableSet) checkCount() error {
 	return nil
 }
 
-func (s *variableSet) passOver(name string, mayBeSignal bool) {
+// passOver notes a variable of so many bytes that cannot be read.
+func (s *variableSet) passOver(name string, size int64, mayBeSignal bool) {
 	if s.others = append(s.others, name); mayBeSignal {
 		s.unread = append(s.unread, name)
+		s.largestUnread = max(s.largestUnread, size)
 	}
-}
-
-// unpack copies r to a temporary file, and returns as much as it gave.
-func (s *variableSet) unpack(r io.Reader) (_ *io.SectionReader, err error) {
-	if s.unpacked == nil {
-		if s.unpacked, err = s.in.newScratch(); err != nil {
-			return nil, err
-		}
-	}
-	start := s.unpacked.size
-	n, err := io.Copy(s.unpacked, r)
-	return io.NewSectionReader(s.unpacked, start, n), err
 }
 
 // open makes channels of the variables that have the length of the one asked for,
@@ -92,12 +88,8 @@ func (s *variableSet) open() (recording, error) {
 		in.warnings.add("truncated: it ends within a variable")
 	}
 
-	format := stream.Format{Rate: s.statedRate(), Complex: lead.width() == 2}
-	if len(times) > 0 && format.Rate == 0 && in.Rate == 0 {
-		if format.Rate, err = times[0].rate(in.warnings); err != nil {
-			return recording{}, err
-		}
-	}
+	rate, frequency := s.settings()
+	format := stream.Format{Rate: rate, Complex: lead.width() == 2}
 	var planes []plane
 	var names []string
 	for _, v := range chosen {
@@ -110,6 +102,12 @@ func (s *variableSet) open() (recording, error) {
 	}
 	rec := in.planar(planes, format, frames)
 	rec.names = names
+	if frequency > 0 {
+		rec.segments = []Segment{{Frequency: frequency}}
+	}
+	if len(times) > 0 && rate == 0 {
+		return in.timed(rec, times[0])
+	}
 	return rec, nil
 }
 
@@ -149,6 +147,9 @@ func (s *variableSet) lead() (lead variable, asked bool, err error) {
 	switch {
 	case lead.name != "" && lead.frames() == 1 && len(s.unread) > 0 && !asked:
 		return lead, false, fmt.Errorf("holds no numeric vector or matrix, only single numbers and %s", someOf(s.unread))
+	case lead.name != "" && lead.frames() < shortVariable && s.largestUnread > dwarfs*lead.parts[0].data.Size() && !asked:
+		return lead, false, fmt.Errorf("its largest variable cannot be read (%s); save the signal as a plain vector or matrix, or give --channel %s",
+			someOf(s.unread), lead.name)
 	case lead.name != "":
 		return lead, asked, nil
 	case s.cut:
@@ -159,17 +160,23 @@ func (s *variableSet) lead() (lead variable, asked bool, err error) {
 	return lead, false, errors.New("holds no variables")
 }
 
-// statedRate returns the rate that a scalar such as fs or dt gives, or 0.
-func (s *variableSet) statedRate() float64 {
+// settings returns the rate that a scalar such as fs or dt gives, and the frequency
+// that a Tektronix analyzer was tuned to. Either may be 0.
+func (s *variableSet) settings() (rate, frequency float64) {
 	var rates statedRates
 	for _, v := range s.variables {
-		if v.frames() == 1 {
-			if x, err := v.parts[0].read(make([]float64, 1)); err == nil && len(x) == 1 {
-				rates.add(v.field(), x[0])
-			}
+		if v.frames() != 1 {
+			continue
+		}
+		x, err := v.parts[0].read(make([]float64, 1), make([]byte, 8))
+		if err != nil || len(x) == 0 {
+			continue
+		}
+		if rates.add(v.field(), x[0]); v.field() == "InputCenter" {
+			frequency = x[0]
 		}
 	}
-	return rates.rate(s.in.warnings)
+	return rates.rate(s.in.warnings), frequency
 }
 
 // field returns the name without those of the structs that it is in.
@@ -182,11 +189,6 @@ func (v variable) frames() int64 {
 		return v.columns
 	}
 	return v.rows
-}
-
-// isTime reports whether v is named as a time axis. T is left to temperature.
-func (v variable) isTime() bool {
-	return v.width() == 1 && v.channels() == 1 && (v.field() == "t" || strings.EqualFold(v.field(), "time"))
 }
 
 func (v variable) names() []string {
@@ -233,38 +235,14 @@ func (v variable) planes(first int) (planes []plane) {
 	return planes
 }
 
-// rate returns the rate that v gives as a time axis, and warns if it is uneven.
-func (v variable) rate(w *warnings) (float64, error) {
-	var c *clock
-	block := make([]float64, blockLen)
-	for sample := int64(0); ; {
-		times, err := v.parts[0].read(block)
-		if err != nil {
-			return 0, err
-		}
-		if c == nil {
-			c = newClock(instantsAt(times), 1)
-		}
-		if len(times) == 0 {
-			c.report(w, "sample")
-			return c.rate, nil
-		}
-		for _, t := range times {
-			c.tick(instant{seconds: t}, sample)
-			sample++
-		}
-	}
-}
-
-// read returns the next values of the part, in dst, and none at its end.
-func (p part) read(dst []float64) ([]float64, error) {
-	b := make([]byte, len(dst)*p.encoding.size)
-	n, err := io.ReadFull(p.data, b)
+// read returns the next values of the part, in dst, and none at its end. It reads them through buf.
+func (p part) read(dst []float64, buf []byte) ([]float64, error) {
+	n, err := io.ReadFull(p.data, buf[:len(dst)*p.encoding.size])
 	if err != nil && !isEnd(err) {
 		return nil, err
 	}
 	dst = dst[:n/p.encoding.size]
-	decode(dst, b[:len(dst)*p.encoding.size], p.encoding)
+	decode(dst, buf[:len(dst)*p.encoding.size], p.encoding)
 	return dst, nil
 }
 

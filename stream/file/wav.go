@@ -3,12 +3,14 @@ package file
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
+	"time"
 
 	wav "github.com/tphakala/go-wav"
 	"github.com/tphakala/go-wav/pcm"
@@ -35,7 +37,8 @@ func openWAV(in *input) (recording, error) {
 	}
 	info := decoder.Info()
 	frameSize := int64(info.Channels * info.SourceBitDepth / 8)
-	blockAlign, dataStart, dataSize := wavLayout(head.Bytes())
+	chunks := surveyWAV(head.Bytes())
+	blockAlign, dataStart, dataSize := chunks.blockAlign, chunks.dataStart, chunks.dataSize
 	if blockAlign != frameSize {
 		return recording{}, fmt.Errorf("the WAV header is inconsistent: %d channels of %d bits do not make frames of %d bytes",
 			info.Channels, info.SourceBitDepth, blockAlign)
@@ -56,6 +59,9 @@ func openWAV(in *input) (recording, error) {
 		size = in.size - dataStart
 		size = data.length(io.NewSectionReader(in.file, dataStart, size), size) * int64(info.BitDepth/info.SourceBitDepth) // G.711 expands to 16 bits.
 	}
+	if chunks.kiwi || size < 0 && in.file != nil { // Only reading will count the data chunks.
+		declared, size = unknown, unknown
+	}
 	if err := decoder.Reset(io.MultiReader(header, data), pcm.WithIgnoreLength()); err != nil {
 		return recording{}, err
 	}
@@ -68,6 +74,7 @@ func openWAV(in *input) (recording, error) {
 		e = u8
 	}
 	rec, err := in.packed(decoder, stream.Format{Rate: float64(info.SampleRate), Channels: info.Channels}, e, declared, size)
+	rec.isIQ, rec.segments = chunks.kiwi || chunks.tuning != nil, chunks.tuning
 	if rec.atEnd = data.report; info.SourceFormat.Companded() {
 		rec.encoding, rec.ceiling = "8-bit "+info.SourceFormat.String(), 0
 	} else if e.class == 'i' && info.ValidBits > 1 {
@@ -76,23 +83,57 @@ func openWAV(in *input) (recording, error) {
 	return rec, err
 }
 
-// wavLayout returns the fields of a valid header that the decoder keeps to itself.
-func wavLayout(head []byte) (blockAlign, dataStart, dataSize int64) {
-	for at := int64(12); at+8 <= int64(len(head)); {
+// wavChunks is what the chunks before the samples say that the decoder keeps to itself.
+type wavChunks struct {
+	blockAlign, dataStart, dataSize int64
+
+	tuning []Segment // from an auxi chunk
+	kiwi   bool      // a KiwiSDR wrote it, with a time stamp and a data chunk for each block
+}
+
+// surveyWAV reads a valid header.
+func surveyWAV(head []byte) (c wavChunks) {
+	for at := int64(12); at+chunkHeadLen <= int64(len(head)); {
 		id, size := string(head[at:at+4]), int64(binary.LittleEndian.Uint32(head[at+4:]))
-		at += 8
-		switch {
+		at += chunkHeadLen
+		switch body := head[at:min(at+size, int64(len(head)))]; {
 		case id == "data":
-			return blockAlign, at, size
-		case id == "fmt " && at+14 <= int64(len(head)):
-			blockAlign = int64(binary.LittleEndian.Uint16(head[at+12:]))
+			c.dataStart, c.dataSize = at, size
+			return c
+		case id == "fmt " && len(body) >= 14:
+			c.blockAlign = int64(binary.LittleEndian.Uint16(body[12:]))
+		case id == "auxi":
+			c.tuning = parseAuxi(body)
+		case id == "kiwi":
+			c.kiwi = true
 		}
 		// Some programs leave out the byte that pads a chunk to an even size.
 		if at += size; size%2 == 1 && at < int64(len(head)) && head[at] < ' ' {
 			at++
 		}
 	}
-	return blockAlign, int64(len(head)), unknown
+	c.dataStart, c.dataSize = int64(len(head)), unknown
+	return c
+}
+
+// parseAuxi reads the chunk that SpectraVue defined and other radio programs write: the
+// times of the start and the stop as Windows keeps them, and then the frequency. It
+// returns nil for a chunk of that name with another layout, such as XML.
+func parseAuxi(body []byte) []Segment {
+	type systemTime struct{ Year, Month, _, Day, Hour, Minute, Second, Millisecond uint16 }
+	var auxi struct {
+		Start, _  systemTime
+		Frequency uint32
+	}
+	if _, err := binary.Decode(body, binary.LittleEndian, &auxi); err != nil || auxi.Start.Month > 12 || auxi.Start.Day > 31 {
+		return nil
+	}
+	s := Segment{Frequency: float64(auxi.Frequency)}
+	if t := auxi.Start; t.Month > 0 && t.Year <= 9999 {
+		s.Time = time.Date(int(t.Year), time.Month(t.Month), int(t.Day), int(t.Hour), int(t.Minute), int(t.Second), 0, time.UTC)
+		s.Time = s.Time.Add(time.Duration(t.Millisecond) * time.Millisecond)
+	}
+	return []Segment{s}
 }
 
 // explainWAV rewords the decoder's error for someone who holds the file.
@@ -120,8 +161,8 @@ func createWAV(out *output) (layout, error) {
 		return layout{}, fmt.Errorf("WAV holds integers of 8, 16, 24 or 32 bits, not %d", out.Bits)
 	case out.format.Rate == 0:
 		return layout{}, fmt.Errorf("%w, and WAV must state one", ErrNoRate)
-	case rate < 1 || rate > math.MaxInt32:
-		return layout{}, fmt.Errorf("WAV cannot state a rate of %g Hz; write SigMF or a raw format", out.format.Rate)
+	case rate > math.MaxInt32 || math.Abs(rate/out.format.Rate-1) > cmp.Or(out.RateTolerance, 1e-4):
+		return layout{}, fmt.Errorf("WAV cannot state a rate of %g Hz; write SigMF, CSV or a raw format", out.format.Rate)
 	case math.Abs(rate/out.format.Rate-1) > 1e-6:
 		out.warnings.add("WAV states whole rates only, so %g Hz is written as %.0f Hz", out.format.Rate, rate)
 	}

@@ -18,13 +18,16 @@ const (
 
 // A wavData is the bytes of a WAV file's samples. They end at the stated length
 // only if a chunk or the end of the file comes there. Otherwise the length is
-// stale, as after a crash, or has wrapped at 4 GiB, and they go on.
+// stale, as after a crash, or has wrapped at 4 GiB, and they go on. They also go on
+// in any later data chunk.
 type wavData struct {
 	r        *bufio.Reader
 	stated   int64 // bytes, or unknown
 	end      int64 // the next place at which they may end
+	start    int64 // of the present data chunk
 	at       int64
 	joined   bool // another file's header was met among them
+	ended    bool
 	warnings *warnings
 }
 
@@ -62,26 +65,48 @@ func endsSamples(next []byte, size int64) (padding int, ends bool) {
 }
 
 // length returns how many bytes reading will give from f, which holds size bytes
-// from the first sample on.
+// from the first sample on. It is unknown if there are more data chunks.
 func (d *wavData) length(f io.ReaderAt, size int64) int64 {
 	for end := d.end; end < size; end += wavWrap {
 		var next [wavPeek]byte
 		n, _ := f.ReadAt(next[:], end) // Reading meets any failure again.
 		if _, ends := endsSamples(next[:n], end); ends {
+			if hasDataChunk(f, end+end%2) {
+				return unknown
+			}
 			return end
 		}
 	}
 	return size
 }
 
-func (d *wavData) Read(b []byte) (int, error) {
-	if d.at == d.end {
-		next, _ := d.r.Peek(wavPeek)
-		if padding, ends := endsSamples(next, d.at); ends {
-			_, _ = d.r.Discard(padding) // It is in the buffer.
-			return 0, io.EOF
+// hasDataChunk reports whether one of the next few chunks in f holds samples.
+func hasDataChunk(f io.ReaderAt, at int64) bool {
+	const few = 16
+	for range few {
+		var next [wavPeek]byte
+		n, _ := f.ReadAt(next[:], at)
+		size := chunkLen(next[:n])
+		if size == 0 || string(next[:4]) == "data" {
+			return size != 0
 		}
-		d.end += wavWrap
+		at += size
+	}
+	return false
+}
+
+func (d *wavData) Read(b []byte) (int, error) {
+	for d.at == d.end && !d.ended {
+		next, _ := d.r.Peek(wavPeek)
+		if padding, ends := endsSamples(next, d.at-d.start); ends {
+			_, _ = d.r.Discard(padding) // It is in the buffer.
+			d.ended = !d.nextDataChunk()
+		} else {
+			d.end += wavWrap
+		}
+	}
+	if d.ended {
+		return 0, io.EOF
 	}
 	n, err := d.r.Read(b[:min(int64(len(b)), d.end-d.at)])
 	if (d.stated == unknown || d.at >= d.stated) && !d.joined {
@@ -92,7 +117,7 @@ func (d *wavData) Read(b []byte) (int, error) {
 	return n, err
 }
 
-// report warns of a wrong length, and of what is left after the samples.
+// report warns of a wrong length.
 func (d *wavData) report() {
 	if d.stated != unknown && d.at > d.stated {
 		d.warnings.add("its header states %d bytes of samples, but %d follow; all were read", d.stated, d.at)
@@ -100,18 +125,33 @@ func (d *wavData) report() {
 	if d.joined {
 		d.warnings.add("it holds another WAV header, which was read as samples; join recordings with sox, not cat")
 	}
+	if d.at < d.stated && d.start > 0 {
+		d.warnings.add("truncated: it ends within a data chunk")
+	}
+}
+
+// nextDataChunk passes over other chunks, and reports whether it has come to more
+// samples. If not, it warns of what is left that is no chunk.
+func (d *wavData) nextDataChunk() bool {
 	for {
 		next, _ := d.r.Peek(wavPeek)
 		size := chunkLen(next)
 		if isWAVStart(next) || size == 0 && len(next) > 0 {
 			d.warnings.trailing(isWAVStart(next))
-			return
+			return false
+		}
+		if size > 0 && view(next[:4]) == "data" {
+			d.start = d.at
+			d.end += int64(binary.LittleEndian.Uint32(next[4:]))
+			d.stated = d.end
+			_, _ = d.r.Discard(chunkHeadLen) // It is in the buffer.
+			return true
 		}
 		if n, _ := io.CopyN(io.Discard, d.r, size); size == 0 || n < size {
 			if n < size-1 && size <= longestChunk+chunkHeadLen {
 				d.warnings.trailing(false)
 			}
-			return
+			return false
 		}
 	}
 }

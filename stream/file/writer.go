@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,13 +22,25 @@ type WriterConfig struct {
 	Type string
 	// Bits asks WAV or SigMF for integer PCM of that depth, not 32-bit float.
 	Bits int
-	// Headroom puts the full scale of integer PCM so many dB above 1.
+	// Headroom puts the full scale of integer PCM, and of float WAV, so many dB above 1.
 	Headroom float64
+	// Level says what to do if the signal does not suit that scale.
+	Level Level
+	// RateTolerance is the fraction by which the rate may be rounded for WAV, which
+	// states whole numbers. The default is 100 parts in a million, as a crystal is off.
+	RateTolerance float64
+	// Start is the time of the first frame, in seconds. Only a table keeps it.
+	Start float64
+	// FillGaps repeats the frame before a gap, to keep the time in a type that cannot
+	// mark one. By default the frames are joined.
+	FillGaps bool
 	// Names are the channels' names, for a type that keeps them.
 	Names []string
 	// Segments say when and at what frequency the frames were sampled, and where
 	// some are missing. Only SigMF keeps them.
 	Segments []Segment
+	// Metadata is carried over from another SigMF recording. Only SigMF keeps it.
+	Metadata Metadata
 	// InPlace writes at the path from the start and keeps the header up to
 	// date, so that a crash or a full disk leaves a recording that opens. By
 	// default a file is written beside the path and renamed by Close.
@@ -36,20 +49,43 @@ type WriterConfig struct {
 	NoOverwrite bool
 }
 
-// A Writer is a recording as a [stream.Sink]. It does no buffering, so write
+// IntegerBits returns the depth of the integer PCM that c asks for, or 0 if it asks for
+// none. c.Type must be set.
+func (c WriterConfig) IntegerBits() int {
+	if e := fileTypes[c.Type].encoding; e.class == 'i' || e.class == 'u' {
+		return 8 * e.size
+	}
+	return c.Bits
+}
+
+// Wide reports whether c asks for more digits than float32 has, and so for what
+// [Writer.WriteExact] gives. c.Type must be set.
+func (c WriterConfig) Wide() bool {
+	return c.Type == "csv" || c.Type == "tsv" || c.Bits == 32 || fileTypes[c.Type].encoding.wide()
+}
+
+// A Writer is a recording as a [stream.GapSink]. It does no buffering, so write
 // blocks rather than single frames.
 type Writer struct {
 	output
 	layout
-	dst     io.Writer
-	target  *target // nil if the caller owns dst
-	gain    float64
-	buf     []byte
-	frames  int64
-	size    int64 // bytes in the header and the whole frames
-	clipped int64
-	err     error // the first failure
-	closed  bool
+	dst    io.Writer
+	target *target // nil if the caller owns dst
+	buf    []byte
+
+	gain      float64
+	stored    encoding   // of the values in the file, which differs while they are held
+	held      bool       // values are stored as floats until Close has chosen their scale
+	floatPeak float64    // of held values that stay floats
+	quantizer *quantizer // nil unless it is integer PCM
+
+	frames int64
+	size   int64     // bytes in the header and the whole frames
+	lost   int64     // frames in the gaps so far
+	filled int64     // of those, how many have been filled in
+	last   []float64 // the last frame, if gaps are filled
+	err    error     // the first failure
+	closed bool
 }
 
 // An output is what a type is asked to write.
@@ -96,6 +132,12 @@ func Create(path string, format stream.Format, cfg WriterConfig) (*Writer, error
 			return nil, fail(w.meta.path, err)
 		}
 	}
+	if w.held = cfg.Level == FittedLevel && w.target.beside && (w.quantizer != nil || w.Type == "wav"); w.held {
+		w.stored = f32
+		if w.encoding.wide() {
+			w.stored = f64
+		}
+	}
 	return w.start(w.target)
 }
 
@@ -113,7 +155,7 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	if cfg.Type, err = typeOf(cfg.Type, path); err != nil {
 		return nil, err
 	}
-	w := &Writer{output: output{WriterConfig: cfg, path: path, format: format}, gain: math.Pow(10, -cfg.Headroom/20)}
+	w := &Writer{output: output{WriterConfig: cfg, path: path, format: format}, gain: 1}
 	create := fileTypes[cfg.Type].create
 	switch err = checkFormat(format); {
 	case err != nil:
@@ -131,9 +173,18 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	if err != nil {
 		return nil, fail(path, err)
 	}
-	valueSize := w.encoding.size
+	valueSize := f64.size
 	if w.separator != 0 {
 		valueSize = maxCellLen
+	}
+	if w.stored = w.encoding; cfg.IntegerBits() != 0 {
+		w.quantizer = newQuantizer(w.encoding, format.FrameLen())
+	}
+	if w.quantizer != nil || cfg.Type == "wav" {
+		w.gain = math.Pow(10, -cfg.Headroom/20)
+	}
+	if cfg.FillGaps && !w.MarksGaps() {
+		w.last = make([]float64, format.FrameLen())
 	}
 	w.buf = make([]byte, 0, blockLen*valueSize)
 	return w, nil
@@ -161,7 +212,12 @@ func (w *Writer) start(dst io.Writer) (*Writer, error) {
 }
 
 // Write implements [stream.Sink]. After one failure, every Write fails.
-func (w *Writer) Write(src []float32) error {
+func (w *Writer) Write(src []float32) error { return write(w, src) }
+
+// WriteExact is like Write for values with more digits, such as those of [Reader.Exact].
+func (w *Writer) WriteExact(src []float64) error { return write(w, src) }
+
+func write[T float32 | float64](w *Writer, src []T) error {
 	frameLen := w.format.FrameLen()
 	switch {
 	case w.closed:
@@ -170,14 +226,22 @@ func (w *Writer) Write(src []float32) error {
 		return w.err
 	case len(src)%frameLen != 0:
 		return fail(w.path, fmt.Errorf("%d values are not whole frames of %d", len(src), frameLen))
+	case len(src) == 0:
+		return nil
 	}
 	var err error
-	if w.meta != nil && len(src) > 0 {
+	if w.meta != nil {
+		w.meta.lost = w.lost
 		err = w.meta.markCaptures(w.frames, int64(len(src)/frameLen), &w.warnings)
+	} else if w.last != nil {
+		err = w.fillGap()
+		for i, x := range src[len(src)-frameLen:] {
+			w.last[i] = float64(x)
+		}
 	}
 	for len(src) > 0 && err == nil {
 		n := min(len(src), blockLen/frameLen*frameLen)
-		err = w.writeBlock(src[:n])
+		err = writeBlock(w, src[:n])
 		src = src[n:]
 	}
 	if err == nil && w.InPlace {
@@ -189,25 +253,44 @@ func (w *Writer) Write(src []float32) error {
 	return w.err
 }
 
-func (w *Writer) writeBlock(src []float32) error {
+func writeBlock[T float32 | float64](w *Writer, src []T) error {
 	if w.separator != 0 {
-		b := w.appendRows(w.buf, src, w.frames)
+		b := appendRows(w, src)
 		n, err := w.dst.Write(b)
 		w.frames += int64(bytes.Count(b[:n], []byte("\n")))
 		w.size += int64(bytes.LastIndexByte(b[:n], '\n') + 1)
 		return err
 	}
-	b := bytesOf(src)
-	if w.encoding != native {
-		var clipped int
-		b, clipped = encode(w.buf, src, w.encoding, w.gain)
-		w.clipped += int64(clipped)
+	var b []byte
+	if singles, ok := any(src).([]float32); ok && w.stored == native && w.gain == 1 && !w.held {
+		b = bytesOf(singles)
+	} else {
+		b = encode(w, src, w.gain)
 	}
 	n, err := w.dst.Write(b)
-	frameSize := w.format.FrameLen() * w.encoding.size
+	frameSize := w.format.FrameLen() * w.stored.size
 	w.frames += int64(n / frameSize)
 	w.size += int64(n - n%frameSize)
+	if err == nil && w.quantizer != nil && !w.held && w.quantizer.startsClipped() {
+		return w.checkLevel()
+	}
 	return err
+}
+
+// freeFill is how many frames may be filled in even if they outnumber the true ones.
+const freeFill = 1 << 16
+
+// fillGap repeats the last frame for each that has been lost since.
+func (w *Writer) fillGap() error {
+	if w.lost > max(freeFill, w.frames-w.filled) {
+		return fmt.Errorf("%s cannot mark a gap, and %d missing samples are too many to fill in; write SigMF or CSV", w.Type, w.lost)
+	}
+	for ; w.filled < w.lost; w.filled++ {
+		if err := writeBlock(w, w.last); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (w *Writer) seekable() bool { return w.target != nil && w.target.regular }
@@ -220,24 +303,39 @@ func (w *Writer) updateHeader() error {
 	return err
 }
 
-// MarkGap records that so many frames were lost before the next one written.
-// Only SigMF can hold that; the result says whether this recording does. Frames
-// lost before the first or after the last are not a gap.
-func (w *Writer) MarkGap(lost int64) bool {
-	if w.meta != nil && w.frames > 0 {
-		w.meta.lost += max(lost, 0)
+// Gap implements [stream.GapSink]. Frames lost before the first or after the last
+// are not a gap.
+func (w *Writer) Gap(lost int64) {
+	if w.frames > 0 {
+		w.lost += max(lost, 0)
 	}
-	return w.meta != nil
 }
 
-// Gap implements [stream.GapSink].
-func (w *Writer) Gap(lost int64) { w.MarkGap(lost) }
+// MarksGaps reports whether the recording can say where frames are missing. SigMF
+// starts a capture there, and a table's times leap.
+func (w *Writer) MarksGaps() bool { return w.meta != nil || w.separator != 0 && w.format.Rate > 0 }
+
+// Annotate adds an annotation, at any time before Close and in any order. Only SigMF
+// keeps it.
+func (w *Writer) Annotate(a Annotation) {
+	if w.meta != nil {
+		w.meta.annotations = append(w.meta.annotations, a)
+	}
+}
+
+// Headroom returns that of the recording, in dB. With [FittedLevel], ask after Close.
+func (w *Writer) Headroom() float64 { return w.WriterConfig.Headroom }
 
 // Frames returns the number of frames written.
 func (w *Writer) Frames() int64 { return w.frames }
 
 // Clipped returns the number of values that integer PCM could not hold.
-func (w *Writer) Clipped() int64 { return w.clipped }
+func (w *Writer) Clipped() int64 {
+	if w.quantizer == nil {
+		return 0
+	}
+	return w.quantizer.clipped
+}
 
 // Warnings returns what the type could not record, such as a fractional rate.
 func (w *Writer) Warnings() []string { return slices.Clone(w.warnings) }
@@ -249,11 +347,16 @@ func (w *Writer) Close() error {
 		w.Abort()
 		return w.err
 	}
-	w.closed = true
-	if w.target == nil {
-		return nil
+	var err error
+	if w.held {
+		err = w.fitLevel()
 	}
-	if err := w.finish(); err != nil {
+	if err = cmp.Or(err, w.checkLevel()); err != nil {
+		w.Abort()
+	} else if w.closed = true; w.target != nil {
+		err = w.finish()
+	}
+	if err != nil {
 		w.err = fail(w.path, err)
 	}
 	return w.err
@@ -285,6 +388,9 @@ func (w *Writer) finish() error {
 			size += size % 2
 		}
 		err = errors.Join(w.target.Truncate(size), w.updateHeader())
+	}
+	if w.meta != nil {
+		err = errors.Join(err, w.meta.writeAnnotations(w.frames))
 	}
 	if err == nil || !w.target.beside {
 		err = errors.Join(err, w.target.commit())
