@@ -21,13 +21,15 @@ const tallyMemory = 1024
 // A Reference is a pattern that is known to be sent over and over. It never
 // changes, so equalizers may share one.
 type Reference struct {
-	period   []complex64        // at zero mean and unit power; nil for a long PRBS
-	prbs     constellation.PRBS // if it is too long to store
-	complex  bool
-	alphabet constellation.Alphabet // if its points are one's
-	lift     complex128             // its mean, from the centre of that alphabet
-	points   []complex64            // the values that it takes, if they are few
-	sure     float64                // the error's power below which no other is nearer
+	period  []complex64        // at zero mean and unit power; nil for a long PRBS
+	prbs    constellation.PRBS // if it is too long to store
+	complex bool
+	// eitherSign says that generators send the pattern in both polarities.
+	eitherSign bool
+	alphabet   constellation.Alphabet // if its points are one's
+	lift       complex128             // its mean, from the centre of that alphabet
+	points     []complex64            // the values that it takes, if they are few
+	sure       float64                // the error's power below which no other is nearer
 }
 
 // NewReference returns the reference for one period of symbols, from any start
@@ -62,11 +64,14 @@ func NewReference[T Sample](period []T) (*Reference, error) {
 // PRBS returns the reference for a pseudorandom binary sequence, with 1 for a
 // one and -1 for a zero. PRBS23 and PRBS31 are too long to search, and are found
 // from blind decisions, so the eye must first open without them.
+//
+// Generators send PRBS15, PRBS23 and PRBS31 in either polarity. A real output then
+// keeps the polarity of the input, and an I/Q output has that of ITU-T O.150.
 func PRBS(p constellation.PRBS) (*Reference, error) {
 	if far, _ := p.Lags(); far == 0 {
 		return nil, refuse("there is no sequence of order %d; use 7, 9, 11, 15, 23 or 31", p)
 	}
-	r := &Reference{prbs: p, points: []complex64{-1, 1}}
+	r := &Reference{prbs: p, eitherSign: p.SentInverted(), points: []complex64{-1, 1}}
 	if p.Period() <= MaxPeriod {
 		bits := make([]uint8, p.Period())
 		p.Fill(bits)
@@ -114,10 +119,19 @@ type cursor struct {
 	averaged int    // errors in Power
 	at       int    // in the period
 	bits     uint32 // or the next ones of a long PRBS, the first lowest
+	negated  bool   // the symbols have the other polarity
 }
 
 // next returns the symbol at the cursor, and moves on.
 func (c *cursor) next() complex128 {
+	if c.negated {
+		return -c.advance()
+	}
+	return c.advance()
+}
+
+// advance returns the stored symbol or the register's at the cursor, and moves on.
+func (c *cursor) advance() complex128 {
 	if c.period == nil {
 		far, near := c.prbs.Lags()
 		bit := c.bits & 1

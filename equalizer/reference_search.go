@@ -130,6 +130,12 @@ func (t *trainer[T]) fitKnown(c cursor) bool {
 	if !t.explains(mse, foundReference) {
 		return false
 	}
+	if mainTap := t.linear.W[adapt.Largest(t.linear.W)]; c.eitherSign && vec.Width[T]() == 1 && real(vec.Complex(mainTap)) < 0 {
+		c.negated = !c.negated // The filter would invert what is on the wire.
+		t.first.pattern = c
+		t.fillKnown(c, 0)
+		t.fitLinear()
+	}
 	f := t.linear
 	if t.past > 0 {
 		t.filter.At = min(max(f.At+adapt.Largest(f.W)%t.Taps-t.Taps/postcursorShare, 0), t.Taps)

@@ -71,10 +71,28 @@ func TestEveryPRBSIsFoundAndItsErrorsAreCounted(t *testing.T) {
 				flawed[n] *= -1
 			}
 			y, e := equalize(t, equalizer.Config{Reference: reference}, hear(flawed, taps(-0.35, -1, 0.45, -0.25), 25, 0))
-			assert.InDelta(t, 1, real(requireRecovered(t, flawed, y, -22).Gain), 0.03)
+			gain := 1.0 // The reference undoes the channel's inversion,
+			if p.SentInverted() {
+				gain = -1 // unless the generator may have made it.
+			}
+			assert.InDelta(t, gain, real(requireRecovered(t, flawed, y, -22).Gain), 0.03)
 			assert.EqualValues(t, 12, e.Status().Reference.Errors)
 			assert.Greater(t, e.Status().Reference.Symbols, int64(12000))
 		})
+	}
+}
+
+func TestALongPRBSKeepsThePolarityOnTheWire(t *testing.T) {
+	for _, p := range []constellation.PRBS{constellation.PRBS15, constellation.PRBS31} {
+		reference, err := equalizer.PRBS(p)
+		require.NoError(t, err)
+		standard := prbsOf(p, 208000)[200000:]
+		for _, sent := range [][]float32{standard, plus(standard, -2, standard)} {
+			bothWays(t, func(t *testing.T, run runner[float32]) {
+				y, _ := run(t, equalizer.Config{Reference: reference}, hear(sent, taps(0.35, 1, -0.3), 25, 0))
+				assert.InDelta(t, 1, real(requireRecovered(t, sent, y, -20).Gain), 0.03)
+			})
+		}
 	}
 }
 
