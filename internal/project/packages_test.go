@@ -36,7 +36,6 @@ var confined = map[string][]string{
 	"periph.io/":             {"internal/cli", "hw", "hw/hwtest"},
 	"github.com/spf13/":      {"internal/cli"},
 	"gonum.org/v1/plot":      {"internal/cli", "internal/report", "internal/monitor"},
-	"github.com/mewkiz/":     {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
 	"github.com/tphakala/":   {"internal/cli", "internal/report", "internal/monitor", "pipeline", "stream/file"},
 	"github.com/prometheus/": nil,
 	"net/http":               {"internal/cli", "internal/monitor"},

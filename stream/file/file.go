@@ -6,8 +6,8 @@
 // that start with c hold I/Q pairs.
 //
 // Integer PCM is scaled so that full scale is 1. Memory does not grow with a
-// recording's length, and once one is open only FLAC allocates, and a table whose
-// date changes.
+// recording's length, and once one is open little allocates: a table when its date
+// changes, and a compressed variable.
 package file
 
 import (

@@ -1,13 +1,12 @@
 package file
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-
-	"github.com/mewkiz/flac/frame"
 
 	"github.com/deconv/deconv/stream"
 )
@@ -16,7 +15,7 @@ const (
 	flacMagic   = "fLaC"
 	flacInfoLen = 34 // bytes
 	minFLACBits = 4
-	maxFLACBits = 24 // the decoder's limit
+	maxFLACBits = 24 // which a float32 holds
 )
 
 var errFLACHeader = errors.New("the FLAC header is damaged or cut short")
@@ -24,19 +23,32 @@ var errFLACHeader = errors.New("the FLAC header is damaged or cut short")
 // A flacInfo is what the stream information block says of the samples.
 type flacInfo struct {
 	rate, channels int
+	largestBlock   int // frames
 	bits           uint8
 	frames         int64 // 0 if unknown
 }
 
-// A flacReader decodes FLAC. Unlike the other readers it allocates as it goes,
-// within the decoder.
+// A flacReader decodes FLAC.
 type flacReader struct {
 	in     *input
 	info   flacInfo
 	scale  float32
-	block  []*frame.Subframe // one for each channel
-	next   int               // the first frame of block not yet delivered
-	frames int64             // decoded so far
+	block  flacBlock
+	size   int   // of that block, in bytes
+	next   int   // its first frame that has not been delivered
+	frames int64 // decoded so far
+}
+
+func newFLACReader(in *input, info flacInfo, scale float32) *flacReader {
+	// A block is decoded where it lies in the buffer. No encoder makes one that is
+	// twice the size of its samples.
+	const spare = 1 << 18
+	in.Reader = bufio.NewReaderSize(in.Reader, spare+2*info.largestBlock*info.channels*int(info.bits+7)/8)
+	f := &flacReader{in: in, info: info, scale: scale}
+	for range info.channels {
+		f.block.padded = append(f.block.padded, make([]int32, maxFLACOrder, maxFLACOrder+info.largestBlock))
+	}
+	return f
 }
 
 func openFLAC(in *input) (recording, error) {
@@ -59,7 +71,7 @@ func openFLAC(in *input) (recording, error) {
 			}
 			in.reportRest(flacMagic)
 		},
-		read: (&flacReader{in: in, info: info, scale: float32(step)}).read,
+		read: newFLACReader(in, info, float32(step)).read,
 	}
 	if rec.frames == 0 {
 		rec.frames = unknown
@@ -68,8 +80,6 @@ func openFLAC(in *input) (recording, error) {
 }
 
 // readFLACHeader parses the stream information and skips all other metadata.
-// The decoder's own parser trusts their sizes, and links Go's cryptography, which
-// a board's binary has no room for.
 func readFLACHeader(in *input) (info flacInfo, err error) {
 	if id3, _ := in.Peek(10); len(id3) == 10 && string(id3[:3]) == "ID3" {
 		size := 0
@@ -93,6 +103,7 @@ func readFLACHeader(in *input) (info flacInfo, err error) {
 		if last = b[0]&0x80 != 0; first {
 			word := binary.BigEndian.Uint64(b[4+10:]) // after the bounds on the sizes of blocks
 			info = flacInfo{rate: int(word >> 44), channels: int(word>>41&7) + 1, bits: uint8(word>>36&31) + 1, frames: int64(word & (1<<36 - 1))}
+			info.largestBlock = int(binary.BigEndian.Uint16(b[4+2:]))
 			if b[0]&0x7F != 0 || size < flacInfoLen || info.rate == 0 || info.bits < minFLACBits {
 				return info, errFLACHeader
 			}
@@ -104,21 +115,28 @@ func readFLACHeader(in *input) (info flacInfo, err error) {
 	return info, nil
 }
 
-func (f *flacReader) read(dst []float32) (int, error) {
-	for f.block == nil || f.next == len(f.block[0].Samples) {
-		if err := f.advance(); err != nil {
-			return 0, err
+func (f *flacReader) read(dst []float32) (n int, err error) {
+	channels := f.info.channels
+	for n < len(dst) {
+		if f.next >= f.block.frames {
+			if n > 0 && f.in.Buffered() < 2*f.size { // The next block may not have arrived.
+				break
+			}
+			if err := f.advance(); err != nil {
+				return n, err
+			}
 		}
-	}
-	channels := len(f.block)
-	frames := min(len(dst)/channels, len(f.block[0].Samples)-f.next)
-	for c, channel := range f.block {
-		for i, count := range channel.Samples[f.next:][:frames] {
-			dst[i*channels+c] = float32(count) * f.scale
+		frames := min((len(dst)-n)/channels, f.block.frames-f.next)
+		for c := range channels {
+			out, scale := dst[n+c:], f.scale
+			for i, count := range f.block.channel(c)[f.next:][:frames] {
+				out[i*channels] = float32(count) * scale
+			}
 		}
+		f.next += frames
+		n += frames * channels
 	}
-	f.next += frames
-	return frames * channels, nil
+	return n, nil
 }
 
 // advance decodes the next block.
@@ -148,36 +166,26 @@ func (f *flacReader) advance() error {
 	return io.EOF
 }
 
-func (f *flacReader) decodeBlock() (err error) {
-	errDamaged := errors.New("the FLAC data is damaged")
-	defer func() {
-		if recover() != nil { // The decoder uses a block's fields before it reaches their checksum.
-			err = errDamaged
+// decodeBlock decodes the block that the buffer starts with. Its length shows only when it
+// has been decoded, so that is tried again with more bytes for as long as they run out.
+func (f *flacReader) decodeBlock() error {
+	for wanted := max(f.size, 1); ; {
+		_, readErr := f.in.Peek(wanted)
+		data, _ := f.in.Peek(f.in.Buffered())
+		size, err := f.block.decode(data, uint(f.info.bits))
+		switch {
+		case err == nil:
+			_, _ = f.in.Discard(size) // It is in the buffer.
+			f.size, f.next = size, 0
+			f.frames += int64(f.block.frames)
+			return nil
+		case !isEnd(err):
+			return err
+		case readErr != nil:
+			return readErr
+		case len(data) == f.in.Size():
+			return errFLACDamaged
 		}
-	}()
-	r, quiet := io.Reader(f.in), newQuietBlock(f.in.Reader)
-	if quiet != nil {
-		r = quiet
+		wanted = min(len(data)+len(data)/4+1, f.in.Size())
 	}
-	block, err := frame.New(r)
-	if err != nil {
-		return err
-	}
-	if block.BitsPerSample == 0 {
-		block.BitsPerSample = f.info.bits
-	}
-	if block.BitsPerSample != f.info.bits || block.Channels.Count() != f.info.channels {
-		return errors.New("the FLAC stream changes its depth or channels")
-	}
-	if err := block.Parse(); err != nil && (quiet == nil || quiet.crc != 0 || isEnd(err)) {
-		return err
-	}
-	for _, channel := range block.Subframes {
-		if len(channel.Samples) != int(block.BlockSize) {
-			return errDamaged
-		}
-	}
-	f.block, f.next = block.Subframes, 0
-	f.frames += int64(block.BlockSize)
-	return nil
 }

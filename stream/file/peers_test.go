@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"log"
+	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,22 +66,42 @@ func TestFLACFaults(t *testing.T) {
 	require.ErrorContains(t, readBytes("", b).err, "after sample 8192")
 }
 
-func TestFLACIsQuietAtEveryRate(t *testing.T) {
-	var logged bytes.Buffer
-	defer log.SetOutput(log.Writer())
-	log.SetOutput(&logged)
-	values := counts(150*4096+77, 8) // The blocks' numbers outgrow a byte, and the last states its size.
-	for _, rate := range []float64{24000, 176400} {
-		dir := filepath.Dir(save(t, "in.wav", stream.Format{Rate: rate, Channels: 1}, WriterConfig{Bits: 8}, values))
-		outside(t, dir, "sox", "in.wav", "x.flac")
-		b := load(t, filepath.Join(dir, "x.flac"))
-		got := readBytes("", b)
-		require.NoError(t, got.err)
-		assert.True(t, slices.Equal(values, got.values))
-		b[10000] ^= 1
-		require.ErrorContains(t, readBytes("", b).err, "cannot be decoded")
+func TestFLACInEveryCoding(t *testing.T) {
+	// Silence, a tone, full-scale noise and counts with wasted bits each get another coding.
+	const part = 5000
+	noise, coarse := counts(2*part, 24), counts(2*part, 6)
+	var values []float32
+	for i := range 2 * part {
+		tone := math.Round(math.Sin(0.03*float64(i/2))*(3e6+2e5*float64(i%2))+1e3*float64(noise[i])) / (1 << 23)
+		values = append(values, float32(tone))
 	}
-	assert.Empty(t, logged.String())
+	values = slices.Concat(make([]float32, 2*part), values, noise, coarse[:2*part-154])
+	dir := filepath.Dir(save(t, "in.wav", stream.Format{Rate: 12345, Channels: 2}, WriterConfig{Bits: 24}, values))
+	for _, options := range []string{
+		"-compression_level 0 -ch_mode left_side", "-compression_level 5 -ch_mode right_side -frame_size 16",
+		"-compression_level 8 -ch_mode mid_side -frame_size 192", "-compression_level 12 -min_prediction_order 32 -frame_size 20000",
+	} {
+		b := outside(t, dir, "ffmpeg", slices.Concat(strings.Fields("-i in.wav"), strings.Fields(options), strings.Fields("-f flac -"))...)
+		for _, r := range []io.Reader{bytes.NewReader(b), iotest.OneByteReader(bytes.NewReader(b))} {
+			got := drain(NewReader(r, ReaderConfig{Type: "flac"}))
+			require.NoError(t, got.err, options)
+			assert.True(t, slices.Equal(values, got.values), options)
+			assert.Empty(t, got.warnings, options)
+		}
+	}
+}
+
+func TestRiceCodesOfAnyLengthAndTheirEscape(t *testing.T) {
+	// Two partitions: 200 and -1 with a remainder of one bit, and then 3 and -4 as plain numbers.
+	text := "00" + "0001" + "0001" + strings.Repeat("0", 200) + "10" + "11" + "1111" + "00011" + "011" + "100"
+	var b flacBlock
+	for digits := range slices.Chunk([]byte(text+"0000000"), 8) {
+		value, _ := strconv.ParseUint(string(digits), 2, 8)
+		b.bytes = append(b.bytes, byte(value))
+	}
+	got := make([]int32, 4)
+	require.True(t, b.readResidual(got, 0))
+	assert.Equal(t, []int32{200, -1, 3, -4}, got)
 }
 
 func TestDireWolfOpensPCM(t *testing.T) {

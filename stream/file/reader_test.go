@@ -340,20 +340,3 @@ func checkSpool(t *testing.T, values []float32) {
 	require.NoError(t, s.Close())
 	assert.Empty(t, folderList(t, temp))
 }
-
-func BenchmarkRead(b *testing.B) {
-	values := counts(1<<18, 16)
-	for _, typ := range []string{"f32", "s16", "s24", "f64", "csv"} {
-		b.Run(typ, func(b *testing.B) {
-			data := load(b, save(b, "x."+typ, mono, WriterConfig{}, values))
-			b.SetBytes(int64(len(data)))
-			for b.Loop() {
-				r, err := NewReader(bytes.NewReader(data), ReaderConfig{Type: typ})
-				require.NoError(b, err)
-				_, err = stream.Copy(b.Context(), stream.SinkFunc(func([]float32) error { return nil }), r)
-				require.NoError(b, err)
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(len(values)), "ns/sample")
-		})
-	}
-}
