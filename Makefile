@@ -69,7 +69,7 @@ $(page)/node_modules: $(page)/package-lock.json
 test-page: $(page)/node_modules ## Type-check and lint the live page, and drive it in a browser (needs npm and chromium)
 	npm run --prefix $(page) check
 	go build -o bin/ ./cmd/deconv
-	DECONV=bin/deconv node --test $(page)/page.test.js
+	DECONV=bin/deconv node --test --test-timeout=180000 $(page)/page.test.js
 
 cross: $(BOARDS:%=binary-%) binary-linux-amd64 ## Build static Linux binaries as bin/PLATFORM/deconv
 

@@ -23,6 +23,7 @@ const (
 	LostClock
 	NoReference
 	FewImpacts
+	ClosedEye
 )
 
 var causes = map[Cause]string{
@@ -43,6 +44,7 @@ var causes = map[Cause]string{
 	NoReference:      "the reference is not found in the input",
 	LostClock:        "there is no symbol clock, as after a burst or in a fade",
 	FewImpacts:       "the output has impacts, but too few or too irregular to be told from stray ones",
+	ClosedEye:        "there is a symbol clock, but no filter that was tried opens the eye",
 	NoCarrier:        "no carrier is found",
 }
 

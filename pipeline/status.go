@@ -20,6 +20,8 @@ type Status struct {
 	Signal Signal
 	// Fitted says that the verdict is that of an offline fit, which saw the whole input.
 	Fitted bool
+	// Ended says that the input has ended.
+	Ended bool
 
 	// Inputs counts the frames that have been written.
 	Inputs int64
@@ -63,7 +65,7 @@ func (s Status) ReferenceSNR() (float64, bool) {
 func (r *Receiver) Status() Status {
 	e := r.config.Equalizer
 	s := Status{
-		Signal: r.signal, Inputs: r.inputs, InputsPerOutput: r.layout.step, Sources: e.Sources,
+		Signal: r.signal, Ended: r.flushed, Inputs: r.inputs, InputsPerOutput: r.layout.step, Sources: e.Sources,
 		WidelyLinear: e.WidelyLinear, HasFeedback: e.Feedback, HasReference: e.Reference != nil, Diagnosis: r.diagnosis,
 		HasFrontEnd: r.signal.isTuned(), FrontEnd: r.front.status(), Track: r.front.track,
 	}

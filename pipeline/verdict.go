@@ -94,6 +94,8 @@ func (e evidence) equalizerCause() Cause {
 		return UnsuitedFilter
 	case state == equalizer.Gaussian && e.kurtosis > plainKurtosis:
 		return FewImpacts
+	case state == equalizer.Gaussian && e.stages.ClockLocked:
+		return ClosedEye
 	case state == equalizer.Gaussian:
 		return OnlyNoise
 	case state == equalizer.Correlated && e.signal.Clocked:

@@ -8,12 +8,21 @@ import (
 	"github.com/deconv/deconv/constellation"
 )
 
+// mostShare is the share of locked outputs from which a verdict speaks for the whole input.
+const mostShare = 0.75
+
 // Words says whether a source was recovered and, if not, why. It is a sentence
 // without its full stop, so that advice can follow.
 func (s Status) Words() string {
 	switch {
+	case s.Locked() && s.Ended && s.LockedShare() < mostShare:
+		return fmt.Sprintf("Locked: %s; that holds for %.0f %% of the input", s.recovered(), 100*s.LockedShare())
 	case s.Locked():
 		return "Locked: " + s.recovered()
+	case !s.Ended && s.LockedOutputs > 0:
+		return fmt.Sprintf("The lock is lost: %v", s.Cause)
+	case !s.Ended:
+		return fmt.Sprintf("Not locked yet: %v", s.Cause)
 	case s.LockedShare() >= notableShare:
 		return fmt.Sprintf("Locked for %.0f %% of the input, but not at its end, where %v", 100*s.LockedShare(), s.Cause)
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,24 +17,22 @@ import (
 	"github.com/deconv/deconv/internal/report"
 )
 
-const (
-	// servingProcessors keeps a Go processor free for the sampling thread, beside
-	// those of the command, the server and the collector.
-	servingProcessors = 4
-	// blockedAfter is how long a command may stay away from its input before the page says so.
-	blockedAfter = time.Second
-)
+// servingProcessors keeps a Go processor free for the sampling thread, beside
+// those of the command, the server and the collector.
+const servingProcessors = 4
 
 // An httpFlag is --http. Without it, its methods do nothing. Call listen before
 // the input is opened, defer close, and call show before the input is read.
 type httpFlag struct {
 	cmd     *cobra.Command
 	address netip.AddrPort
-	server  *monitor.Server
+	server  *monitor.Server // nil unless it is serving
+	in      *input          // nil until it is shown
 }
 
 func addHTTPFlag(cmd *cobra.Command) *httpFlag {
 	f := &httpFlag{cmd: cmd}
+	cmd.PostRun = func(*cobra.Command, []string) { f.serveResult() }
 	defer flagGroup(cmd, liveGroup)()
 	cmd.Flags().Var(f, "http", "serve a live page, /status and /metrics at this port on loopback, or at IP:PORT; there is no login")
 	return f
@@ -73,10 +70,31 @@ func (f *httpFlag) listen() (err error) {
 	return nil
 }
 
+// close stops the server, once an open page has seen the input end. A recording is
+// over too soon to be watched, so its server is left for serveResult.
 func (f *httpFlag) close() {
-	if f.server != nil {
-		f.server.Close()
+	if f.server == nil {
+		return
 	}
+	if f.in != nil && f.in.share().ended {
+		f.in.share().release()
+		if !f.in.endless {
+			return
+		}
+		f.server.Linger()
+	}
+	f.server.Close()
+	f.server = nil
+}
+
+// serveResult keeps a recording's result on the page until a signal comes.
+func (f *httpFlag) serveResult() {
+	if f.server == nil {
+		return
+	}
+	fmt.Fprintf(f.cmd.ErrOrStderr(), "The result stays at %s until you press Ctrl-C. To watch a recording play, give --realtime.\n", f.server.URL())
+	<-f.cmd.Context().Done()
+	f.server.Close()
 }
 
 // A display is what a command shows. Each function is called between two blocks,
@@ -99,6 +117,7 @@ func (f *httpFlag) show(in *input, d display) {
 	if runtime.GOMAXPROCS(0) < servingProcessors {
 		runtime.GOMAXPROCS(servingProcessors)
 	}
+	f.in = in
 	v := &viewer{display: d, in: in, source: in.share(), seen: time.Now(), reading: monitor.Reading{Headline: "Starting", Tone: monitor.Neutral}}
 	subject := monitor.Subject{Command: f.cmd.Name(), Input: pictureName(in.name), Version: buildVersion(), Read: v.read}
 	if !slices.Equal(in.names, []string{"0"}) {
@@ -114,63 +133,4 @@ func (f *httpFlag) show(in *input, d display) {
 	if !in.statusJSON { // which has standard error to itself
 		fmt.Fprintf(f.cmd.ErrOrStderr(), "The live page is at %s\n", f.server.URL())
 	}
-}
-
-// A viewer takes a display's snapshots, and keeps the last for when it can have no other.
-type viewer struct {
-	display
-	in     *input
-	source *sharedSource
-
-	seen    time.Time
-	reading monitor.Reading
-	plot    func() []report.Figure
-}
-
-func (v *viewer) read() monitor.Reading {
-	fresh := v.source.look(func() {
-		var summary any
-		summary, v.reading = v.display.read()
-		if v.seen = time.Now(); summary != nil {
-			v.reading.Summary, _ = json.Marshal(summary) // Without one, /status says so.
-		}
-	})
-	r, timing := v.reading, v.in.timing(v.source.frames.Load())
-	if !fresh || r.Summary == nil {
-		r.Summary = withTiming(r.Summary, timing)
-	}
-	r.Gauges = slices.Concat(r.Gauges, v.in.gauges(timing))
-	switch away := time.Since(v.seen); {
-	case away > blockedAfter:
-		r.Headline, r.Tone = "Blocked", monitor.Bad
-		r.Verdict = fmt.Sprintf("No samples have been taken from the input for %.0f s; check whatever reads the output.", away.Seconds())
-	case timing.Stalled > 0:
-		r.Headline, r.Tone = "Stalled", monitor.Bad
-		r.Verdict = fmt.Sprintf("The input has given nothing for %.0f s.", timing.Stalled)
-	}
-	return r
-}
-
-// withTiming returns a summary, which may be nil, with the timing keys as they are now.
-func withTiming(summary json.RawMessage, timing timingSummary) json.RawMessage {
-	keys := map[string]json.RawMessage{}
-	now, _ := json.Marshal(timing)
-	_, _ = json.Unmarshal(summary, &keys), json.Unmarshal(now, &keys)
-	summary, _ = json.Marshal(keys)
-	return summary
-}
-
-func (v *viewer) figures() []report.Figure {
-	if v.source.look(func() { v.plot = v.display.figures() }); v.plot == nil {
-		return nil
-	}
-	return v.plot()
-}
-
-func (v *viewer) saveFilter(w io.Writer) error {
-	var save func(io.Writer) error
-	if v.source.look(func() { save = v.filter() }); save == nil {
-		return errors.New("there is no filter at the moment")
-	}
-	return save(w)
 }

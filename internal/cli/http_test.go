@@ -3,6 +3,8 @@
 package cli
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
 	"io"
 	"net"
@@ -10,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -81,10 +84,16 @@ func keysOf(t *testing.T, object string) (keys []string) {
 func TestARunServesItsSummaryMetricsAndFilter(t *testing.T) {
 	state := filepath.Join(t.TempDir(), "state.json")
 	h := holdRun(t, "run", "--live", "--http", "0", "--state", state, "--json")
-	_, x := closedEye(1, 30_000)
-	h.feed(x)
+	_, x := closedEye(1, 60_000)
+	h.feed(x[:30_000])
 	url := pageOf(t, &h.stderr)
-	status := await(t, url+"status", `"outputs":30000`)
+	fed := 30_000
+	stopFeeding := every(10*time.Millisecond, func(time.Time) { // which keeps it from stalling
+		h.feed(x[fed:][:1])
+		fed++
+	})
+	status := await(t, url+"status", `"locked":true`)
+	await(t, url+"metrics", "deconv_samples_total 300")
 	var now runSummary
 	require.NoError(t, json.Unmarshal([]byte(status), &now))
 	assert.True(t, now.Locked)
@@ -92,17 +101,52 @@ func TestARunServesItsSummaryMetricsAndFilter(t *testing.T) {
 
 	metrics := await(t, url+"metrics", "deconv_measured_rate_hertz ")
 	lint(t, metrics)
-	for _, line := range []string{"locked 1\n", "snr_decibels ", "samples_total 30000\n", "lost_samples_total 0\n", "realignments_total 0\n", "queue_ratio ", "load_ratio ", "checkpoints_total "} {
+	for _, line := range []string{"locked 1\n", "snr_decibels ", "samples_total 3", "lost_samples_total 0\n", "realignments_total 0\n", "queue_ratio ", "load_ratio ", "checkpoints_total "} {
 		assert.Contains(t, metrics, "\ndeconv_"+line)
 	}
 	filter, err := equalizer.LoadFilter(strings.NewReader(get(t, url+"filter.json")))
 	require.NoError(t, err)
 	assert.True(t, filter.Locked)
-	assert.Contains(t, await(t, url+"view", `"headline":"Stalled"`), "Eye, after")
 
-	h.feed(make([]float32, 30_000))
+	stopFeeding()
+	assert.Contains(t, await(t, url+"view", `"headline":"Stalled"`), "Eye, after")
 	assert.NotContains(t, await(t, url+"metrics", "deconv_locked 0\n"), "snr_decibels", "an old SNR is not given as the present one")
+	assert.Contains(t, get(t, url+"status"), `"locked":false`)
 	assert.ElementsMatch(t, keysOf(t, h.end().ok().stdout), keysOf(t, status))
+}
+
+func TestADeadPipeIsShownWithoutLive(t *testing.T) {
+	h := holdRun(t, "run", "--http", "0")
+	_, x := closedEye(1, 20_000)
+	h.feed(x)
+	url := pageOf(t, &h.stderr)
+	view := await(t, url+"view", `"headline":"Stalled"`)
+	assert.NotContains(t, view, "4-PAM")
+	assert.Contains(t, get(t, url+"metrics"), "deconv_locked 0\n")
+}
+
+func TestALossInAStreamIsNotWordedAsTheEndOfAFile(t *testing.T) {
+	h := holdRun(t, "run", "--http", "0")
+	_, x := closedEye(1, 20_000)
+	noise, _ := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Mixed}, 20_000)
+	h.feed(slices.Concat(x, noise))
+	url := pageOf(t, &h.stderr)
+	status := await(t, url+"status", `"outputs":40000`)
+	assert.Contains(t, status, "The lock is lost")
+	assert.NotContains(t, status, "--offline")
+	assert.Contains(t, get(t, url+"view"), `{"label":"Modulation","text":"–"`)
+}
+
+func TestARecordingsResultIsServedUntilASignal(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	var stdout, stderr syncBuffer
+	ended := make(chan int)
+	args := []string{"run", pamRecording(t, 20_000), "--http", "0", "--json"}
+	go func() { ended <- execute(ctx, args, nil, &stdout, &stderr) }()
+	assert.Contains(t, await(t, pageOf(t, &stderr)+"view", `"ended":true`), `"headline":"Locked"`)
+	assert.Contains(t, stdout.String(), `"locked"`)
+	interrupt()
+	assert.Equal(t, exitDone, <-ended)
 }
 
 func TestOtherCommandsServeTheirOwnSummaries(t *testing.T) {
@@ -185,9 +229,9 @@ func TestTheLiveDemoLocks(t *testing.T) {
 func TestServingAndSavingAllocateNothingOnTheSamplePath(t *testing.T) {
 	allocations := func(n int) int64 {
 		_, x := closedEye(1, n)
-		in := writeRecording(t, "in.f32", mono48k, x)
-		args := []string{"run", in, "--http", "0", "--state", filepath.Join(t.TempDir(), "state.json"), "--json"}
-		return check.Allocations(func() { execute(t.Context(), args, nil, io.Discard, io.Discard) })
+		in := bytes.NewReader([]byte(textOf(t, writeRecording(t, "in.f32", mono48k, x))))
+		args := []string{"run", "-", "--format", "f32", "--http", "0", "--state", filepath.Join(t.TempDir(), "state.json"), "--json"}
+		return check.Allocations(func() { execute(t.Context(), args, in, io.Discard, io.Discard) })
 	}
 	if testing.Short() {
 		t.Skip("equalizes millions of samples")

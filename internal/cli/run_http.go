@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -76,7 +75,7 @@ func (p *runPage) read() (any, monitor.Reading) {
 // headlines name the states, in the page's large type.
 var headlines = map[equalizer.State]string{
 	equalizer.Searching: "Searching", equalizer.Locked: "Locked", equalizer.Silent: "Silent",
-	equalizer.Gaussian: "Only noise", equalizer.Correlated: "Not locked", equalizer.OtherSource: "Not locked",
+	equalizer.Gaussian: "Only noise", equalizer.Correlated: "Not locked", equalizer.OtherSource: "Not locked", equalizer.NoReference: "Not locked",
 }
 
 // reading returns the summary as the page and the metrics have it.
@@ -89,15 +88,23 @@ func (s *runSummary) reading() monitor.Reading {
 	case equalizer.Searching:
 		r.Tone = monitor.Neutral
 	}
+	if s.status.Cause == pipeline.ClosedEye { // A clock shows that there is more than noise.
+		r.Headline, r.Tone = headlines[equalizer.Searching], monitor.Neutral
+	}
+	if s.status.Ended && !s.Locked && len(s.Stretches) > 0 {
+		r.Headline, r.Tone = "Locked in part", monitor.Neutral
+	}
+	lockedOutputs := counter("locked_outputs", "Outputs that came while locked.", "", s.status.LockedOutputs)
+	lockedOutputs.Trend = monitor.Trend{Title: "Locked", Unit: "% of outputs", High: 100, Per: "outputs_total"}
 	r.Gauges = append(s.symbolGauges(),
-		monitor.Gauge{Name: "locked", Help: "1 while the output is a recovered source, and otherwise 0.", Value: locked, Trend: monitor.Trend{Title: "Lock", High: 1}},
+		monitor.Gauge{Name: "locked", Help: "1 while the output is a recovered source, and otherwise 0.", Value: locked, Idle: monitor.Zero},
+		lockedOutputs,
 		monitor.Gauge{
-			Name: "entropy_nats", Help: "The output's entropy, less that of Gaussian noise.", Value: s.Entropy,
+			Name: "entropy_nats", Help: "The output's entropy, less that of Gaussian noise.", Value: s.Entropy, Idle: monitor.Unknown,
 			Trend: monitor.Trend{Title: "Entropy, less that of noise", Unit: "nats", Low: -1},
 		},
 		counter("realignments", "Locks that could not keep the delay and the polarity of the one before.", "Realignments", s.Realignments),
 		counter("outputs", "Samples or symbols put out.", "", s.Outputs),
-		counter("locked_outputs", "Outputs that came while locked.", "", s.status.LockedOutputs),
 		counter("non_finite_samples", "Inputs that were NaN or infinite.", "", s.NonFinite),
 	)
 	r.Gauges = append(r.Gauges, s.gauges...)
@@ -106,8 +113,13 @@ func (s *runSummary) reading() monitor.Reading {
 
 // symbolGauges give the first output's quality, which is unknown unless it is locked.
 func (s *runSummary) symbolGauges() []monitor.Gauge {
+	current, modulation := s.Locked && s.status.Each[0].Symbols.Current, unknownText
+	if current {
+		modulation = s.Modulation
+	}
 	decibels := func(g monitor.Gauge, value *float64) monitor.Gauge {
-		if g.Value, g.Text = math.NaN(), unknownText; value != nil && s.Locked && s.status.Each[0].Symbols.Current {
+		g.Value, g.Text, g.Idle = math.NaN(), unknownText, monitor.Unknown
+		if value != nil && current {
 			g.Value, g.Text = *value, fmt.Sprintf("%.1f dB", *value)
 		}
 		return g
@@ -118,7 +130,7 @@ func (s *runSummary) symbolGauges() []monitor.Gauge {
 			Label: "SNR", Large: true, Trend: monitor.Trend{Title: "SNR", Unit: "dB", Low: 15, High: 20},
 		}, s.SNR),
 		decibels(monitor.Gauge{Name: "snr_before_decibels", Help: "The same with no equalizer.", Label: "SNR before"}, s.SNRBefore),
-		{Label: "Modulation", Text: cmp.Or(s.Modulation, unknownText)},
+		{Label: "Modulation", Text: modulation, Idle: monitor.Unknown},
 	}
 }
 
@@ -134,6 +146,9 @@ func (p *runPage) figures() func() []report.Figure {
 	}
 	if status.Signal.Clocked {
 		m.Excerpt = r.pipeline.LatestExcerpt(0)
+	}
+	if status.Signal.Clocked && status.Ended { // A capture often ends in noise.
+		m.Excerpt = r.pipeline.RecoveredExcerpt(0)
 	}
 	if status.Locked() {
 		m.Filter = r.pipeline.Filter()

@@ -87,8 +87,16 @@ func summarizeLink(_ *run, s *runSummary) {
 	}
 }
 
-// atEnd ends a sentence on a loop that is, or is no longer, locked.
-var atEnd = map[bool]string{true: ".", false: ", but it was gone at the end."}
+// loopEnding ends a sentence on a loop that is, or is no longer, locked.
+func (s *runSummary) loopEnding(locked bool) string {
+	switch {
+	case locked:
+		return "."
+	case s.status.Ended:
+		return ", but it was gone at the end."
+	}
+	return ", but it is gone for now."
+}
 
 // summarizeClock compares the measured rate with the nominal one, unless that was only found.
 func summarizeClock(s *runSummary, found bool) {
@@ -112,7 +120,7 @@ func summarizeClock(s *runSummary, found bool) {
 	if *s.SymbolRate = s.rate * s.stride / sps; s.rate > 0 {
 		inBaud = fmt.Sprintf("%s, or ", withUnit(*s.SymbolRate, "Bd"))
 	}
-	s.notef("The measured symbol rate was %sone in %.7g samples%s%s", inBaud, sps, off, atEnd[*s.ClockLocked || s.status.RateTooFar])
+	s.notef("The measured symbol rate was %sone in %.7g samples%s%s", inBaud, sps, off, s.loopEnding(*s.ClockLocked || s.status.RateTooFar))
 }
 
 func summarizeCarrier(s *runSummary) {
@@ -133,7 +141,7 @@ func summarizeCarrier(s *runSummary) {
 		inHertz = fmt.Sprintf("%s, or ", withUnit(status.CarrierOffset*s.rate/status.MeasuredInputsPerOutput(), "Hz"))
 	}
 	if !status.FrontEnd.Found || !status.CarrierLocked { // or the front end says where it was
-		s.notef("The carrier was off by %s%.3g cycles a symbol%s", inHertz, status.CarrierOffset, atEnd[status.CarrierLocked])
+		s.notef("The carrier was off by %s%.3g cycles a symbol%s", inHertz, status.CarrierOffset, s.loopEnding(status.CarrierLocked))
 	}
 	if status.Symmetry > 1 { // A reference leaves nothing open.
 		s.notef("The constellation's phase is known to a multiple of %d degrees.", 360/status.Symmetry)

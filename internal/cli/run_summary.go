@@ -9,19 +9,26 @@ import (
 
 // filterSummary is the part of the summary that every run has.
 type filterSummary struct {
-	Outputs        int64    `json:"outputs"`
-	Locked         bool     `json:"locked"`
-	State          string   `json:"state"`
-	LockedShare    float64  `json:"locked_share"` // of the outputs
-	Entropy        float64  `json:"entropy"`      // nats, less a Gaussian's
-	Taps           int      `json:"taps"`
-	Delay          int      `json:"delay"`
-	Realignments   int      `json:"realignments"`
-	NonFinite      int64    `json:"non_finite"`
-	Clipped        int64    `json:"clipped"`
-	KurtosisBefore *float64 `json:"kurtosis_before,omitempty"` // excess
-	KurtosisAfter  *float64 `json:"kurtosis_after,omitempty"`
-	Verdict        string   `json:"verdict"` // in words
+	Outputs        int64            `json:"outputs"`
+	Locked         bool             `json:"locked"`
+	State          string           `json:"state"`
+	LockedShare    float64          `json:"locked_share"` // of the outputs
+	Stretches      []stretchSummary `json:"stretches"`
+	Entropy        float64          `json:"entropy"` // nats, less a Gaussian's
+	Taps           int              `json:"taps"`
+	Delay          int              `json:"delay"`
+	Realignments   int              `json:"realignments"`
+	NonFinite      int64            `json:"non_finite"`
+	Clipped        int64            `json:"clipped"`
+	KurtosisBefore *float64         `json:"kurtosis_before,omitempty"` // excess
+	KurtosisAfter  *float64         `json:"kurtosis_after,omitempty"`
+	Verdict        string           `json:"verdict"` // in words
+}
+
+// A stretchSummary is a run of outputs that were locked.
+type stretchSummary struct {
+	Start int64 `json:"start"`
+	End   int64 `json:"end"`
 }
 
 // summarize sums up the run so far.
@@ -36,6 +43,10 @@ func (r *run) summarize() runSummary {
 		Outputs: status.Outputs, Locked: status.Locked(), State: status.State.String(), LockedShare: status.LockedShare(),
 		Entropy: status.Entropy, Taps: taps, Delay: int(float64(status.Delay) * s.stride), Realignments: status.Realignments,
 		NonFinite: status.NonFinite, Clipped: clipped, Verdict: status.Words() + r.advice(status) + ".",
+	}
+	s.Stretches = []stretchSummary{}
+	for _, stretch := range r.pipeline.Stretches() {
+		s.Stretches = append(s.Stretches, stretchSummary(stretch))
 	}
 	for _, feature := range r.features {
 		if feature.summarize != nil {
@@ -70,9 +81,9 @@ func (s *runSummary) notef(format string, args ...any) {
 }
 
 // advice returns the end of a verdict: the flag that may cure its cause.
-// A live input cannot be taken offline.
+// A live input cannot be taken offline, nor one that has yet to end.
 func (r *run) advice(s pipeline.Status) string {
-	live := r.in.capture != nil
+	live := r.in.capture != nil || !s.Ended
 	mayFit := !s.Fitted && !live
 	if r.seen.SymbolRate > 0 { // which a note names
 		return "; other flags suit this input"
@@ -82,7 +93,7 @@ func (r *run) advice(s pipeline.Status) string {
 		if !live {
 			return "; a short recording needs --offline"
 		}
-	case pipeline.OnlyNoise:
+	case pipeline.OnlyNoise, pipeline.ClosedEye:
 		if mayFit {
 			return "; --offline searches harder"
 		}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+	"io"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +18,11 @@ type sharedSource struct {
 	turn   chan struct{} // holds a token while nobody has the turn
 	frames atomic.Int64
 	latest *tail // nil unless a page shows the input
+
+	// These may be used only by whoever has the turn.
+	ended        bool
+	waitingSince time.Time     // when the latest read began
+	longestWait  time.Duration // of the reads that have returned
 }
 
 // share makes the input a sharedSource, if it is not one yet. Call it on the
@@ -30,15 +37,37 @@ func (in *input) share() *sharedSource {
 }
 
 func (s *sharedSource) Read(dst []float32) (int, error) {
+	s.waitingSince = time.Now()
 	s.turn <- struct{}{}
 	n, err := s.Source.Read(dst)
 	<-s.turn
+	s.longestWait, s.ended = max(s.longestWait, time.Since(s.waitingSince)), errors.Is(err, io.EOF)
 	s.frames.Add(int64(n / s.Format().FrameLen()))
 	if s.latest != nil {
 		s.latest.write(dst[:n])
 	}
 	return n, err
 }
+
+// A pipe has stalled when it has been silent for stallFactor times its longest pause
+// so far, but within these bounds. A slow logger is then not taken for a dead one.
+const (
+	stallFactor              = 3
+	leastStall, longestStall = 2 * time.Second, time.Minute
+)
+
+// silence returns how long the input has given nothing, if that is a stall, and otherwise 0.
+// Call it within a look.
+func (s *sharedSource) silence() time.Duration {
+	waited := time.Since(s.waitingSince)
+	if s.ended || waited < min(max(stallFactor*s.longestWait, leastStall), longestStall) {
+		return 0
+	}
+	return waited
+}
+
+// release gives up the turn for good, once the command has done with its stages.
+func (s *sharedSource) release() { s.turn <- struct{}{} }
 
 // lookPatience is several times the work on one block.
 const lookPatience = 100 * time.Millisecond

@@ -25,12 +25,12 @@ const (
 type history struct {
 	mu     sync.Mutex
 	tracks []*track
+	totals map[string]float64 // each counter at the last step
 }
 
 type track struct {
 	Trend
 	name, line string
-	total      float64 // of a counter, at the last step
 	values     []float64
 }
 
@@ -52,9 +52,18 @@ func (h *history) add(gauges []Gauge) {
 		}
 		t, value := h.tracks[i], g.Value
 		if g.isCounter() {
-			value, t.total = value-t.total, value
+			value -= h.totals[g.Name]
+		}
+		if per := slices.IndexFunc(gauges, func(other Gauge) bool { return other.Name == t.Per }); t.Per != "" && per >= 0 {
+			value = min(100*value/(gauges[per].Value-h.totals[t.Per]), 100) // which is NaN if neither has grown
 		}
 		t.values[len(t.values)-1] = value
+	}
+	if h.totals == nil {
+		h.totals = map[string]float64{}
+	}
+	for _, g := range gauges {
+		h.totals[g.Name] = g.Value
 	}
 }
 

@@ -34,6 +34,8 @@ type Reading struct {
 	Verdict  string   // a sentence
 	Notes    []string // more of them
 	Gauges   []Gauge
+	// Ended says that the input has ended, so that this reading is the last.
+	Ended bool
 }
 
 // A Tone chooses the colour of a headline.
@@ -54,6 +56,8 @@ type Gauge struct {
 	Line string
 	// Value is NaN while it is unknown, and then left out of /metrics.
 	Value float64
+	// Idle says what becomes of it while no samples flow.
+	Idle Idle
 
 	// Label, if not empty, puts it on the page, as Text.
 	Label, Text string
@@ -63,8 +67,21 @@ type Gauge struct {
 	Trend Trend
 }
 
+// An Idle says what a gauge is worth while no samples flow.
+type Idle int
+
+// The ways to be idle.
+const (
+	StillTrue Idle = iota // as a count is
+	Unknown               // as the quality of the present signal is
+	Zero                  // as a lock is
+)
+
 // A Trend says how to plot a gauge over time. A counter's shows each step's increase.
 type Trend struct {
 	Title, Unit string
 	Low, High   float64 // the least range to show
+	// Per, if not empty, names another counter. The plot is then the percentage
+	// that this one's increase is of that one's.
+	Per string
 }

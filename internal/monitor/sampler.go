@@ -4,8 +4,10 @@ package monitor
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/deconv/deconv/internal/report"
@@ -21,16 +23,19 @@ const (
 // A sampler stands between a subject and the clients, who share what it took last.
 type sampler struct {
 	Subject
+	run    string     // names this run of the program
 	asking sync.Mutex // held while the subject is called
 
 	reading      snapshot[Reading]
 	view, filter snapshot[[]byte]
 	history      history
 	charter      report.Charter
+
+	lastAsked atomic.Pointer[time.Time] // when a page last asked; nil if none has
 }
 
 func newSampler(subject Subject) *sampler {
-	s := &sampler{Subject: subject}
+	s := &sampler{Subject: subject, run: rand.Text()}
 	s.reading = snapshot[Reading]{age: readingAge, take: func() Reading { return ask(s, s.Read) }}
 	s.view = snapshot[[]byte]{age: viewAge, take: s.takeView}
 	s.filter = snapshot[[]byte]{age: readingAge, take: func() []byte { return ask(s, s.takeFilter) }}
@@ -73,17 +78,21 @@ func (s *sampler) takeFilter() []byte {
 
 // A view is all that the page shows. page/main.js declares the same type.
 type view struct {
-	Command   string         `json:"command"`
-	Input     string         `json:"input"`
-	Channel   string         `json:"channel"`
-	Headline  string         `json:"headline"`
-	Tone      Tone           `json:"tone"`
-	Verdict   string         `json:"verdict"`
-	Notes     []string       `json:"notes"`
-	Facts     []fact         `json:"facts"`
-	Charts    []report.Chart `json:"charts"`
-	Trends    []report.Chart `json:"trends"`
-	HasFilter bool           `json:"hasFilter"`
+	Run      string         `json:"run"` // differs after a restart
+	Command  string         `json:"command"`
+	Input    string         `json:"input"`
+	Channel  string         `json:"channel"`
+	Headline string         `json:"headline"`
+	Tone     Tone           `json:"tone"`
+	Verdict  string         `json:"verdict"`
+	Notes    []string       `json:"notes"`
+	Facts    []fact         `json:"facts"`
+	Charts   []report.Chart `json:"charts"`
+	Trends   []report.Chart `json:"trends"`
+	Ended    bool           `json:"ended"`
+	// HasFilter says that the command makes one. Filter is the file of the present one, or "".
+	HasFilter bool   `json:"hasFilter"`
+	Filter    string `json:"filter"`
 }
 
 type fact struct {
@@ -95,13 +104,16 @@ type fact struct {
 func (s *sampler) takeView() []byte {
 	r := s.reading.get()
 	v := view{
-		Command: s.Command, Input: s.Input, Channel: s.Channel, HasFilter: s.SaveFilter != nil,
+		Run: s.run, Command: s.Command, Input: s.Input, Channel: s.Channel, HasFilter: s.SaveFilter != nil,
 		Headline: r.Headline, Tone: r.Tone, Verdict: r.Verdict, Notes: append([]string{}, r.Notes...), Facts: []fact{},
 	}
 	for _, g := range r.Gauges {
 		if g.Label != "" {
 			v.Facts = append(v.Facts, fact{g.Label, g.Text, g.Large})
 		}
+	}
+	if v.Ended = r.Ended; v.HasFilter {
+		v.Filter = string(s.filter.get())
 	}
 	var figures []report.Figure
 	if s.Figures != nil {
@@ -113,14 +125,17 @@ func (s *sampler) takeView() []byte {
 	return body
 }
 
-// keepHistory records the gauges until done is closed, whether or not a page is open.
+// keepHistory records the gauges until done is closed or the input has ended, whether or not a page is open.
 func (s *sampler) keepHistory(done <-chan struct{}) {
 	ticker := time.NewTicker(historyStep)
 	defer ticker.Stop()
 	for {
 		select {
 		case <-ticker.C:
-			s.history.add(s.reading.get().Gauges)
+			r := s.reading.get()
+			if s.history.add(r.Gauges); r.Ended {
+				return
+			}
 		case <-done:
 			return
 		}

@@ -29,6 +29,8 @@ const (
 	clientTimeout = 5 * time.Second
 	// maxHeader, in bytes, is several times what a browser sends.
 	maxHeader = 16 << 10
+	// lingering is several times the period at which the page asks.
+	lingering = time.Second
 	// requestSpacing holds all clients together to 500 requests a second, so that
 	// they cannot keep a processor from the sampling thread.
 	requestSpacing = 2 * time.Millisecond
@@ -85,6 +87,16 @@ func (s *Server) Show(subject Subject) {
 	s.finished.Go(func() { sampler.keepHistory(s.closing) })
 }
 
+// Linger waits until a page that is open has had time to ask once more, so that it
+// learns that the input has ended. It returns at once if there is no such page.
+func (s *Server) Linger() {
+	if sampler := s.sampler.Load(); sampler != nil {
+		if asked := sampler.lastAsked.Load(); asked != nil && time.Since(*asked) < lingering {
+			time.Sleep(lingering)
+		}
+	}
+}
+
 // Close drops every client, and stops the server.
 func (s *Server) Close() {
 	close(s.closing)
@@ -136,7 +148,10 @@ func serveStatus(s *sampler, w http.ResponseWriter, _ *http.Request) {
 	sendJSON(w, s.reading.get().Summary)
 }
 
-func serveView(s *sampler, w http.ResponseWriter, _ *http.Request) { sendJSON(w, s.view.get()) }
+func serveView(s *sampler, w http.ResponseWriter, _ *http.Request) {
+	s.lastAsked.Store(new(time.Now()))
+	sendJSON(w, s.view.get())
+}
 
 func serveFilter(s *sampler, w http.ResponseWriter, r *http.Request) {
 	if s.SaveFilter == nil {

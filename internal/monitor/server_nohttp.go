@@ -24,3 +24,6 @@ func (*Server) Show(Subject) {}
 
 // Close does nothing.
 func (*Server) Close() {}
+
+// Linger does nothing.
+func (*Server) Linger() {}

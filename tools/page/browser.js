@@ -17,7 +17,8 @@ export const deconv = process.env.DECONV || "deconv";
  * @param {string} port
  */
 export async function serve(args, port = "0") {
-  const program = spawn(deconv, [...args, "--http", port], { stdio: ["ignore", "ignore", "pipe"] });
+  const program = spawn(deconv, [...args, "--http", port], { stdio: ["pipe", "ignore", "pipe"] });
+  program.stdin.on("error", () => {}).write(Buffer.alloc(4096)); // A pipe is opened only once it has data.
   const ended = new Promise((resolve) => program.on("close", resolve));
   let said = "";
   /** @type {string} */
@@ -34,5 +35,5 @@ export async function serve(args, port = "0") {
     program.kill("SIGKILL");
     return ended;
   };
-  return { url, kill };
+  return { url, kill, ended, input: program.stdin };
 }

@@ -63,16 +63,28 @@ function layOut(pen, chart, width, height, labelled) {
   return { left: left + (box.width - side) / 2, top: box.top + (box.height - side) / 2, width: side, height: side };
 }
 
+/**
+ * Returns how many ticks apart an axis's labels must be, so that they do not touch.
+ * @type {(pen: Pen, axis: Axis, width: number) => number}
+ */
+function labelStep(pen, { ticks }, width) {
+  if (ticks.length < 2) return 1;
+  const widest = Math.max(...ticks.map((tick) => pen.measureText(tick.text).width));
+  const apart = (width * Math.abs(ticks[1].at - ticks[0].at)) / span;
+  return Math.ceil((widest + 8) / apart);
+}
+
 /** @type {(pen: Pen, chart: Chart, box: Box, labelled: boolean) => void} */
 function drawAxes(pen, chart, box, labelled) {
   const bottom = box.top + box.height;
   pen.strokeStyle = colour("rule");
   pen.beginPath();
   pen.rect(box.left, box.top, box.width, box.height);
-  for (const { at, text } of chart.x.ticks) {
+  const every = labelStep(pen, chart.x, box.width);
+  for (const [i, { at, text }] of chart.x.ticks.entries()) {
     pen.moveTo(across(box, at), box.top);
     pen.lineTo(across(box, at), bottom);
-    pen.fillText(text, across(box, at), bottom + row * 0.7);
+    if (i % every === 0) pen.fillText(text, across(box, at), bottom + row * 0.7);
   }
   if (labelled) pen.fillText(chart.x.label, box.left + box.width / 2, bottom + row * 1.6);
 

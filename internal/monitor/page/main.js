@@ -7,7 +7,8 @@ import { draw } from "./chart.js";
  * @typedef {import("./chart.js").Chart} Chart
  * @typedef {{ label: string, text: string, large: boolean }} Fact
  * @typedef {{
- *   command: string, input: string, channel: string, hasFilter: boolean,
+ *   run: string, command: string, input: string, channel: string,
+ *   ended: boolean, hasFilter: boolean, filter: string,
  *   headline: string, tone: string, verdict: string, notes: string[],
  *   facts: Fact[], charts: Chart[], trends: Chart[],
  * }} View
@@ -21,6 +22,8 @@ const patience = 3000;
 /** @type {View | undefined} */
 let shown;
 let paused = false;
+/** Whether the program said, when it last answered, that its input had ended. */
+let ended = false;
 
 /** @param {string} id */
 function element(id) {
@@ -86,6 +89,8 @@ function show(view) {
   write(element("command"), `deconv ${view.command}`);
   write(element("input"), view.channel ? `${view.input}, channel ${view.channel}` : view.input);
   element("filter").hidden = !view.hasFilter;
+  element("filter").toggleAttribute("disabled", !view.filter);
+  write(element("filter"), view.filter ? "Save filter" : "No filter yet");
   element("state").className = view.tone;
   write(element("headline"), view.headline);
   write(element("verdict"), view.verdict);
@@ -97,31 +102,42 @@ function show(view) {
 }
 
 /**
- * Says why the page is not up to date, or for "" that it is.
- * @param {string} text
+ * Says why the page is not live, or for "" that it is. What is stale is also greyed.
+ * @type {(text: string, stale: boolean) => void}
  */
-function notice(text) {
+function notice(text, stale) {
   write(element("notice"), text);
   element("notice").hidden = !text;
-  element("main").classList.toggle("stale", Boolean(text));
-  if (text) document.title = text;
+  element("main").classList.toggle("stale", stale);
+  if (stale) document.title = text;
+}
+
+const endedWords = "The input has ended. This is its result.";
+
+/** @param {View} view the latest, which a paused page does not show */
+function noticeOf(view) {
+  if (!paused) notice(view.ended ? endedWords : "", false);
+  else if (view.run === shown?.run) notice("Paused.", false);
+  else notice("Paused on an earlier run. deconv has restarted since.", true);
 }
 
 /** Returns whether the program gave a view. */
 async function update() {
   try {
-    // While paused it only checks that the program is there.
-    const response = await fetch(paused ? "status" : "view", { signal: AbortSignal.timeout(patience) });
+    const response = await fetch("view", { signal: AbortSignal.timeout(patience) });
     if (!response.ok) {
-      notice("deconv is waiting for its input.");
+      notice("deconv is waiting for its input.", true);
       return false;
     }
-    const body = await response.json();
-    notice("");
-    if (!paused && response.url.endsWith("/view")) show(body);
+    /** @type {View} */
+    const view = await response.json();
+    ended = view.ended;
+    if (!paused) show(view);
+    noticeOf(view);
     return true;
   } catch {
-    notice("deconv has gone. Trying to reconnect…");
+    if (ended) notice(paused ? "Paused. The input has ended since." : endedWords, paused);
+    else notice("deconv has gone. Trying to reconnect…", true);
     return false;
   }
 }
@@ -135,6 +151,15 @@ async function poll() {
 element("pause").addEventListener("click", () => {
   paused = !paused;
   write(element("pause"), paused ? "Resume" : "Pause");
+});
+
+// It saves the filter that goes with what is shown, also while that is paused or has gone.
+element("filter").addEventListener("click", () => {
+  const link = document.createElement("a");
+  link.download = "filter.json";
+  link.href = URL.createObjectURL(new Blob([shown?.filter ?? ""], { type: "application/json" }));
+  link.click();
+  URL.revokeObjectURL(link.href);
 });
 
 const redraw = () => shown && show(shown);
