@@ -62,7 +62,13 @@ func (m metric) newCell(p parzen.Points, members []int32) cell {
 		lo, hi, sum := first, first, 0.0
 		for _, i := range members {
 			v := p.Values[int(i)*p.Dim+k]
-			lo, hi, sum = min(lo, v), max(hi, v), sum+(v-first)
+			if v < lo {
+				lo = v
+			}
+			if v > hi {
+				hi = v
+			}
+			sum += v - first
 		}
 		c.center[k] = first + sum/c.weight()
 		if side := (hi - lo) * m[k]; side > longest {

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/lapack64"
@@ -42,15 +43,19 @@ type edge struct {
 func newGraph(m metric, nodes []cell) *graph {
 	n := len(nodes)
 	g := &graph{edges: make([][]edge, n), weight: make([]float64, n), degree: make([]float64, n)}
+	edges := make([]edge, 0, n)
 	for i, a := range nodes {
 		g.weight[i] = a.weight()
-		for j, b := range nodes {
+		edges = edges[:0]
+		for j := range nodes {
+			b := &nodes[j]
 			if squared := m.squared(a.center, b.center); squared < edgeReach*edgeReach {
 				e := edge{to: j, kernel: math.Exp(-squared / 2)}
-				g.edges[i] = append(g.edges[i], e)
+				edges = append(edges, e)
 				g.degree[i] += e.kernel * b.weight()
 			}
 		}
+		g.edges[i] = slices.Clone(edges)
 	}
 	return g
 }

@@ -3,6 +3,7 @@ package parzen_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -124,6 +125,33 @@ func TestLowRank(t *testing.T) {
 		assert.InDelta(t, loopDivergence(a1, b1, h)+loopDivergence(a2, b2, h), divergence(t, fixed(h), a, b), c.tolerance, c.name)
 		if c.name != "distant" {
 			assert.InDelta(t, loopEntropy(a1, h)+loopEntropy(a2, h), entropy(t, newDensity(t, a, fixed(h)), 1), c.tolerance, c.name)
+		}
+	}
+}
+
+// Repeating every point leaves the estimate as it is, and makes the set long enough to be merged.
+func TestMergedPointsGiveTheSameResults(t *testing.T) {
+	for _, r := range recordings {
+		a, b := draw(1, 600, 1, r.draw), draw(2, 600, 1, r.draw)
+		long := parzen.Scalars(slices.Repeat(a.Values, 500))
+		c := fixed(r.h)
+		assert.InDelta(t, entropy(t, newDensity(t, a, c), 1), entropy(t, newDensity(t, long, c), 1), 1e-6, r.name)
+		assert.InDelta(t, entropy(t, newDensity(t, a, c), 3), entropy(t, newDensity(t, long, c), 3), 1e-6, r.name)
+		assert.InDelta(t, divergence(t, c, a, b), divergence(t, c, long, b), 1e-6, r.name)
+		want := at(t, newDensity(t, a, c), b)
+		assert.InDeltaSlice(t, want, at(t, newDensity(t, long, c), b), 1e-6*floats.Max(want), r.name)
+	}
+}
+
+func TestDivergenceOfSeveralSetsAtAnyDistance(t *testing.T) {
+	for dim, tolerance := range map[int]float64{1: 1e-3, 2: 3e-3} {
+		for _, gap := range []float64{2, 3, 3.5, 4, 9} {
+			var sets []parzen.Points
+			for i := range 3 {
+				sets = append(sets, normal(uint64(i), 800, dim, gap*float64(i)/math.Sqrt(float64(dim)), 0.25))
+			}
+			sum := math.Exp(-loopDivergence(sets[0], sets[1], 0.3)) + math.Exp(-loopDivergence(sets[1], sets[2], 0.3))
+			assert.InDelta(t, -math.Log(sum/3), divergence(t, fixed(0.3), sets...), tolerance, "a gap of %g in %d dimensions", gap, dim)
 		}
 	}
 }

@@ -38,7 +38,8 @@ func (d *Density) At(dst []float64, x Points) error {
 	if len(dst) != x.Len() {
 		return fault.New("parzen", "%d points need a destination of that length, not %d", x.Len(), len(dst))
 	}
-	s, sums := d.sums(whole(x))
+	s := newSummer(d.shape, d.bandwidth, 1)
+	sums := s.densityAt(s.gather(d.points), whole(x))
 	logScale := s.logPeak() - math.Log(float64(d.points.Len()))
 	for i, sum := range sums {
 		if dst[i] = math.Exp(math.Log(sum) + logScale); math.IsInf(dst[i], 0) {
@@ -48,10 +49,10 @@ func (d *Density) At(dst []float64, x Points) error {
 	return nil
 }
 
-func (d *Density) sums(targets subset) (*summer, []float64) {
-	s, sources := newSummer(d.shape, d.bandwidth, 1), whole(d.points)
-	s.exact = pairs(sources, targets) <= exactPairs
-	return s, s.at(sources, targets)
+// densityAt is like at, but sums exactly where that is cheap.
+func (s *summer) densityAt(sources, targets subset) []float64 {
+	s.exact = pairs(sources, targets) <= s.mostExact()
+	return s.at(sources, targets)
 }
 
 // Entropy returns Rényi's entropy of the given order α ≥ 0, in nats, from the
@@ -64,11 +65,14 @@ func (d *Density) Entropy(order float64) (float64, error) {
 	if !(order >= 0) || math.IsInf(order, 0) {
 		return 0, fault.New("parzen", "the order of an entropy must be finite and not negative, not %g", order)
 	}
-	targets := whole(d.points)
+	s := newSummer(d.shape, d.bandwidth, 1)
+	sources := s.gather(d.points)
+	targets := sources
+	targets.index = slices.Clone(sources.index)
 	if d.points.Dim > maxLatticeDim && pairs(targets, targets) > exactPairsUnbinned {
 		targets = representatives(d.points, d.bandwidth)
 	}
-	s, sums := d.sums(targets)
+	sums := s.densityAt(sources, targets)
 
 	// Measuring from the term that dominates keeps every power at or below 1.
 	power, dominant := order-1, math.Inf(-1)
@@ -84,12 +88,12 @@ func (d *Density) Entropy(order float64) (float64, error) {
 	mean := 0.0
 	for _, i := range targets.index {
 		if power == 0 {
-			mean += sums[i] - dominant
+			mean += targets.weightOf(i) * (sums[i] - dominant)
 		} else {
-			mean += math.Expm1(power * (sums[i] - dominant))
+			mean += targets.weightOf(i) * math.Expm1(power*(sums[i]-dominant))
 		}
 	}
-	mean /= float64(len(targets.index))
+	mean /= targets.mass()
 	if power != 0 {
 		mean = math.Log1p(mean) / power
 	}
@@ -102,8 +106,8 @@ func (d *Density) Entropy(order float64) (float64, error) {
 func (d *Density) QuadraticEntropy() float64 {
 	s := newSummer(d.shape, d.bandwidth, d.shape.widening())
 	n := float64(d.points.Len())
-	s.exact = n*n <= exactPairs
-	return -math.Log(s.volume(d.points)/(n*n)) - s.logPeak()
+	s.exact = n*n <= s.mostExact()
+	return -math.Log(s.volume(s.gather(d.points))/(n*n)) - s.logPeak()
 }
 
 // Potential returns the information potential ∫f² = exp(-QuadraticEntropy). For

@@ -1,7 +1,9 @@
 package parzen
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/internal/fault"
 )
@@ -32,69 +34,111 @@ func Divergence(c Config, sets ...Points) (float64, error) {
 	for _, p := range sets {
 		largest = max(largest, float64(p.Len()))
 	}
-	s.exact = largest*largest <= exactPairs && largest*float64(len(sets)) <= 4*math.Sqrt(exactPairs)
+	s.exact = largest*largest <= s.mostExact() && largest*float64(len(sets)) <= 4*math.Sqrt(s.mostExact())
 
-	logNorms := make([]float64, len(sets))
+	groups := make([]group, len(sets))
 	for i, p := range sets {
-		logNorms[i] = math.Log(s.volume(p)) / 2
+		g := &groups[i]
+		g.points, g.subset = p, s.gather(p)
+		g.logNorm = math.Log(s.volume(g.subset)) / 2
+		g.bound(&g.box)
 	}
-	logMeanCut := func(logCut func(a, b Points) float64) float64 {
-		logSum := math.Inf(-1)
-		for i, a := range sets {
-			for j, b := range sets[:i] {
-				logSum = logAdd(logSum, logCut(a, b)-logNorms[i]-logNorms[j])
-			}
-		}
-		return logSum - math.Log(float64(len(sets)*(len(sets)-1)/2))
-	}
-	var logCut float64
-	if len(sets) > 2 && !s.needsLowRank(largest*largest) {
-		logCut = math.Log(s.meanCut(sets, logNorms))
-	} else {
-		logCut = logMeanCut(func(a, b Points) float64 { return math.Log(s.cut(a, b)) })
-	}
-	if logCut < math.Log(faintCut) {
-		logCut = logMeanCut(func(a, b Points) float64 {
-			if s.needsLowRank(float64(a.Len()) * float64(b.Len())) {
-				return s.farCut(s.frontier(a, b), s.frontier(b, a))
-			}
-			return s.farCut(whole(a), whole(b))
-		})
+	logSum := math.Log(s.summedCuts(groups, s.needsLowRank(largest*largest)))
+	logPairs := math.Log(float64(len(sets) * (len(sets) - 1) / 2))
+	if logSum-logPairs < math.Log(s.faintCut()) {
+		logSum = s.summedFarCuts(groups)
 	}
 	if c.Shape == Gaussian || c.Shape == Triangle {
-		return max(0, -logCut), nil
+		return max(0, logPairs-logSum), nil
 	}
-	return -logCut, nil
+	return logPairs - logSum, nil
 }
 
-// meanCut returns the mean information cut over all pairs of sets. It takes each
-// set against all those before it at once, weighted by their norms.
-func (s *summer) meanCut(sets []Points, logNorms []float64) (sum float64) {
-	var all subset
-	n := 0
-	for _, p := range sets[:len(sets)-1] {
-		n += p.Len()
-	}
-	all.reserve(n, sets[0].Dim)
-	n = 0
-	for i, p := range sets[:len(sets)-1] {
-		copy(all.Values[n*p.Dim:], p.Values)
-		weight := math.Exp(-logNorms[i])
-		for range p.Len() {
-			all.weight[n], n = weight, n+1
+// A group is one of the sets that are compared.
+type group struct {
+	points  Points
+	subset          // the points, perhaps merged
+	box     box     // round them
+	logNorm float64 // the logarithm of the root of their cut with themselves
+}
+
+// summedCuts returns the sum of the information cuts of all pairs of groups. Unless told
+// to go pair by pair, it takes each group against all those before it at once.
+func (s *summer) summedCuts(groups []group, pairByPair bool) (sum float64) {
+	var near subset
+	for i := 1; i < len(groups); i++ {
+		a := &groups[i]
+		if pairByPair || len(groups) == 2 {
+			for j := range i {
+				sum += s.cut(a.subset, groups[j].subset) * math.Exp(-a.logNorm-groups[j].logNorm)
+			}
+			continue
 		}
-		sum += math.Exp(-logNorms[i+1]) * s.total(all.slice(0, n), whole(sets[i+1]))
+		near.reserve(0, a.Dim)
+		for j := range i {
+			s.addNear(&near, &groups[j], &a.box)
+		}
+		near.index = count(near.index, near.Len())
+		sum += s.total(near, a.subset) * math.Exp(-a.logNorm)
 	}
-	return sum / float64(len(sets)*(len(sets)-1)/2)
+	return sum
 }
 
-// cut returns the sum of the window over all pairs from a and b.
-func (s *summer) cut(a, b Points) float64 {
-	if s.needsLowRank(float64(a.Len()) * float64(b.Len())) {
-		return s.lowRankTotal(a, b)
+// addNear adds to dst the points of a group that can reach a box, weighted by the group's norm.
+func (s *summer) addNear(dst *subset, g *group, to *box) {
+	near := g.subset
+	if own := g.box; !s.exact {
+		if s.squaredGap(&own, to) > s.reach*s.reach*float64(g.Dim) {
+			return
+		}
+		near = s.within(near, &own, to)
 	}
-	return s.total(whole(a), whole(b))
+	weight := math.Exp(-g.logNorm)
+	for _, i := range near.index {
+		dst.Values, dst.weight = append(dst.Values, near.At(int(i))...), append(dst.weight, weight*near.weightOf(i))
+	}
+}
+
+// summedFarCuts returns the logarithm of summedCuts, however small that is. It takes the
+// nearest pairs first, as they make most of the others negligible.
+func (s *summer) summedFarCuts(groups []group) float64 {
+	type pair struct {
+		a, b *group
+		gap  float64
+	}
+	var all []pair
+	for i := range groups {
+		if g := &groups[i]; g.weight != nil { // At a distance, even a narrow cell's points count differently.
+			g.subset = whole(g.points)
+			g.bound(&g.box)
+		}
+		for j := range i {
+			all = append(all, pair{&groups[i], &groups[j], s.squaredGap(&groups[i].box, &groups[j].box)})
+		}
+	}
+	slices.SortStableFunc(all, func(p, q pair) int { return cmp.Compare(p.gap, q.gap) })
+
+	logSum := math.Inf(-1)
+	for _, p := range all {
+		a, b, logNorms := p.a.subset, p.b.subset, p.a.logNorm+p.b.logNorm
+		if s.needsLowRank(pairs(a, b)) {
+			a, b = s.frontier(a.Points, b.Points), s.frontier(b.Points, a.Points)
+		}
+		logSum = s.addFarCut(logSum+logNorms, a, b) - logNorms
+	}
+	return logSum
+}
+
+// cut returns the sum of the window over all pairs from a and b, which are whole sets.
+func (s *summer) cut(a, b subset) float64 {
+	if s.needsLowRank(pairs(a, b)) {
+		return s.lowRankTotal(a.Points, b.Points)
+	}
+	// Sums reorder the indexes. Starting afresh gives equal sets equal cuts, to the last bit.
+	count(a.index, len(a.index))
+	count(b.index, len(b.index))
+	return s.total(a, b)
 }
 
 // volume returns the cut of p with itself, to which each point gives at least 1.
-func (s *summer) volume(p Points) float64 { return max(s.cut(p, p), float64(p.Len())) }
+func (s *summer) volume(p subset) float64 { return max(s.cut(p, p), p.mass()) }

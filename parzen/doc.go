@@ -10,8 +10,8 @@
 // # Method and error
 //
 // Densities, entropies and divergences are sums over pairs of points. Up to 2^22
-// pairs, such as 2,048 points against themselves, the sum is exact. Beyond that
-// the cost is linear in the number of points:
+// pairs the sum is exact, or up to 2^19 for the Gaussian window in one or two
+// dimensions. Beyond that the cost is linear in the number of points:
 //
 //   - In one to three dimensions, crowded regions are binned and smoothed by
 //     FFT, and sparse ones are summed directly. The grid's step follows the

@@ -3,11 +3,6 @@ package parzen
 import "math"
 
 const (
-	// faintCut is the information cut below which the plain sum is not trusted:
-	// it comes from the windows' far tails, which binning blurs or drops and which
-	// in the end underflow.
-	faintCut = 1e-5
-
 	// negligible is the logarithm of the share of a cut that a pair of boxes must
 	// be able to add, with all its points at the nearest corners, to be summed.
 	negligible = -12
@@ -17,17 +12,27 @@ const (
 	tiltSide = 3
 )
 
-// farCut returns the logarithm of the sum of the window over all pairs from a and
-// b, with a small relative error however far apart they are.
-func (s *summer) farCut(a, b subset) float64 {
+// faintCut returns the information cut below which the plain sum is not trusted. It
+// then comes from the windows' far tails, which binning blurs or drops, and which in
+// the end underflow.
+func (s *summer) faintCut() float64 {
+	if s.binsFinely() {
+		return 1e-8
+	}
+	return 1e-5
+}
+
+// addFarCut adds the window's sum over all pairs from a and b to a cut, in the log
+// domain. The relative error is small however far apart they are.
+func (s *summer) addFarCut(logCut float64, a, b subset) float64 {
 	if s.shape != Gaussian { // nothing underflows, but a lattice would blur the window's edge
 		unbinned := summer{shape: s.shape, inverse: s.inverse, reach: s.reach}
-		return math.Log(unbinned.total(a, b))
+		return logAdd(logCut, math.Log(unbinned.total(a, b)))
 	}
 	var boxA, boxB box
 	a.bound(&boxA)
 	b.bound(&boxB)
-	return s.addFar(math.Inf(-1), a, b, &boxA, &boxB)
+	return s.addFar(logCut, a, b, &boxA, &boxB)
 }
 
 // addFar adds the pairs from a and b to a cut, in the log domain. It halves the

@@ -143,8 +143,8 @@ func (m *Monitor) Divergence() (divergence float64, ok bool) {
 	s := m.summer
 	logNorm := (m.logReference + math.Log(s.total(m.window, m.window))) / 2
 	logCut := math.Log(s.total(m.reference, m.window))
-	if logCut-logNorm < math.Log(faintCut) {
-		logCut = s.farCut(m.reference, m.window)
+	if logCut-logNorm < math.Log(s.faintCut()) {
+		logCut = s.addFarCut(math.Inf(-1), m.reference, m.window)
 	}
 	return max(0, logNorm-logCut), true
 }

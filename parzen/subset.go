@@ -61,17 +61,17 @@ func (s subset) slice(from, to int) subset {
 // bound sets b to the smallest box that holds the subset.
 func (s subset) bound(b *box) {
 	for k := range s.Dim {
-		b.lo[k], b.hi[k] = math.Inf(1), math.Inf(-1)
-	}
-	for _, i := range s.index {
-		for k, v := range s.At(int(i)) {
-			if v < b.lo[k] {
-				b.lo[k] = v
+		lo, hi := math.Inf(1), math.Inf(-1)
+		for _, i := range s.index {
+			v := s.Values[int(i)*s.Dim+k]
+			if v < lo {
+				lo = v
 			}
-			if v > b.hi[k] {
-				b.hi[k] = v
+			if v > hi {
+				hi = v
 			}
 		}
+		b.lo[k], b.hi[k] = lo, hi
 	}
 }
 
@@ -95,6 +95,27 @@ func (s subset) halve(b *box, k int) (lower, upper subset) {
 		middle = b.lo[k]
 	}
 	return s.partition(k, b.lo[k], middle)
+}
+
+// split is like halve, but where a few outliers make the side long, it cuts close to
+// the crowd. Halving would go over the crowd once for every doubling of their distance.
+func (s subset) split(b *box, k int) (lower, upper subset) {
+	const sampled = 64
+	lo, hi := math.Inf(1), math.Inf(-1)
+	for j := 0; j < len(s.index); j += len(s.index)/sampled + 1 {
+		v := s.Values[int(s.index[j])*s.Dim+k]
+		lo, hi = min(lo, v), max(hi, v)
+	}
+	// The cut lies half the crowd's width outside it, on the side that the middle is on.
+	lo, hi = lo-(hi-lo)/2, hi+(hi-lo)/2
+	switch middle := (b.lo[k] + b.hi[k]) / 2; {
+	case hi < middle:
+		return s.partition(k, b.lo[k], hi)
+	case lo > middle:
+		upper, lower = s.partition(k, lo, b.hi[k])
+		return lower, upper
+	}
+	return s.halve(b, k)
 }
 
 // reserve makes s the whole of n weighted points, whose values are yet to be set.

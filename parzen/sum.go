@@ -6,8 +6,9 @@ import (
 )
 
 const (
-	// exactPairs take about 40 ms to sum one by one.
-	exactPairs = 1 << 22
+	// exactPairs take about 40 ms to sum one by one. Where binning is within 1e-4,
+	// only fewPairs are summed so.
+	exactPairs, fewPairs = 1 << 22, 1 << 19
 
 	// exactPairsUnbinned is the same limit in dimensions that have no grid. It is
 	// higher because the approximation there is dearer and coarser.
@@ -36,7 +37,7 @@ type summer struct {
 	lattice *lattice  // nil above maxLatticeDim
 	sums    []float64 // by target
 	spare   []int32   // for total
-	tilted  [2]subset // for farCut
+	tilted  [2]subset // for addFarCut
 }
 
 // newSummer returns a summer whose window has standard deviations h·widening.
@@ -60,6 +61,17 @@ func (s *summer) logPeak() (sum float64) {
 		sum += math.Log(shapes[s.shape].peak * inverse)
 	}
 	return sum
+}
+
+// binsFinely reports whether binned sums are within 1e-4.
+func (s *summer) binsFinely() bool { return s.shape == Gaussian && len(s.inverse) <= 2 }
+
+// mostExact returns the number of pairs up to which every one is summed.
+func (s *summer) mostExact() float64 {
+	if s.binsFinely() {
+		return fewPairs
+	}
+	return exactPairs
 }
 
 // needsLowRank reports whether so many pairs can be neither binned nor summed.
@@ -95,7 +107,7 @@ func (s *summer) total(a, b subset) (sum float64) {
 }
 
 // divide drops the points that are out of each other's reach, and then takes
-// the cheapest course: bin them, sum them directly, or halve the targets' box.
+// the cheapest course: bin them, sum them directly, or split the targets' box.
 // Outliers and distant groups thus end in boxes of their own, and no grid has to
 // span the emptiness between them.
 func (s *summer) divide(sources, targets subset) {
@@ -123,7 +135,7 @@ func (s *summer) divide(sources, targets subset) {
 		s.direct(sources, targets)
 		return
 	}
-	lower, upper := targets.halve(&to, k)
+	lower, upper := targets.split(&to, k)
 	s.divide(sources, lower)
 	s.divide(sources, upper)
 }

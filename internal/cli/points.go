@@ -35,6 +35,13 @@ type pointSet struct {
 
 // Write implements [stream.Sink], by reservoir sampling once the set is full.
 func (s *pointSet) Write(src []float32) error {
+	if n := len(s.Values); n+len(src) <= cap(s.Values) && isFinite(src) { // The usual block is simply added.
+		s.Values, s.read = s.Values[:n+len(src)], s.read+int64(len(src)/s.Dim)
+		for i, v := range src {
+			s.Values[n+i] = float64(v)
+		}
+		return nil
+	}
 	for frame := range slices.Chunk(src, s.Dim) {
 		if s.read++; !isFinite(frame) {
 			s.skipped++
