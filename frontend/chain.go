@@ -16,6 +16,7 @@ type chain struct {
 	corrections []dsp.Correction // by input
 	last        []complex64      // sample into each discriminator
 	powers      []float64        // the blanker's
+	notch       notch
 	out         []float32
 	lead        int         // the input whose carrier is followed,
 	led         []complex64 // and its latest block, before any discriminator
@@ -28,7 +29,7 @@ func (c Config) planFor(s Signal) dsp.Plan {
 	switch {
 	case sps < 2*(1-1e-9):
 		p.Ratio = 0.5
-	case s.Kind == FM:
+	case s.Kind == FM || s.Kind == OOK:
 		p.Pass = max(s.Width, minFMWidth*s.SymbolRate) / 2
 		p.Stop = dsp.Transition * p.Pass
 		p.Ratio = float64(dsp.FloorPow2(min(sps/minOutputRate, 1/(2*p.Stop))))
@@ -49,6 +50,7 @@ func newChain(c Config, p dsp.Plan, sps float64) *chain {
 	for i := range ch.tuners {
 		ch.tuners[i].Set(p)
 	}
+	ch.notch = newNotch(int(float64(p.Block)/p.Ratio) + 4)
 	ch.powers = make([]float64, p.Block)
 	ch.out = make([]float32, (int(float64(p.Block)/p.Ratio)+4)*c.outputLen())
 	return ch
@@ -86,6 +88,9 @@ func (c *chain) process(frames []float32, phase, frequency float64) []float32 {
 			blank(t.Block, c.powers)
 		}
 		x := t.Process(phase, frequency)
+		if c.ComplexOutput() && c.Kind != Baseband {
+			c.notch.remove(x, c.sps/c.Ratio)
+		}
 		n = len(x)
 		if input == c.lead {
 			c.led = x
@@ -93,6 +98,8 @@ func (c *chain) process(frames []float32, phase, frequency float64) []float32 {
 		switch dst := c.out[input*dsp.Width(c.ComplexOutput()):]; {
 		case c.Kind == FM:
 			c.last[input] = dsp.Discriminate(dst, stride, x, c.last[input], c.sps/c.Ratio)
+		case c.Kind == OOK:
+			dsp.Envelope(dst, stride, x)
 		case c.ComplexOutput() && stride == 2:
 			copy(dst, vec.Floats(x))
 		case c.ComplexOutput():

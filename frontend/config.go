@@ -21,7 +21,7 @@ const (
 )
 
 // A Kind says how symbols are carried. Its String method returns "baseband", "linear",
-// "oqpsk" or "fm".
+// "oqpsk", "fm" or "ook".
 type Kind = survey.Kind
 
 // The kinds of signal.
@@ -36,6 +36,8 @@ const (
 	// FM is FSK of any number of levels. The output is real: the frequency, in
 	// cycles a symbol.
 	FM = survey.FM
+	// OOK is a carrier that is keyed on and off. The output is real: its envelope.
+	OOK = survey.OOK
 )
 
 // A Band is a range of frequencies. The zero value stands for all of them.
@@ -85,7 +87,7 @@ type Config struct {
 func (c Config) Check() error {
 	all := c.request().Whole()
 	switch sps := c.SamplesPerSymbol; {
-	case c.Kind < Baseband || c.Kind > FM:
+	case c.Kind < Baseband || c.Kind > OOK:
 		return fault.New("frontend", "there is no %v", c.Kind)
 	case c.Inputs < 0 || c.Inputs > maxInputs:
 		return fault.New("frontend", "there may be 1 to %d inputs, not %d", maxInputs, c.Inputs)

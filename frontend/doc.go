@@ -20,6 +20,7 @@
 //	chain.go       a tuner for each input, and the discriminator
 //	correction.go  a receiver's DC offset and I/Q imbalance
 //	blanker.go     spikes
+//	notch.go       a carrier beside the signal
 //	follower.go    how the mixer pursues a carrier that moves
 //	watch.go       when the follower must look again at once
 //	track.go       a recording's carrier, as straight segments

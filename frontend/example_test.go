@@ -45,6 +45,6 @@ func ExampleReceiver() {
 	drain()
 
 	sps := r.Status().SamplesPerSymbol
-	fmt.Printf("%.0f symbols at %.1f samples each\n", float64(len(baseband)/2)/sps, sps)
-	// Output: 2000 symbols at 3.1 samples each
+	fmt.Printf("%.1f thousand symbols at %.1f samples each\n", float64(len(baseband)/2)/sps/1e3, sps)
+	// Output: 2.0 thousand symbols at 3.1 samples each
 }

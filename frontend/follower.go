@@ -153,7 +153,7 @@ func (f *follower) measure(now float64) (_ fix, window int, _ survey.Sighting) {
 			break
 		}
 	}
-	agreed := f.confirmed && sight == survey.Seen && (f.kind == FM || math.Abs(offset-f.residual) < coarseTolerance)
+	agreed := f.confirmed && sight == survey.Seen && (f.kind == FM || f.kind == OOK || math.Abs(offset-f.residual) < coarseTolerance)
 	if agreed && window <= f.needed {
 		f.trust = longestTrust
 	} else if !f.confirmed || sight != survey.Unseen {

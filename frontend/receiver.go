@@ -35,7 +35,8 @@ type Status struct {
 	Drift     Band
 	// Ratio is the number of input frames for each output frame, and
 	// SamplesPerSymbol the nominal value for the output, at least 2. Both are 0
-	// until the symbol rate is known, and then never change.
+	// until the symbol rate is known, and then never change. After
+	// [Receiver.PassThrough] they are 1 and 0.
 	Ratio, SamplesPerSymbol float64
 	// Image is the amplitude of the mirror image that [Config.Balance] is taking
 	// off, over the signal's.
@@ -51,7 +52,7 @@ type Status struct {
 //
 // Until Close, each frame earns a fixed amount of work, so no call takes long: a search
 // is spread over the frames that come after those it looks at, and what was held back
-// is played through at 2 to 16 times the input's rate.
+// is played through at 1.5 to 16 times the input's rate.
 //
 // Its output does not depend on how the input is cut into calls. Its memory is
 // bounded. It allocates only once, when it first finds the signal, and only if that
@@ -86,26 +87,40 @@ type Receiver struct {
 
 // New returns a receiver.
 func New(c Config) (*Receiver, error) {
+	if c.Kind != Baseband || c.FindKind || c.SamplesPerSymbol == 0 {
+		return newSearching(c)
+	}
+	r, err := newReceiver(c, dsp.MaxBlock) // There is nothing to find.
+	if err == nil {
+		r.status.State = Following
+	}
+	return r, err
+}
+
+// newSearching returns a receiver that begins with a search.
+func newSearching(c Config) (*Receiver, error) {
+	lookAhead := c.lookAhead()
+	r, err := newReceiver(c, lookAhead+max(int(slackShare*float64(lookAhead)), minSlack))
+	if err != nil {
+		return nil, err
+	}
+	s := survey.New(c.request(), lookAhead)
+	r.search = search{survey: s, schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), spectrum: make([]float64, 0, s.MaxBins())}
+	return r, nil
+}
+
+// newReceiver returns a receiver with room to hold a number of frames.
+func newReceiver(c Config, room int) (*Receiver, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	request, room := c.request(), dsp.MaxBlock
-	r := &Receiver{config: c, calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
+	r := &Receiver{config: c, held: make([]float32, 0, room*c.frameLen()), calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
+	request := c.request()
 	r.status.Frequency = request.Expected()
 	r.status.Signal = Signal{Kind: c.Kind, Center: request.Expected(), SymbolRate: request.Rate, Width: min(assumedWidth*request.Rate, 1)}
-	known := c.SamplesPerSymbol != 0 && !c.FindKind
-	if known {
+	if c.SamplesPerSymbol != 0 && !c.FindKind {
 		r.build(r.status.Signal)
 	}
-	if known && c.Kind == Baseband {
-		r.status.State = Following
-	} else {
-		lookAhead := c.lookAhead()
-		r.search = search{survey: survey.New(request, lookAhead), schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), reach: 1}
-		r.search.spectrum = make([]float64, 0, r.search.survey.MaxBins())
-		room = lookAhead + max(int(slackShare*float64(lookAhead)), minSlack)
-	}
-	r.held = make([]float32, 0, room*c.frameLen())
 	return r, nil
 }
 
@@ -172,8 +187,26 @@ func (r *Receiver) Confirm(offset float64) {
 	r.follower.confirmed, r.follower.residual = true, offset
 	if r.status.State == Searching && !r.status.Found {
 		r.search.survey.Stop()
+		r.search.reach = 1
 		r.accept(survey.Finding{Signal: survey.Signal(r.status.Signal), Input: r.chain.lead})
 	}
+}
+
+// PassThrough ends a search for a signal that may have no symbol clock to find, as it has
+// one sample a symbol already. The output is then the input, from the first frame that is
+// held. It reports false, and does nothing, if the search has seen a symbol rate that would
+// account for the input better, or has yet to look.
+func (r *Receiver) PassThrough() bool {
+	s, best := &r.search, r.search.best
+	// The words and frames of a line code have lines too, at a tenth of its rate or less.
+	if r.chain != nil || len(s.spectrum) == 0 || s.hasBest && (best.Passed || best.Sure && best.SymbolRate > maxFramingRate) {
+		return false
+	}
+	s.survey.Stop()
+	r.config.Kind, r.config.FindKind, r.config.Blank = Baseband, false, false
+	r.chain = newChain(r.config, dsp.Plan{Ratio: 1, Stop: 0.5, Block: minBlock}, 1)
+	r.status = Status{State: Following, Ratio: 1, Skipped: r.status.Skipped, NonFinite: r.status.NonFinite}
+	return true
 }
 
 // Next returns the next frames of the output, which are valid until the next
@@ -260,8 +293,8 @@ func (r *Receiver) calibrate() {
 		r.calibrateCredit = max(r.calibrateCredit-c.Block, 0)
 	}
 	r.calibrated = r.position + int64(ahead)
-	// With the mixer off, later stages can do it. FSK may have a line of its own at its centre.
-	if s.Frequency == 0 || c.Kind == FM && math.Abs(s.Frequency) < fmTolerance*s.Signal.SymbolRate {
+	// With the mixer off, later stages can do it. A keyed signal may have a line of its own at its centre.
+	if s.Frequency == 0 || (c.Kind == FM || c.Kind == OOK) && math.Abs(s.Frequency) < fmTolerance*s.Signal.SymbolRate {
 		clear(c.corrections)
 	} else {
 		for i := range r.calibrators {

@@ -94,7 +94,7 @@ func TestMixerFollowsTheCarrier(t *testing.T) {
 		r, err := frontend.New(linear)
 		require.NoError(t, err)
 		from := 0
-		for _, at := range []int{7500, symbols} {
+		for _, at := range []int{3000, 7500, symbols} {
 			feed(nil, r, input[2*sps*from:2*sps*at])
 			from = at
 			assert.InDelta(t, frequency(float64(at)), r.Status().Frequency*sps, 0.03, "%s, at %d", name, at)
@@ -260,7 +260,7 @@ func TestAnyInputGivesAFiniteOutput(t *testing.T) {
 	wild := rapid.SampledFrom([]float32{0, 1, 1e-42, 1e20, -math.MaxFloat32, float32(math.Inf(1)), float32(math.NaN())})
 	check.Property(t, func(t *rapid.T) {
 		c := frontend.Config{
-			Complex: rapid.Bool().Draw(t, "I/Q"), Kind: frontend.Kind(rapid.IntRange(0, 3).Draw(t, "kind")), Inputs: rapid.IntRange(1, 2).Draw(t, "inputs"),
+			Complex: rapid.Bool().Draw(t, "I/Q"), Kind: frontend.Kind(rapid.IntRange(0, 4).Draw(t, "kind")), FindKind: rapid.Bool().Draw(t, "any kind"), Inputs: rapid.IntRange(1, 2).Draw(t, "inputs"),
 			SamplesPerSymbol: rapid.SampledFrom([]float64{0, 2, 6, 90}).Draw(t, "sps"), Blank: rapid.Bool().Draw(t, "blank"), Balance: rapid.Bool().Draw(t, "balance"),
 		}
 		input, gain := slices.Clone(signal[:4*rapid.IntRange(0, len(signal)/4).Draw(t, "length")]), wild.Draw(t, "gain")

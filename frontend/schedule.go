@@ -5,6 +5,7 @@ import "github.com/deconv/deconv/internal/dsp"
 // A look is a run of the input's frames that is surveyed.
 type look struct {
 	from, to int64
+	short    bool
 	last     bool // there is no room for a longer one, or no more input
 }
 
@@ -62,14 +63,14 @@ func (s *schedule) next(from, to int64, ended bool) (_ look, due bool) {
 	case s.nextShort <= min(to, wholeEnd):
 		end := max(s.nextShort, min(from+int64(s.short), to))
 		s.nextShort = end + int64(s.hop)
-		return look{from: max(end-int64(s.short), from), to: end}, true
+		return look{from: max(end-int64(s.short), from), to: end, short: true}, true
 	case wholeEnd < to || wholeEnd == to && !ended:
 		last := s.nextWhole == s.most
 		s.nextWhole = min(2*s.nextWhole, s.most)
-		return look{from, wholeEnd, last}, true
+		return look{from: from, to: wholeEnd, last: last}, true
 	case ended && to-from > int64(s.short) && s.nextShort < to+int64(s.hop):
 		s.nextShort = to + int64(s.hop)
 		return look{from: to - int64(s.short), to: to}, true
 	}
-	return look{from, to, true}, ended
+	return look{from: from, to: to, last: true}, ended
 }

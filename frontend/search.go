@@ -14,10 +14,18 @@ type search struct {
 	look     look // that the survey is on, if it is not done
 	credit   int  // work that has been earned and not yet done
 
-	doubtful   survey.Finding // the best so far that was not beyond doubt
-	hasDoubted bool
-	reach      float64   // how far from the mixer the signal may be found again
-	spectrum   []float64 // of the look that first found the signal or, until then, the latest
+	best     candidate // so far, if hasBest
+	hasBest  bool
+	reach    float64   // how far from the mixer the signal may be found again
+	spectrum []float64 // of the look that first found the signal or, until then, the latest
+}
+
+// A candidate is a finding that may end a search.
+type candidate struct {
+	survey.Finding
+	look  look    // in which it was found
+	since int64   // frame of the input from which its kind and rate have been the best
+	reach float64 // how far its neighbours let it move
 }
 
 // advanceSearch does the work that has been earned. It reports whether that has
@@ -56,8 +64,9 @@ func (r *Receiver) beginLook() (due bool) {
 		return false
 	}
 	r.compact() // the frames must not move during the survey
-	frameLen := r.config.frameLen()
-	s.survey.Start(r.held[int(s.look.from-r.position)*frameLen:int(s.look.to-r.position)*frameLen], r.request())
+	frameLen, request := r.config.frameLen(), r.request()
+	request.IfChanged = s.look.short
+	s.survey.Start(r.held[int(s.look.from-r.position)*frameLen:int(s.look.to-r.position)*frameLen], request)
 	return true
 }
 
@@ -76,11 +85,12 @@ func (r *Receiver) endLook() {
 	if !r.status.Found {
 		s.spectrum = append(s.spectrum[:0], s.survey.Spectrum()...)
 	}
+	if len(found) > 0 && (found[0].Sure || !r.config.FindKind) && r.isWanted(found[0]) {
+		r.consider(found[0], found[1:])
+	}
 	switch {
-	case len(found) > 0 && r.isWanted(found[0]) && r.isConvincing(found[0]):
-		r.take(found[0], found[1:])
-	case s.look.last && s.hasDoubted:
-		r.retune(s.doubtful)
+	case s.hasBest && (s.look.last || r.isConvinced()):
+		r.take(s.best)
 	case s.look.last:
 		r.overflow()
 	}
@@ -98,35 +108,57 @@ func (r *Receiver) isWanted(f survey.Finding) bool {
 	return !placed || r.search.look.last || away <= f.Width/2
 }
 
-// isConvincing reports whether a finding should end the search. If it is not, it may be
-// kept in case nothing better comes.
-func (r *Receiver) isConvincing(f survey.Finding) bool {
+// consider keeps a finding if it is the best so far.
+func (r *Receiver) consider(f survey.Finding, neighbours []survey.Finding) {
 	s := &r.search
-	confirmed := s.hasDoubted && f.SameRate(s.doubtful) || r.request().Rate != 0
-	if s.look.last || f.Sure && (confirmed || !f.MayBeHarmonic()) {
-		return true
+	same := s.hasBest && f.Kind == s.best.Kind && f.SameRate(s.best.Finding)
+	switch {
+	case !s.hasBest:
+	case f.Passed || s.best.Passed:
+		if !f.Outweighs(s.best.Finding) {
+			return
+		}
+	case f.Sure == s.best.Sure && !f.Beats(s.best.Finding) && !(same && f.Plain()), s.best.Sure && !f.Sure:
+		return
 	}
-	if !s.hasDoubted || f.Beats(s.doubtful) {
-		s.doubtful, s.hasDoubted = f, true
+	since := s.look.to
+	if same {
+		since = s.best.since
 	}
-	return false
+	s.best, s.hasBest = candidate{Finding: f, look: s.look, since: since, reach: 1}, true
+	if r.config.HasCenter {
+		s.best.reach = centerReach * f.Width
+	}
+	for _, neighbour := range neighbours {
+		s.best.reach = min(s.best.reach, math.Abs(dsp.Wrap(neighbour.Center-f.Center))/2)
+	}
 }
 
-// take tunes to a finding, and notes how far its neighbours let it move.
-func (r *Receiver) take(f survey.Finding, neighbours []survey.Finding) {
-	s := &r.search
-	if !r.status.Found {
-		if r.config.HasCenter {
-			s.reach = centerReach * f.Width
-		}
-		for _, neighbour := range neighbours {
-			s.reach = min(s.reach, math.Abs(dsp.Wrap(neighbour.Center-f.Center))/2)
-		}
+// isConvinced reports whether the best finding should end the search. The more there was
+// to find, the more it must show, as a preamble or a spur has lines at many rates. What
+// is held meanwhile is not lost.
+func (r *Receiver) isConvinced() bool {
+	best, request := r.search.best, r.request()
+	switch {
+	case request.Rate != 0 && !request.AnyKind:
+		return best.Sure
+	case best.Decisive():
+		return true
+	case !request.AnyKind && (best.Kind == Linear || best.Kind == OQPSK) && best.Plain():
+		return true
 	}
-	r.retune(f)
+	return (best.Passed || best.Plain()) && r.search.look.to-best.since >= rivalWait
+}
+
+// take tunes to a candidate.
+func (r *Receiver) take(c candidate) {
+	if !r.status.Found {
+		r.search.reach = c.reach
+	}
+	r.retune(c.Finding)
 	if r.fixes != nil && r.follower != nil {
-		middle := float64(s.look.from+s.look.to) / 2
-		r.fixes(fix{middle, r.status.Frequency, max(tolerance(f), coarseTolerance*f.SymbolRate), middle}, false)
+		middle := float64(c.look.from+c.look.to) / 2
+		r.fixes(fix{middle, r.status.Frequency, max(tolerance(c.Finding), coarseTolerance*c.SymbolRate), middle}, false)
 	}
 }
 
@@ -146,7 +178,7 @@ func (r *Receiver) overflow() {
 	// A band of the right width is likelier than the expected place, lines or not.
 	s := &r.status
 	centre, guessed := r.search.survey.Guess()
-	if guessed && !s.Found && !r.config.HasCenter && math.Abs(dsp.Wrap(centre-s.Frequency)) > guessTolerance*s.Signal.SymbolRate {
+	if guessed && r.follower != nil && !s.Found && !r.config.HasCenter && math.Abs(dsp.Wrap(centre-s.Frequency)) > guessTolerance*s.Signal.SymbolRate {
 		s.Frequency, s.Signal.Center = centre, centre
 		r.follower.jump(centre)
 	}
@@ -159,7 +191,7 @@ func (r *Receiver) overflow() {
 // tolerance returns how far the mixer may be from a finding's centre.
 func tolerance(f survey.Finding) float64 {
 	switch {
-	case f.Kind == FM:
+	case f.Kind == FM || f.Kind == OOK:
 		return fmTolerance * f.SymbolRate
 	case f.Measured:
 		return fineTolerance * f.SymbolRate
@@ -173,19 +205,20 @@ func (r *Receiver) retune(f survey.Finding) {
 	if f.Kind == Baseband {
 		f.Center = 0
 	}
+	target := f.Center + Signal(f.Signal).MixerOffset()
 	rest := r.config.Rest * f.SymbolRate
 	if !s.Found && r.outputs == 0 {
 		// A centre that was only asked for is no place to stay; 0 is, as it needs no mixer.
-		s.Frequency = f.Center
-		if math.Abs(f.Center) <= max(tolerance(f), rest) {
+		s.Frequency = target
+		if math.Abs(target) <= max(tolerance(f), rest) {
 			s.Frequency = 0
 		}
 		r.rebuild(Signal(f.Signal))
 	}
-	resting := s.Frequency == 0 && math.Abs(f.Center) <= rest
-	moved := !resting && math.Abs(dsp.Wrap(f.Center-s.Frequency)) > max(tolerance(f), coarseTolerance*f.SymbolRate)
-	if moved {
-		s.Frequency += dsp.Wrap(f.Center - s.Frequency)
+	resting := s.Frequency == 0 && math.Abs(target) <= rest
+	moved := !resting && math.Abs(dsp.Wrap(target-s.Frequency)) > max(tolerance(f), coarseTolerance*f.SymbolRate)
+	if moved && r.follower != nil {
+		s.Frequency += dsp.Wrap(target - s.Frequency)
 		r.follower.jump(s.Frequency)
 	}
 	switch p := r.follower; {
@@ -211,7 +244,7 @@ func (r *Receiver) rebuild(s Signal) {
 		sps := 1 / s.SymbolRate
 		r.search.schedule = newSchedule(sps, c.SampleRate, min(r.search.schedule.most, framesFor(aheadSymbols, sps)))
 	}
-	if r.chain == nil || c.planFor(s) != r.chain.Plan {
+	if r.chain == nil || c.planFor(s) != r.chain.Plan || s.Pi4 {
 		r.build(s)
 	}
 	if r.follower != nil {
@@ -225,7 +258,7 @@ func (r *Receiver) accept(f survey.Finding) {
 	if !s.Found {
 		s.Found, s.Signal, s.Drift = true, Signal(f.Signal), Band{s.Frequency, s.Frequency}
 	}
-	r.search.hasDoubted = false
+	r.search.hasBest = false
 	r.tuneTo(s.Frequency)
 	s.State, r.release, r.chain.lead = Following, 0, f.Input
 	if r.follower != nil {

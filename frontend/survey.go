@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
-	"github.com/deconv/deconv/internal/survey"
 )
 
 // A Signal is a train of symbols that was found. Frequencies are in cycles a sample.
@@ -21,6 +20,17 @@ type Signal struct {
 	// SNR is the signal's power over that of the floor beside it, in a band as wide as
 	// the symbol rate, in dB. It is a rough figure, and low for a burst.
 	SNR float64
+	// Pi4 says that it is π/4-QPSK. The output is then QPSK.
+	Pi4 bool
+}
+
+// MixerOffset returns how far above the carrier the mixer runs. For π/4-QPSK that is an
+// eighth of the symbol rate, which takes 45° off each symbol. Otherwise it is 0.
+func (s Signal) MixerOffset() float64 {
+	if s.Pi4 {
+		return s.SymbolRate / 8
+	}
+	return 0
 }
 
 // A Spectrum is the power spectrum of the stretch of an input that was searched.
@@ -44,45 +54,47 @@ func (c Config) spectrum(bins []float64) Spectrum {
 // the band wide with room to spare. More only take longer.
 const SurveyLen = 1 << 20
 
-// Survey returns the signals of the config's kind in some frames, the strongest or the
-// nearest to its centre first. If the config states a symbol rate, they have that rate.
-// Tones and noise are not signals.
+// Survey returns the signals in some frames that suit a config. The first is the one that
+// a [Receiver] would take, and the rest are by strength, or by distance from the config's
+// centre. Tones and noise are not signals.
 func Survey(frames []float32, c Config) ([]Signal, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
 	frames = slices.Clone(frames)
 	dsp.Mend(frames, frames)
-	request := c.request()
-	s := survey.New(request, len(frames)/c.frameLen())
-	found := surveyNow(s, frames, request)
-
-	// In an FM receiver's audio a burst is quieter than the noise around it, and shows
-	// only in a short piece.
-	request.AnyKind = false
-	for piece := shortLook * c.frameLen(); len(found) == 0 && c.Kind == Baseband && len(frames) > piece; frames = frames[piece/2:] {
-		found = surveyNow(s, frames[:piece], request)
+	c.SampleRate, c.LookAhead = 0, min(max(len(frames)/c.frameLen(), minLookAhead), SurveyLen)
+	r, err := newSearching(c)
+	if err != nil {
+		return nil, err
+	}
+	r.offline = true
+	for rest := frames; len(rest) >= c.frameLen() && !r.status.Found; r.Next() {
+		rest = rest[r.Write(rest):]
+	}
+	for r.Close(); !r.status.Found && r.Next() != nil; {
+		continue
+	}
+	if !r.status.Found {
+		return nil, nil
 	}
 
-	var signals []Signal
-	for _, f := range found {
-		if f.Sure || !c.FindKind || !slices.ContainsFunc(found, func(f survey.Finding) bool { return f.Sure }) {
+	// The receiver has stopped at its signal, and the others may take all the frames to show.
+	first, s := r.search.best.Finding, r.search.survey
+	signals := []Signal{Signal(first.Signal)}
+	if !c.Complex && first.Kind == Baseband {
+		return signals, nil
+	}
+	for s.Start(frames, c.request()); !s.Done(); {
+		s.Advance(math.MaxInt32)
+	}
+	for _, f := range s.Found() {
+		switch {
+		case f.Kind == first.Kind && f.SameRate(first) && f.Rivals(first):
+			signals[0] = Signal(f.Signal) // which is more exact
+		case f.Sure && !f.Rivals(first) && !first.HasSideLobe(f):
 			signals = append(signals, Signal(f.Signal))
 		}
 	}
 	return signals, nil
-}
-
-// SurveyAll is like [Survey] for signals of every kind.
-func SurveyAll(frames []float32, c Config) ([]Signal, error) {
-	c.Kind, c.FindKind = Baseband, true
-	return Survey(frames, c)
-}
-
-// surveyNow does a whole survey at once.
-func surveyNow(s *survey.Survey, frames []float32, r survey.Request) []survey.Finding {
-	for s.Start(frames, r); !s.Done(); {
-		s.Advance(math.MaxInt32)
-	}
-	return s.Found()
 }

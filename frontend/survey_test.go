@@ -41,9 +41,8 @@ func TestSurveyNamesTheKindCentreAndRate(t *testing.T) {
 		"baseband, square":       {realPart(noisy(square, 0.1)), false, frontend.Baseband, 0, 12},
 	} {
 		t.Run(name, func(t *testing.T) {
-			config := frontend.Config{Complex: c.isComplex, Kind: c.kind}
-			for _, survey := range []func([]float32, frontend.Config) ([]frontend.Signal, error){frontend.Survey, frontend.SurveyAll} {
-				found, err := survey(c.input, config)
+			for _, config := range []frontend.Config{{Complex: c.isComplex, Kind: c.kind}, {Complex: c.isComplex, FindKind: true}} {
+				found, err := frontend.Survey(c.input, config)
 				require.NoError(t, err)
 				require.Len(t, found, 1)
 				assert.Equal(t, c.kind, found[0].Kind)
@@ -72,7 +71,7 @@ func TestSurveyFindsNothingWithoutSymbols(t *testing.T) {
 		"two tones":      noisy(plus(tone(n, 0.1), 0.7, tone(n, 0.13)), 0.1),
 	} {
 		for isComplex, input := range map[bool][]float32{true: x, false: realPart(x)} {
-			found, err := frontend.SurveyAll(input, frontend.Config{Complex: isComplex})
+			found, err := frontend.Survey(input, frontend.Config{Complex: isComplex, FindKind: true})
 			require.NoError(t, err)
 			assert.Empty(t, found, "%s, I/Q: %v", name, isComplex)
 		}

@@ -23,6 +23,13 @@ const (
 	spikeLimit = 40 // a spike's power over the usual, which real noise exceeds once in 10⁶ samples
 )
 
+// The notch.
+const (
+	notchAlarm = 0.1 // share of a block's power by which its correlation at half a symbol must be negative
+	notchEdge  = 0.6 // rates from the centre within which a tone may be the signal's own
+	notchShare = 0.4 // share of a block's power that a tone must have
+)
+
 // The DC offset.
 const (
 	offsetMemory    = 1 << 16 // symbols averaged, of which the signal then leaves -48 dB
@@ -61,6 +68,8 @@ const (
 	firstSymbols    = 512     // symbols of the first look, if the rate is known
 	shortSymbols    = 2048    // symbols of a short look, if the rate is known
 	searchesASecond = 4       // most short looks a second, on a stream whose sample rate is given
+	rivalWait       = 1 << 17 // frames for which a finding that is not decisive must stay the best
+	maxFramingRate  = 0.13    // cycles a sample below which a line may be the framing of symbols that come once a sample
 	centerReach     = 1.5     // widths by which a signal that was asked for may have moved when it returns
 	guessTolerance  = 0.1     // rates within which the middle of a band is its carrier
 	assumedWidth    = 3       // rates: the width of a signal that has not been found, which is enough for most FSK
@@ -79,7 +88,7 @@ const (
 const (
 	tickFrames     = 256     // frames between two turns of the search or the playback
 	searchWork     = 1500    // of the survey, in its units of about a nanosecond
-	minPace        = 2       // fewest held frames that are played
+	minPace        = 1.5     // fewest held frames that are played
 	maxPace        = 16      // most held frames that are played
 	paceSymbols    = 0.5     // symbols that are played, between those limits
 	calibratedRate = 256     // held frames whose DC offset is measured

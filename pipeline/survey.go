@@ -18,10 +18,10 @@ type Sighting struct {
 	Verdict string
 }
 
-// Survey returns the signals in some frames, as [frontend.SurveyAll] finds them, and
+// Survey returns the signals in some frames, as [frontend.Survey] finds them, and
 // tries each. Those that lock come first.
 func Survey(ctx context.Context, frames []float32, format stream.Format) ([]Sighting, error) {
-	signals, err := frontend.SurveyAll(frames, frontend.Config{Complex: format.Complex, Inputs: format.Channels})
+	signals, err := frontend.Survey(frames, frontend.Config{FindKind: true, Complex: format.Complex, Inputs: format.Channels})
 	if err != nil {
 		return nil, err
 	}

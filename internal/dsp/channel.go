@@ -133,3 +133,10 @@ func Discriminate(dst []float32, stride int, x []complex64, last complex64, gain
 	}
 	return last
 }
+
+// Envelope is an envelope detector. It sets every stride-th value of dst to the magnitude of x.
+func Envelope(dst []float32, stride int, x []complex64) {
+	for i, v := range x {
+		dst[i*stride] = float32(math.Sqrt(vec.Power(complex128(v))))
+	}
+}

@@ -36,7 +36,7 @@ func (f *bandFinder) begin(r Request, bins int) {
 	switch {
 	case r.Rate == 0:
 		f.widths = dsp.Band{High: 1}
-	case r.wants(FM):
+	case r.wantsKeyed():
 		f.widths = dsp.Band{Low: 0.5 / fastestRate, High: 1 << fmOctaves / 2}.Times(r.Rate)
 	default:
 		f.widths = dsp.Band{Low: 1 / fastestRate, High: 1 / slowestRate}.Times(r.Rate)

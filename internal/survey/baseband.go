@@ -25,11 +25,16 @@ type rateSearch struct {
 	refused  [2]line // likewise, from before levelling
 
 	best, bestLevelled line // so far, in cycles a sample of the source
+
+	kind      Kind
+	proposals [maxProposals]line // the clearest lines, best among them or not; unused ones have no margin
+	tried     int                // of those
 }
 
-func (r *rateSearch) begin(source dsp.Channel, rates dsp.Band) {
-	r.source, r.rates, r.top = source, rates, 2*min(0.5, 4*rates.High)
-	r.best, r.bestLevelled = line{}, line{}
+// searchRate looks for symbols of a kind in a real signal, within a range of rates.
+func (s *Survey) searchRate(kind Kind, source dsp.Channel, rates dsp.Band) {
+	s.rate = rateSearch{kind: kind, source: source, rates: rates, top: 2 * min(0.5, 4*rates.High), stretch: s.rate.stretch}
+	s.then((*Survey).nextOctave, (*Survey).proposeBest, (*Survey).nextProposal)
 }
 
 // result returns the line at the symbol rate, or a margin of 0.
@@ -69,12 +74,9 @@ func (s *Survey) extractOctave() {
 	}
 }
 
-// retryLevelled looks for a burst in louder noise, if there has been no line yet.
+// retryLevelled looks for a burst in louder noise.
 func (s *Survey) retryLevelled() {
 	r := &s.rate
-	if r.best.margin > 0 {
-		return
-	}
 	r.levelled, r.refused = true, r.lines
 	s.then((*Survey).levelOctave, (*Survey).seekEdgeLines)
 	if r.lines != [2]line{} { // whose test has taken the tones out of the shaped stretch
@@ -98,7 +100,9 @@ func (s *Survey) seekEdgeLines() {
 		within.High = min(within.High, 1.5*cutoff)
 		r.lines[rail] = line{}
 		if max(within.Low, cutoff/8) <= within.High {
-			r.lines[rail] = fundamental(s.cyclic.railLines(rail, within), cutoff/8)
+			lines := s.cyclic.railLines(rail, within)
+			r.propose(r.inSourceUnits(fundamental(lines, cutoff/8)))
+			r.lines[rail] = fundamental(significant(lines), cutoff/8)
 		}
 	}
 	if r.improves(0) || r.improves(1) {
@@ -110,17 +114,19 @@ func (s *Survey) seekEdgeLines() {
 	}
 }
 
-// inSourceUnits returns a rail's line as the source has it.
-func (r *rateSearch) inSourceUnits(rail int) line {
-	l, slope := r.lines[rail], r.stretch.peak/r.stretch.ratio
+// inSourceUnits returns a line of the stretch as the source has it.
+func (r *rateSearch) inSourceUnits(l line) line {
+	slope := r.stretch.peak / r.stretch.ratio
 	return line{l.frequency / r.stretch.ratio, l.amplitude * slope * slope, l.margin}
 }
 
 // improves reports whether a rail's line is likelier to be the symbol rate than the best so far.
 func (r *rateSearch) improves(rail int) bool {
-	l, wider := r.inSourceUnits(rail), r.best
+	l, wider := r.inSourceUnits(r.lines[rail]), r.best
 	switch {
-	case l.margin == 0:
+	case l.margin < 1:
+		return false
+	case r.levelled && r.best.margin > 0:
 		return false
 	case r.levelled: // Levelling would raise the little that is left of tones, so their line stays refused.
 		return l.margin > r.bestLevelled.margin && !sameRate(r.refused[rail].frequency, r.lines[rail].frequency)
@@ -156,8 +162,8 @@ func (s *Survey) keepEdgeLines() {
 		if !r.improves(rail) {
 			continue
 		}
-		left := fundamental(s.cyclic.railLines(rail, dsp.Band{Low: l.frequency, High: l.frequency}), 0)
-		switch own := r.inSourceUnits(rail); {
+		left := fundamental(significant(s.cyclic.railLines(rail, dsp.Band{Low: l.frequency, High: l.frequency})), 0)
+		switch own := r.inSourceUnits(l); {
 		case left.amplitude <= minSurviving*l.amplitude:
 		case r.levelled:
 			r.bestLevelled = own
@@ -171,16 +177,125 @@ func (s *Survey) keepEdgeLines() {
 	}
 }
 
-// examineBaseband looks for symbols in the input as it is.
-func (s *Survey) examineBaseband() {
-	s.rate.begin(s.x, s.request.rates(1, dsp.Band{High: 0.5}))
-	s.then((*Survey).nextOctave, (*Survey).addBaseband)
+// propose lists a line for trial, if it is among the clearest.
+func (r *rateSearch) propose(l line) {
+	place := &r.proposals[0]
+	for i := range r.proposals {
+		p := &r.proposals[i]
+		if sameRate(p.frequency, l.frequency) {
+			place = p
+			break
+		}
+		if p.margin < place.margin {
+			place = p
+		}
+	}
+	if l.margin > place.margin {
+		*place = l
+	}
 }
 
-func (s *Survey) addBaseband() {
-	if l := s.rate.result(); l.margin > 0 {
-		s.add(Finding{Signal: Signal{SymbolRate: l.frequency}, margin: l.margin}, l.frequency)
+// proposeLate lists a rate that has no line of its own, once the trials have begun.
+func (r *rateSearch) proposeLate(rate float64) {
+	for i, p := range r.proposals {
+		if p.margin == 0 || i == len(r.proposals)-1 && i >= r.tried {
+			r.proposals[i] = line{frequency: rate, margin: weakMargin}
+		}
+		if sameRate(r.proposals[i].frequency, rate) {
+			return
+		}
 	}
+}
+
+// proposeBest makes sure that the best line is tried.
+func (s *Survey) proposeBest() {
+	best := s.rate.result()
+	best.margin *= math.MaxFloat32
+	s.rate.propose(best)
+}
+
+// nextProposal has the next of the proposed rates tried, if there is one.
+func (s *Survey) nextProposal() {
+	r := &s.rate
+	if r.tried == len(r.proposals) || r.proposals[r.tried].margin == 0 {
+		return
+	}
+	s.work += r.stretch.begin(r.source, 0, min(2*trialStop*r.proposals[r.tried].frequency, 1))
+	s.then((*Survey).extractProposal, (*Survey).try, (*Survey).addProposal, (*Survey).nextProposal)
+}
+
+func (s *Survey) extractProposal() {
+	r := &s.rate
+	work, done := r.stretch.advance()
+	s.work += work
+	if !done {
+		s.then((*Survey).extractProposal)
+		return
+	}
+	s.work += s.trial.begin(r.kind, r.stretch.samples, 1/(r.proposals[r.tried].frequency*r.stretch.ratio))
+}
+
+// addProposal lists a rate that has passed its trial, or that has the best line.
+func (s *Survey) addProposal() {
+	r := &s.rate
+	l, best := r.proposals[r.tried], r.result()
+	r.tried++
+	f := Finding{Signal: Signal{Kind: r.kind, SymbolRate: l.frequency}, margin: l.margin}
+	f.setTrial(&s.trial, r.stretch)
+	if half := l.frequency / 2; f.Passed && r.rates.Holds(half) { // in case this line is a harmonic
+		r.proposeLate(half)
+	}
+	switch {
+	case sameRate(l.frequency, best.frequency):
+		f.margin = best.margin
+	case !f.Passed:
+		return
+	}
+	if r.kind == Baseband {
+		s.addBaseband(f)
+	} else {
+		s.addKeyed(f)
+	}
+}
+
+// addBaseband lists a finding of real symbols with no carrier.
+func (s *Survey) addBaseband(f Finding) {
+	if t := s.trial.best; f.Passed && s.request.AnyKind && s.x.Len() <= cap(s.stretch.samples)*int(s.rate.stretch.ratio) {
+		frames := int(float64(t.symbols) / f.SymbolRate)
+		f.kurtosis = realKurtosis(s.x.Slice(max(int(t.end*s.rate.stretch.ratio)-frames, 0), min(frames, samplesAStep)))
+		s.work += 4 * samplesAStep
+	}
+	s.add(f, f.SymbolRate)
+}
+
+// realKurtosis returns the kurtosis of real samples about their mean.
+func realKurtosis(x dsp.Channel) float64 {
+	n := float64(x.Len())
+	mean := real(x.Sum()) / n
+	var second, fourth float64
+	for i := range x.Len() {
+		d := float64(real(x.At(i))) - mean
+		second += d * d
+		fourth += d * d * d * d
+	}
+	return n * fourth / (second*second + tiny)
+}
+
+// examineTones examines the band of a baseband signal that has passed its trial for FSK.
+// Tones at a quarter and a half of its rate are such a signal, when they keep in step.
+func (s *Survey) examineTones() {
+	i := slices.IndexFunc(s.found, func(f Finding) bool { return f.Kind == Baseband && f.Passed })
+	if i >= 0 && s.request.AnyKind {
+		rate := s.found[i].SymbolRate
+		s.band = band{centre: 3 * rate / 8, width: rate / 2, sigmas: bandSigmas}
+		s.then((*Survey).extractKeyed, (*Survey).examineFM)
+	}
+}
+
+// examineBaseband looks for symbols in the input as it is.
+func (s *Survey) examineBaseband() {
+	s.then((*Survey).examineTones)
+	s.searchRate(Baseband, s.x, s.request.rates(1, dsp.Band{High: 0.5}))
 }
 
 // differentiate sets I and Q of the shaped stretch to the derivative of the loaded one,

@@ -12,10 +12,11 @@ import (
 // offset QPSK has two lines instead, a symbol rate to either side.
 type CarrierMeter struct {
 	workCounter
-	fft    dsp.FFT
-	filter dsp.LowPass
-	sps    float64
-	oqpsk  bool
+	fft       dsp.FFT
+	filter    dsp.LowPass
+	sps       float64
+	signal    Signal
+	following bool // the signal is known, and the mixer is where it should be
 
 	filtered, raised []complex64 // at meterRate samples a symbol
 	series, bins     []complex64 // at one, and padded
@@ -24,9 +25,9 @@ type CarrierMeter struct {
 
 // NewCarrierMeter returns a meter for a signal with a number of samples a symbol.
 func NewCarrierMeter(s Signal, sps float64) *CarrierMeter {
-	m := new(CarrierMeter)
+	m := &CarrierMeter{following: true}
 	m.reserve(dsp.NewFFT(2 * MaxMeterWindow))
-	m.set(sps, s.Kind == OQPSK)
+	m.set(s, sps)
 	return m
 }
 
@@ -34,12 +35,12 @@ func (m *CarrierMeter) reserve(fft dsp.FFT) {
 	const n = MaxMeterWindow
 	m.fft, m.filtered, m.raised = fft, make([]complex64, meterRate*n), make([]complex64, meterRate*n)
 	m.series, m.bins, m.powers = make([]complex64, 2*n), make([]complex64, 2*n), make([]float32, 2*n)
-	m.set(maxOversampling, false)
-	m.set(2, false) // which needs more phases
+	m.set(Signal{}, maxOversampling)
+	m.set(Signal{}, 2) // which needs more phases
 }
 
-func (m *CarrierMeter) set(sps float64, oqpsk bool) {
-	m.sps, m.oqpsk = sps, oqpsk
+func (m *CarrierMeter) set(s Signal, sps float64) {
+	m.signal, m.sps = s, sps
 	phases := int(math.Ceil(meterPhases / sps))
 	m.filter.Design(meterPass/sps, meterStop/sps, phases)
 	m.work += tapWork * phases * m.filter.Taps()
@@ -58,6 +59,7 @@ const (
 	Unseen    Sighting = iota // there is no line, or only a tone's
 	Seen                      // the carrier is at the offset
 	Elsewhere                 // the line is a sideband: the carrier is further off than the meter reaches
+	seenPi4                   // the carrier is at the offset, and each symbol is an eighth of a turn from the last
 )
 
 // Measure returns the offset of the carrier in x, in cycles a symbol. The number of
@@ -69,8 +71,11 @@ func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Si
 	if dsp.Normalize(m.filtered) == 0 {
 		return 0, Unseen
 	}
-	if m.oqpsk {
+	switch m.signal.Kind {
+	case OQPSK:
 		return m.measurePair(symbols)
+	case OOK:
+		return m.measureTone()
 	}
 	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
 	for _, power := range [...]int{2, 4, 8} {
@@ -80,11 +85,13 @@ func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Si
 		if height <= needed*energy || power == 2 && height <= minFlatness*energy*float64(symbols) {
 			continue
 		}
-		sideband := m.isSideband(frequency)
+		lines := m.sidebands(frequency)
 		switch {
 		case m.isTone():
 			return 0, Unseen
-		case sideband:
+		case power == 4 && !m.following && lines.straddle(frequency):
+			return (frequency - math.Copysign(0.5, frequency)) / 4, seenPi4
+		case lines.isSideband(m.signal.Pi4): // To take it would turn each symbol onto another.
 			return 0, Elsewhere
 		}
 		return frequency / float64(power), Seen
@@ -106,6 +113,17 @@ func (m *CarrierMeter) measurePair(symbols int) (offset float64, _ Sighting) {
 	return frequency / 2, Seen
 }
 
+// measureTone is Measure for OOK, whose carrier is a line of the signal itself.
+func (m *CarrierMeter) measureTone() (offset float64, _ Sighting) {
+	m.raise(1)
+	energy := m.add(1)
+	frequency, height := m.peak(0.5)
+	if height <= minKeyedTone*energy*float64(len(m.filtered)/meterRate) {
+		return 0, Unseen
+	}
+	return frequency, Seen
+}
+
 // isTone reports whether the samples have a line of their own, as then all their powers do.
 func (m *CarrierMeter) isTone() bool {
 	m.raise(1)
@@ -114,16 +132,34 @@ func (m *CarrierMeter) isTone() bool {
 	return height > maxTone*energy*float64(len(m.filtered)/meterRate)
 }
 
-// isSideband reports whether the raised samples have a stronger line a whole number of
-// symbol rates from a frequency. To take this one would turn each symbol onto another.
-func (m *CarrierMeter) isSideband(frequency float64) bool {
+// A comb holds the powers of a line, and of the lines a whole number of symbol rates from it.
+type comb struct{ own, above, below, far float32 }
+
+// sidebands returns the comb of the raised samples at a frequency.
+func (m *CarrierMeter) sidebands(frequency float64) comb {
 	dsp.Shift(m.raised, m.raised, 0, -frequency/meterRate)
 	var phases [meterRate]complex64
 	for i, v := range m.raised {
 		phases[i%meterRate] += v
 	}
 	line := func(turn complex64) float32 { return dsp.Power(combine(&phases, turn)) }
-	return max(line(1i), line(-1), line(-1i)) > line(1)
+	return comb{own: line(1), above: line(-1i), below: line(1i), far: line(-1)}
+}
+
+// isSideband reports whether another line is stronger. The mixer keeps to the upper of
+// the twin lines of π/4-QPSK, so there the one below does not count.
+func (c comb) isSideband(pi4 bool) bool {
+	return max(c.above, c.far) > c.own || c.below > c.own && !pi4
+}
+
+// straddle reports whether the line and a twin lie half a symbol rate to either side of
+// 0, as they do in the fourth power of π/4-QPSK.
+func (c comb) straddle(frequency float64) bool {
+	twin := c.below
+	if frequency < 0 {
+		twin = c.above
+	}
+	return math.Abs(frequency) > minPi4Offset && min(twin, c.own) > minTwinShare*max(twin, c.own)
 }
 
 // combine sums the samples of one symbol, each turned by a step more than the last.

@@ -13,10 +13,15 @@ import (
 type line struct {
 	frequency float64
 	amplitude float64 // of the sinusoid that it stands for
-	margin    float64 // its height over the least that noise would not reach
+	margin    float64 // its height over the least that noise would not reach; below 1 it is only worth a trial
 }
 
 func clearestFirst(a, b line) int { return cmp.Compare(b.margin, a.margin) }
+
+// significant removes the lines that noise could have made.
+func significant(lines []line) []line {
+	return slices.DeleteFunc(lines, func(l line) bool { return l.margin < 1 })
+}
 
 // A workCounter adds up work until a survey's step ends.
 type workCounter struct{ work int }
@@ -187,10 +192,10 @@ func (c *cyclometer) findLines(bins []complex64, within dsp.Band) []line {
 		end := min(start+step, to)
 		floor := c.typical(bins, (start+end)/2-step/2, (start+end)/2+step/2)
 		var room [linesAPiece]peak
-		for _, p := range tallestPeaks(room[:0], bins, start, end, needed*floor) {
+		for _, p := range tallestPeaks(room[:0], bins, start, end, weakMargin*needed*floor) {
 			// On a steep slope, the higher side is the floor.
 			below, above := c.typical(bins, p.bin-floorBins/2, p.bin), c.typical(bins, p.bin+1, p.bin+1+floorBins/2)
-			if limit := needed*max(floor, below, above) + tiny32; p.power > limit {
+			if limit := needed*max(floor, below, above) + tiny32; p.power > weakMargin*limit {
 				frequency := (float64(p.bin) + p.offset) / float64(len(c.spectrum))
 				c.lines = append(c.lines, line{frequency, float64(sqrt32(p.power)) / float64(2*c.length), float64(p.power / limit)})
 			}

@@ -8,13 +8,17 @@
 //
 //	survey.go    the order of the steps, and how work is counted
 //	spectrum.go  the power spectrum
+//	quiet.go     whether that has changed
 //	bands.go     the bands that stand out in it
 //	extract.go   one band, brought to zero frequency
 //	cyclic.go    the spectral lines that a train of symbols has
 //	linear.go    from those lines to PSK, QAM or offset QPSK
 //	baseband.go  the symbol rate of a real signal with no carrier
-//	keyed.go     FSK, which is such a signal once it is detected
+//	keyed.go     FSK and OOK, which are such signals once they are detected
 //	carrier.go   the line that a power of the signal has at its carrier
-//	signal.go    which of two findings is believed
+//	trial.go     a plain receiver, which tries one hypothesis
+//	likelihood.go  what a block of symbols gains over noise
+//	signal.go    a finding, and which are listed
+//	choose.go    which of two findings is believed
 //	tuning.go    every constant
 package survey

@@ -4,45 +4,101 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
 )
 
-// extractKeyed takes out the band closely, as noise beside FSK does more harm than the
-// loss of its skirts.
+// extractKeyed takes out the band closely, as noise beside a keyed signal does more harm
+// than the loss of its skirts.
 func (s *Survey) extractKeyed() {
-	s.work += s.stretch.begin(s.x, s.band.centre, min(dsp.Transition*s.band.width, 1))
+	source := s.x
+	if r := s.request; r.Kind == OOK && !r.AnyKind && math.Abs(s.band.centre) < s.band.width/2 {
+		source.Offset = 0 // which may be the carrier
+	}
+	span := min(dsp.Transition*s.band.width, 1)
+	if !s.request.Complex {
+		span = min(span, unmirrored(s.band.centre))
+	}
+	s.work += s.stretch.begin(source, s.band.centre, max(span, s.band.width/2))
 	s.then((*Survey).extract)
 }
 
-// examineKeyed looks for symbols in the frequency of the band's stretch.
-func (s *Survey) examineKeyed() {
-	x, width := s.stretch.samples, s.band.width*s.stretch.ratio
-	if len(x) < minStretch {
+// unmirrored returns the width of the widest band about a centre that holds nothing of a
+// real input's mirror image.
+func unmirrored(centre float64) float64 { return 2 * min(centre, 0.5-centre) }
+
+// examineFM looks for symbols in the frequency of the band's stretch.
+func (s *Survey) examineFM() {
+	x := s.stretch.samples
+	if len(x) < minStretch || s.isMirrored() {
 		return
 	}
-	if _, steady := MeanFrequency(loudest(x, steadySpan)); !steady {
+	s.work += 3 * len(x)
+	if steadiest(x, steadySpan) > maxFMKurtosis {
 		return
 	}
 	s.audio = s.audio[:len(x)]
 	dsp.Discriminate(s.audio, 1, x, x[0], 1)
 	s.work += discriminatorWork * len(x)
-	audio := dsp.ChannelOf(s.audio, 0, 1, false)
-	audio.Offset = complex64(dsp.Scaled(audio.Sum(), 1/float64(len(x))))
-	s.rate.begin(audio, s.request.rates(s.stretch.ratio, dsp.Band{Low: width / (1 << fmOctaves), High: min(2*width, 0.5)}))
-	s.then((*Survey).nextOctave, (*Survey).addKeyed)
+	s.examineAudio(FM)
 }
 
-func (s *Survey) addKeyed() {
-	l, x, ratio := s.rate.result(), s.stretch.samples, s.stretch.ratio
-	if l.margin == 0 {
+// examineOOK looks for symbols in the envelope of the band's stretch. Unless that kind
+// was asked for, the band must hold a carrier.
+func (s *Survey) examineOOK() {
+	x := s.stretch.samples
+	s.work += 2 * len(s.spectrum.raw)
+	if len(x) < minStretch || s.isMirrored() || s.request.AnyKind && !s.spectrum.hasTone(s.band.centre, s.band.width/2) {
 		return
 	}
-	offset, _ := frequencyAndKurtosis(x)
-	_, kurtosis := frequencyAndKurtosis(loudest(x, int(float64(MeterWindows[0])/l.frequency)))
-	s.work += 6 * len(x)
-	s.add(Finding{
-		Signal: Signal{Kind: FM, Center: s.band.centre + offset/ratio, SymbolRate: l.frequency / ratio},
-		margin: l.margin, quality: l.margin, kurtosis: kurtosis,
-	}, max(s.band.width, l.frequency/ratio))
+	s.audio = s.audio[:len(x)]
+	dsp.Envelope(s.audio, 1, x)
+	s.work += 3 * len(x)
+	s.examineAudio(OOK)
+}
+
+// isMirrored reports whether the band's stretch is a real input as it came, unfiltered.
+func (s *Survey) isMirrored() bool {
+	return !s.request.Complex && s.band.sigmas == 0 && s.request.AnyKind
+}
+
+// examineAudio looks for symbols in what a detector has made of the band's stretch.
+func (s *Survey) examineAudio(kind Kind) {
+	audio, width := dsp.ChannelOf(s.audio, 0, 1, false), s.band.width*s.stretch.ratio
+	audio.Offset = complex64(dsp.Scaled(audio.Sum(), 1/float64(audio.Len())))
+	s.searchRate(kind, audio, s.request.rates(s.stretch.ratio, dsp.Band{Low: width / (1 << fmOctaves), High: min(2*width, 0.5)}))
+}
+
+// addKeyed lists a finding of FSK or OOK, whose rate and density are still in terms of the stretch's samples.
+func (s *Survey) addKeyed(f Finding) {
+	x, ratio := s.trial.bestRun(s.stretch.samples, s.rate.stretch.ratio), s.stretch.ratio
+	offset, kurtosis := frequencyAndKurtosis(x)
+	s.work += 9 * len(x)
+	f.power = vec.Dot(x, x) / float64(len(x)) * s.stretch.peak * s.stretch.peak
+	if f.Kind == FM {
+		f.kurtosis = kurtosis
+		// PSK of square pulses has a steady envelope too, but its frequency is all spikes.
+		first := cap(s.stretch.samples) - cap(x)
+		if realKurtosis(dsp.ChannelOf(s.audio[first:][:len(x)], 0, 1, false)) > maxAudioKurtosis {
+			f.kurtosis = max(kurtosis, maxFMKurtosis)
+		}
+	}
+	if f.Kind == FM && f.Passed { // The mean would move with the data, and with any noise around a burst.
+		offset = float64(real(s.rate.source.Offset)) + s.rate.stretch.peak*s.trial.total.middles/float64(s.trial.total.symbols)
+	}
+	f.Center = s.band.centre + offset/ratio
+	f.SymbolRate /= ratio
+	f.density /= ratio
+	s.add(f, max(s.band.width, f.SymbolRate))
+}
+
+// steadiest returns the least kurtosis of x in any of its spans.
+func steadiest(x []complex64, span int) float64 {
+	least := math.Inf(1)
+	for at := 0; at == 0 || at+span <= len(x); at += span {
+		_, kurtosis := frequencyAndKurtosis(x[at:min(at+span, len(x))])
+		least = min(least, kurtosis)
+	}
+	return least
 }
 
 // MeanFrequency returns the mean frequency of x, weighed by power. It also reports

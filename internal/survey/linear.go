@@ -104,12 +104,28 @@ func (s *Survey) followRateLine() {
 	if coherence < minCoherence {
 		return
 	}
-	s.linear.single = true
+	s.linear.single = s.linear.single || l.margin >= 1
 	s.linear.candidate = Finding{
 		Signal: Signal{Kind: s.linearKind(), Center: s.band.centre + centre/ratio, SymbolRate: l.frequency / ratio},
-		margin: l.margin, quality: coherence,
+		margin: l.margin, coherence: coherence,
 	}
-	s.then((*Survey).measureCarrier, (*Survey).addLinear)
+	s.tryLinear()
+}
+
+// tryLinear has the candidate tried, its carrier measured, and the result listed.
+func (s *Survey) tryLinear() {
+	s.then((*Survey).beginLinearTrial, (*Survey).try, (*Survey).endLinearTrial, (*Survey).measureCarrier, (*Survey).addLinear)
+}
+
+func (s *Survey) beginLinearTrial() {
+	f, ratio := s.linear.candidate, s.stretch.ratio
+	centred := s.cyclic.series[:len(s.linear.samples)]
+	dsp.Shift(centred, s.linear.samples, 0, (s.band.centre-f.Center)*ratio)
+	s.work += len(centred) + s.trial.begin(max(f.Kind, Linear), centred, 1/(f.SymbolRate*ratio))
+}
+
+func (s *Survey) endLinearTrial() {
+	s.linear.candidate.setTrial(&s.trial, &s.stretch)
 }
 
 // linearKind returns the kind of a signal that has one line.
@@ -122,7 +138,7 @@ func (s *Survey) linearKind() Kind {
 
 // seekPair looks for the two lines in the square of offset QPSK.
 func (s *Survey) seekPair() {
-	lines, rates, ratio := s.cyclic.squareLines(dsp.Band{Low: -1, High: 1}), s.linearRates(), s.stretch.ratio
+	lines, rates, ratio := significant(s.cyclic.squareLines(dsp.Band{Low: -1, High: 1})), s.linearRates(), s.stretch.ratio
 	slices.SortFunc(lines, clearestFirst)
 	for i, weaker := range lines[:min(len(lines), 2*linesABand)] {
 		for _, l := range lines[:i] {
@@ -133,9 +149,9 @@ func (s *Survey) seekPair() {
 			s.linear.paired = true
 			s.linear.candidate = Finding{
 				Signal:   Signal{Kind: OQPSK, Center: s.band.centre + (l.frequency+weaker.frequency)/4/ratio, SymbolRate: rate / ratio},
-				Measured: true, Window: MaxMeterWindow, margin: weaker.margin + l.margin, quality: weaker.margin,
+				Measured: true, Window: MaxMeterWindow, margin: weaker.margin + l.margin,
 			}
-			s.then((*Survey).measureCarrier, (*Survey).addLinear)
+			s.tryLinear()
 			return
 		}
 	}
@@ -148,31 +164,35 @@ func (s *Survey) seekCarrierAlone() {
 	if s.linear.single || s.linear.paired || s.band.sigmas == 0 || s.band.width >= skirts*rate {
 		return
 	}
-	s.linear.candidate = Finding{Signal: Signal{Kind: s.linearKind(), Center: s.band.centre, SymbolRate: rate}, margin: 1}
+	s.linear.candidate = Finding{Signal: Signal{Kind: s.linearKind(), Center: s.band.centre, SymbolRate: rate}}
 	s.then((*Survey).measureCarrier, (*Survey).addLinear)
 }
 
 // measureCarrier makes the candidate's centre exact, if its carrier has a line.
 func (s *Survey) measureCarrier() {
 	f, ratio := &s.linear.candidate, s.stretch.ratio
-	s.meter.set(1/(f.SymbolRate*ratio), f.Kind == OQPSK)
+	s.meter.set(f.Signal, 1/(f.SymbolRate*ratio))
+	samples := s.linear.samples
+	if f.Passed && s.trial.best.symbols > MeterWindows[0]+trialBlock { // away from any preamble, whose lines mislead
+		samples = s.trial.bestRun(samples, 1)
+	}
 	for _, window := range MeterWindows {
-		x := loudest(s.linear.samples, s.meter.Span(window))
+		x := loudest(samples, s.meter.Span(window))
 		if len(x) < s.meter.Span(window) {
 			return
 		}
 		centred := s.cyclic.series[:len(x)]
 		dsp.Shift(centred, x, 0, (s.band.centre-f.Center)*ratio)
-		if offset, sight := s.meter.Measure(centred, window); sight == Seen {
+		if offset, sight := s.meter.Measure(centred, window); sight == Seen || sight == seenPi4 {
 			f.Center += offset * f.SymbolRate
-			f.Measured, f.Window = true, window
+			f.Measured, f.Window, f.Pi4 = true, window, sight == seenPi4
 			return
 		}
 	}
 }
 
 func (s *Survey) addLinear() {
-	if f := s.linear.candidate; f.quality > 0 || f.Measured {
+	if f := s.linear.candidate; f.margin > 0 || f.Measured {
 		s.add(f, f.SymbolRate)
 	}
 }

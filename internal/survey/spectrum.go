@@ -159,6 +159,18 @@ func (s *spectrum) typical(centre, width float64) float64 {
 	return dsp.Median(pieces[:])
 }
 
+// hasTone reports whether a tone stands out anywhere in a band.
+func (s *spectrum) hasTone(centre, width float64) bool {
+	bins := len(s.power)
+	first := int(math.Round((centre - width/2) * float64(bins)))
+	for i := range int(width*float64(bins)) + 1 {
+		if k := (first + i) & (bins - 1); s.raw[k] > minToneRatio*s.power[k] {
+			return true
+		}
+	}
+	return false
+}
+
 // quietest returns the middle of the sixteenth of the spectrum with the least power.
 func (s *spectrum) quietest() (at float64) {
 	const steps, width = 64, 1.0 / 16

@@ -18,6 +18,10 @@ type Request struct {
 	Band      dsp.Band // in which the centre may lie; the zero value is everywhere
 	Center    float64  // if HasCenter, the nearest signal is wanted and not the strongest
 	HasCenter bool
+
+	// IfChanged skips frames whose spectrum is that of the last such request in which
+	// nothing was found. That makes it cheap to wait for a burst in steady noise.
+	IfChanged bool
 }
 
 // Whole returns all the frequencies that the input can hold.
@@ -48,6 +52,8 @@ func (r Request) Expected() float64 {
 }
 
 func (r Request) wants(k Kind) bool { return r.AnyKind || r.Kind == k }
+
+func (r Request) wantsKeyed() bool { return r.wants(FM) || r.wants(OOK) }
 
 // wantsBaseband reports whether to look for real symbols with no carrier.
 func (r Request) wantsBaseband() bool {
@@ -94,16 +100,18 @@ type Survey struct {
 	linear   linearSearch
 	rate     rateSearch
 	meter    CarrierMeter
+	trial    trial
 	audio    []float32 // the stretch, detected
 
 	found []Finding
+	quiet quietSpectrum
 }
 
 // New returns a survey with room for a request on up to a number of frames. Later
 // requests may differ from this one only by stating more.
 func New(r Request, frames int) *Survey {
 	stretch := min(dsp.CeilPow2(frames), maxStretch)
-	if r.Rate != 0 && r.wantsBands() && !r.wants(FM) {
+	if r.Rate != 0 && r.wantsBands() && !r.wantsKeyed() {
 		stretch = min(stretch, maxStatedStretch, dsp.CeilPow2(int(stretchOversampling*r.Rate*float64(frames))))
 	}
 	stretch = max(stretch, 2*minStretch)
@@ -111,6 +119,7 @@ func New(r Request, frames int) *Survey {
 	fft := dsp.NewFFT(max(2*stretch, bins, 2*MaxMeterWindow))
 	s := &Survey{pending: make([]step, 0, maxPending), found: make([]Finding, 0, maxFindings)}
 	s.spectrum.reserve(fft, bins)
+	s.quiet.power = make([]float32, 0, bins/quietGroup)
 	s.cyclic.reserve(fft, stretch)
 	s.stretch.reserve(stretch, s.cyclic.shaped)
 	if r.wantsBands() {
@@ -118,7 +127,8 @@ func New(r Request, frames int) *Survey {
 		s.meter.reserve(fft)
 	}
 	s.rate.stretch = &s.stretch
-	if r.wants(FM) { // whose band is kept meanwhile
+	s.trial.reserve()
+	if r.wantsKeyed() { // whose band is kept meanwhile
 		s.rate.stretch = new(extractor)
 		s.rate.stretch.reserve(stretch, s.cyclic.shaped)
 		s.audio = make([]float32, stretch)
@@ -196,6 +206,13 @@ func (s *Survey) examineInput() {
 	if s.spectrum.constant { // less its rounded mean, it would pass for a tone
 		return
 	}
+	if s.request.IfChanged && s.request.Inputs == 1 {
+		s.work += 2 * len(s.spectrum.raw)
+		if s.quiet.matches(&s.spectrum) {
+			return
+		}
+		s.then((*Survey).rememberQuiet)
+	}
 	if s.request.wantsBaseband() {
 		s.then((*Survey).examineBaseband)
 	}
@@ -212,10 +229,16 @@ func (s *Survey) nextBand() {
 		return
 	}
 	s.then((*Survey).nextBand)
-	if s.request.wants(FM) {
-		s.then((*Survey).extractKeyed, (*Survey).examineKeyed)
+	if s.request.wants(OOK) {
+		s.then((*Survey).examineOOK)
 	}
-	if s.request.AnyKind || s.request.Kind != FM {
+	if s.request.wants(FM) {
+		s.then((*Survey).examineFM)
+	}
+	if s.request.wantsKeyed() {
+		s.then((*Survey).extractKeyed)
+	}
+	if s.request.AnyKind || !s.request.wantsKeyed() {
 		s.then((*Survey).extractLinear, (*Survey).examineLinear)
 	}
 }

@@ -23,6 +23,8 @@ const (
 	tapWork           = 60      // to design one tap
 	medianWork        = 10      // for each value of a median
 	bandWork          = 10      // to compare a band with its flanks, or with another band
+	trialWork         = 120     // for each symbol of a trial
+	blocksAStep       = 32      // blocks of a trial in one step
 	discriminatorWork = 25      // for each sample
 )
 
@@ -42,7 +44,15 @@ const (
 	usualBins       = 1 << 13 // bins that resolve a signal 1/1000 of the band wide
 	maxBins         = 1 << 16 // most bins, for a stated rate that needs more than usual
 	binsASymbolRate = 16      // bins that a stated rate needs
+	minToneRatio    = 3       // ratio to the running median at which a bin holds a tone
 	toneBins        = 7       // length of the running median; a tone under the Hann window fills less than half
+)
+
+// Waiting in steady noise.
+const (
+	quietGroup  = 4   // bins in the narrowest band that is compared
+	quietSigmas = 4.5 // standard deviations by which a band must change; chance gives that in one look of a hundred
+	maxSkipped  = 15  // most looks in a row that are skipped
 )
 
 // The bands that stand out in it.
@@ -59,13 +69,15 @@ const (
 
 // A signal's extent.
 const (
-	linearReach  = 0.9   // rates from its centre within which a signal ends
-	fmReach      = 1.5   // widths of its band within which FSK ends, as it has long skirts
-	coreWidth    = 0.9   // rates that no two signals share
-	patternPower = 4     // ratio of powers beyond which two findings in one place are not the same signal
-	edgeLevel    = 1.5   // ratio to the noise floor at which a signal is taken to end
-	edgeDepth    = 1e-4  // ratio to its own peak at which a signal is taken to end
-	minSNR       = -20.0 // lowest SNR that is reported, in dB
+	linearReach   = 0.9   // rates from its centre within which a signal ends
+	fmReach       = 1.5   // widths of its band within which FSK ends, as it has long skirts
+	coreWidth     = 0.9   // rates that no two signals share
+	sideLobeLevel = 0.25  // most power of a side lobe, over the signal's, times the square of its distance in rates
+	patternPower  = 4     // ratio of powers beyond which two findings in one place are not the same signal
+	edgeLevel     = 1.5   // ratio to the noise floor at which a signal is taken to end
+	minEdgeShare  = 1e-3  // least ratio of a baseband signal's power near half its rate to its mean
+	edgeDepth     = 1e-4  // ratio to its own peak at which a signal is taken to end
+	minSNR        = -20.0 // lowest SNR that is reported, in dB
 )
 
 // The stretch of a band that is examined.
@@ -88,6 +100,7 @@ const (
 	floorBins     = 128   // fewest bins whose median is the floor
 	floorPieces   = 32    // most pieces, each with a floor of its own
 	rateTolerance = 0.006 // share by which a stated rate may be wrong, which is what the link's clock follows
+	weakMargin    = 0.42  // times the threshold at which a line is worth a trial; noise gives one in ten periodograms
 	ampleMargin   = 3     // times the threshold at which a line is beyond doubt
 	harmonicShare = 0.6   // share of a line's strength with which one at a whole fraction of it is the true rate
 	maxHarmonic   = 16    // highest harmonic that is recognised
@@ -110,15 +123,42 @@ const (
 
 // The line of a baseband signal, and of FSK.
 const (
-	tonesRemoved   = 3    // tones whose removal a line must outlast
-	toneReach      = 8    // bins removed on each side of a tone
-	minSurviving   = 0.02 // share of its height that the line must keep, which the tones' leakage cannot give
-	combTolerance  = 0.05 // share of a comb's spacing within which a line belongs to it
-	combMargin     = 10   // times the threshold at which a harmonic would show the rest of its comb
-	fmOctaves      = 6    // octaves below its width in which the rate of FSK is sought: an index up to about 30
-	maxFMKurtosis  = 1.7  // kurtosis of the band; a constant envelope gives 1, and noise 2
-	steadySpan     = 512  // samples in which FSK must show its envelope; noise is then 3 sigma from passing
-	steadyKurtosis = 1.12 // kurtosis that filtered PSK exceeds, even with no noise
+	maxProposals     = 6    // rates that are tried
+	tonesRemoved     = 3    // tones whose removal a line must outlast
+	toneReach        = 8    // bins removed on each side of a tone
+	minSurviving     = 0.02 // share of its height that the line must keep, which the tones' leakage cannot give
+	combTolerance    = 0.05 // share of a comb's spacing within which a line belongs to it
+	combMargin       = 10   // times the threshold at which a harmonic would show the rest of its comb
+	fmOctaves        = 6    // octaves below its width in which the rate of FSK is sought: an index up to about 30
+	maxFMKurtosis    = 1.7  // kurtosis of the band; a constant envelope gives 1, and noise 2
+	maxAudioKurtosis = 5    // kurtosis of the frequency of FSK; noise has 3
+	steadySpan       = 512  // samples in which FSK must show its envelope; noise is then 3 sigma from passing
+	steadyKurtosis   = 1.12 // kurtosis that filtered PSK exceeds, even with no noise
+)
+
+// The trial.
+const (
+	trialBlock       = 64   // symbols that share a timing, a level and a carrier
+	trialPhases      = 8    // timings tried in a symbol
+	trialTimeSteps   = 32   // phases of the trial's filter in a symbol
+	trialPass        = 0.35 // rates: the pass band of that filter
+	trialStop        = 0.95 // rates: its stop band
+	trialFloor       = 0.02 // share of the power that counts as noise however clean a block is, so that no block outweighs many
+	maxTrialKurtosis = 2.2  // kurtosis above which a block has no levels; four have 1.64
+	levelRounds      = 2    // rounds of deciding and fitting
+	searchNats       = 12.0 // nats that the search for a block's carrier gives noise once in a thousand blocks
+	maxTrialTurn     = 0.3  // cycles a symbol within which the square of BPSK has its line
+	oversampledShare = 0.78 // share of a block's changes at one position that marks it oversampled; Manchester code has two thirds
+	predictorOrder   = 8    // past symbols from which the next is predicted
+	signContext      = 8    // signs from which the next is predicted
+	simplerWeight    = 4.0  // times the gain by which a reading must beat one that accounts for more
+	flatTopKurtosis  = 1.35 // kurtosis below which a real waveform has flat tops; a square wave has 1, and a sinusoid 1.5
+	contrastWeight   = 3    // most gain of PSK, over the contrast between its two timings
+	decisiveNats     = 500  // nats that leave no doubt: some 500 clean symbols
+	decisiveGain     = 0.5  // nats a symbol that they must come from: two levels, 9 dB above the noise
+	minRunNats       = 30   // nats that a run of blocks must gain to count
+	maxBlockLoss     = 0.25 // most nats a symbol that one block counts against a run
+	oppositeMargin   = 0.1  // nats a symbol by which chance sets two timings of a block apart
 )
 
 // The carrier's line.
@@ -130,6 +170,9 @@ const (
 	carrierAlarms = 1e-6 // chance of a line in one periodogram of noise; a single false one is voted down
 	minFlatness   = 0.05 // share of the square's power in the line of BPSK; I/Q imbalance or a weak tone gives less
 	maxTone       = 0.3  // share of the power in one line, above which the signal is a tone
+	minKeyedTone  = 0.15 // share of the power in the carrier of OOK, which has a half when there is no noise
+	minPi4Offset  = 0.3  // rates from 0 beyond which a line in the fourth power may be one of π/4-QPSK's two
+	minTwinShare  = 0.25 // least ratio of powers between those two; a sideband of QPSK has a tenth
 	oqpskReach    = 0.44 // rates searched in the square of offset QPSK, whose next line is a whole rate away
 )
 
