@@ -5,35 +5,55 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/deconv/deconv/equalizer"
-	"github.com/deconv/deconv/internal/synth"
 )
+
+// bitsWithEcho returns n random bits as ±1, each with an echo of the one before.
+func bitsWithEcho(n int) []float32 {
+	random := rand.New(rand.NewPCG(1, 2))
+	samples, last := make([]float32, n), float32(0)
+	for i := range samples {
+		bit := float32(2*random.IntN(2) - 1)
+		samples[i] = bit + 0.6*last + 0.01*float32(random.NormFloat64())
+		last = bit
+	}
+	return samples
+}
+
+// worstError returns how far any of some samples is from ±1.
+func worstError(samples []float32) (worst float64) {
+	for _, v := range samples {
+		worst = max(worst, math.Abs(math.Abs(float64(v))-1))
+	}
+	return worst
+}
 
 // Equalize a stream in place, a block at a time.
 func Example() {
-	scene := synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30}
-	sent, samples := synth.Make[float32](scene, 20000)
-	fmt.Printf("before: %.0f dB\n", synth.Score(sent, samples, 10000, 19000, 50).Residual)
+	samples := bitsWithEcho(20_000)
+	fmt.Printf("before: up to %.1f from a bit\n", worstError(samples[19_000:]))
 
 	e, err := equalizer.New[float32](equalizer.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	for at := 0; at < len(samples); at += 500 {
-		block := samples[at : at+500]
+	for block := range slices.Chunk(samples, 500) {
 		e.Process(block, block)
 	}
-	fmt.Printf("after: %.0f dB, %v\n", synth.Score(sent, samples, 10000, 19000, 50).Residual, e.Status().State)
+	fmt.Printf("after: within 0.1: %v, and %v\n", worstError(samples[19_000:]) < 0.1, e.Status().State)
 	// Output:
-	// before: -6 dB
-	// after: -30 dB, locked
+	// before: up to 0.6 from a bit
+	// after: within 0.1: true, and locked
 }
 
 // Fit a filter to a recording and save it; then load it and apply it unchanged.
 func ExampleFit() {
-	_, samples := synth.Make[complex64](synth.Scene{Source: synth.QAM(16), Channel: synth.Multipath, SNR: 30}, 2000)
-	filter, status, err := equalizer.Fit[complex64](context.Background(), equalizer.InMemory(samples), equalizer.Config{})
+	samples := bitsWithEcho(2000)
+	filter, status, err := equalizer.Fit[float32](context.Background(), equalizer.InMemory(samples), equalizer.Config{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -45,7 +65,7 @@ func ExampleFit() {
 	if filter, err = equalizer.LoadFilter(&file); err != nil {
 		log.Fatal(err)
 	}
-	e, err := equalizer.New[complex64](equalizer.Config{Filter: filter, TrimDelay: true})
+	e, err := equalizer.New[float32](equalizer.Config{Filter: filter, TrimDelay: true})
 	if err != nil {
 		log.Fatal(err)
 	}

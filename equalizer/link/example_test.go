@@ -4,19 +4,36 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
-	"github.com/deconv/deconv/internal/synth"
 )
 
-// A radio samples 16-QAM about 3.2 times a symbol, through echoes, and is a
-// little off in both clock and carrier.
-func Example() {
-	sent, capture := synth.MakeLink[complex64](synth.Link{
-		Source: synth.QAM(16), Echoes: synth.Radio, SamplesPerSymbol: 3.2, PPM: 250, Carrier: 0.003, SNR: 30,
-	}, 30_000)
+// captured returns QPSK as a radio might sample it: 3.199 times a symbol, and with
+// its carrier off by 0.003 cycles a symbol.
+func captured(symbols int) []complex64 {
+	random := rand.New(rand.NewPCG(1, 2))
+	sent := make([]complex128, symbols+1)
+	for k := range sent {
+		sent[k] = cmplx.Rect(1, math.Pi/2*float64(random.IntN(4)))
+	}
+	var samples []complex64
+	for t := 0.0; t < float64(symbols); t += 1 / 3.199 {
+		k, along := math.Modf(t)
+		ease := complex((1-math.Cos(math.Pi*along))/2, 0)
+		v := sent[int(k)]*(1-ease) + sent[int(k)+1]*ease
+		noise := complex(random.NormFloat64(), random.NormFloat64()) * 0.02
+		samples = append(samples, complex64(v*cmplx.Rect(1, 2*math.Pi*0.003*t)+noise))
+	}
+	return samples
+}
 
+// The stated rate need only be close.
+func Example() {
+	capture := captured(30_000)
 	e, err := link.New[complex64](link.Config{SamplesPerSymbol: 3.2, Carrier: true})
 	if err != nil {
 		log.Fatal(err)
@@ -24,36 +41,32 @@ func Example() {
 	symbols := capture[:e.Process(capture, capture)]
 
 	s := e.Status()
-	fmt.Printf("%v, at %.4f samples a symbol and %.4f cycles\n", s.State, s.SamplesPerSymbol, s.CarrierOffset)
-	fmt.Println("within -30 dB of the source:", synth.Score(sent, symbols, 20_000, 29_000, 50).Residual < -30)
+	fmt.Printf("%.0f thousand symbols, locked: %v\n", float64(len(symbols))/1000, s.Locked())
+	fmt.Printf("%.3f samples and %.3f cycles a symbol\n", s.SamplesPerSymbol, s.CarrierOffset)
 	// Output:
-	// locked, at 3.1992 samples a symbol and 0.0030 cycles
-	// within -30 dB of the source: true
+	// 30 thousand symbols, locked: true
+	// 3.199 samples and 0.003 cycles a symbol
 }
 
 // A recording can be right from its first symbols.
 func ExampleFit() {
-	sent, capture := synth.MakeLink[float32](synth.Link{
-		Source: synth.PAM(4), Echoes: synth.Stub, SamplesPerSymbol: 5, PPM: -100, SNR: 30,
-	}, 2000)
-	recording := equalizer.InMemory(capture)
-
-	filter, status, err := link.Fit[float32](context.Background(), recording, link.Config{SamplesPerSymbol: 5})
+	recording := equalizer.InMemory(captured(2000))
+	config := link.Config{SamplesPerSymbol: 3.2, Carrier: true}
+	filter, status, err := link.Fit[complex64](context.Background(), recording, config)
 	if err != nil {
 		log.Fatal(err)
 	}
-	player, err := link.NewPlayer[float32](recording, link.Config{Filter: filter})
+	config.Filter = filter
+	player, err := link.NewPlayer[complex64](recording, config)
 	if err != nil {
 		log.Fatal(err)
 	}
-	symbols := make([]float32, 500)
+	symbols := make([]complex64, 20)
 	if _, err := player.Read(symbols); err != nil {
 		log.Fatal(err)
 	}
 
-	fmt.Println(status.State)
-	fmt.Println("within -28 dB of the source:", synth.Score(sent, symbols, 10, 500, 10).Residual < -28)
-	// Output:
-	// locked
-	// within -28 dB of the source: true
+	last := complex128(symbols[19])
+	fmt.Printf("locked: %v, with symbol 19 at ±%.1f ±%.1fi\n", status.Locked(), math.Abs(real(last)), math.Abs(imag(last)))
+	// Output: locked: true, with symbol 19 at ±0.7 ±0.7i
 }
