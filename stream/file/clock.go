@@ -12,6 +12,8 @@ const (
 	// mostOddSteps is the share of recent steps that may be gaps or off the grid. A
 	// table with a row for each change of a random bit has a half.
 	mostOddSteps = 1.0 / 3
+	// negligibleShare of odd steps is not followed further down, where floats get slow.
+	negligibleShare = 1e-6
 	// mostDrift is the fraction by which recent steps may differ from the first ones,
 	// as those of a logger that sleeps between its rows do.
 	mostDrift = 0.03
@@ -138,20 +140,22 @@ func (c *clock) tick(t *instant, at int64) (missing int64) {
 // follow moves the grid on by a step of the times, which ends at t.
 func (c *clock) follow(step float64, t *instant, at int64) (missing int64) {
 	c.lateness += step - c.step
-	odd := 0.0
-	if math.Abs(c.excess()) > evenStep*c.step {
+	excess, odd := c.excess(), 0.0
+	if math.Abs(excess) > evenStep*c.step {
 		c.measureRounding(t)
-	}
-	if excess := c.excess(); !(math.Abs(excess) <= evenStep*c.step) {
-		odd = 1
-		if math.Abs(excess) >= c.step/2 {
-			missing = c.jump(step, at)
+		if excess = c.excess(); math.Abs(excess) > evenStep*c.step {
+			odd = 1
 		}
 	}
-	excess := c.excess()
+	if !(math.Abs(excess) < c.step/2) {
+		missing = c.jump(step, at)
+		excess = c.excess()
+	}
 	c.lateness -= excess
 	c.drift += excess - c.drift/clockMemory
-	c.oddShare += (odd - c.oddShare) / float64(min(c.ticks, clockMemory))
+	if odd > 0 || c.oddShare > negligibleShare {
+		c.oddShare += (odd - c.oddShare) / float64(min(c.ticks, clockMemory))
+	}
 	switch {
 	case c.uneven != "":
 	case c.oddShare > mostOddSteps && c.ticks >= c.judgeFrom:
@@ -172,14 +176,11 @@ func (c *clock) band() float64 {
 
 // excess returns how far the present time lies outside that band.
 func (c *clock) excess() float64 {
-	switch half := c.band() / 2; {
-	case c.lateness < -half:
-		return c.lateness + half
-	case c.lateness <= half:
-		return 0
-	default:
-		return c.lateness - half
+	half := c.band() / 2
+	if half == 0 {
+		return c.lateness
 	}
+	return c.lateness - min(max(c.lateness, -half), half)
 }
 
 // measureRounding finds how much the printing blurs the times near t. It blurs

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // A Level says what a [Writer] does about a signal that does not suit its full scale.
@@ -63,7 +65,7 @@ type quantizer struct {
 
 // A levelColumn sums one value of every frame, in counts.
 type levelColumn struct {
-	finite, origin     float64 // how many are finite, and the first of those
+	frames, origin     float64 // how many there are, and the first value
 	sum, squares       float64 // about the origin
 	rounding, clipping float64 // squared errors
 	peak               float64
@@ -75,44 +77,57 @@ func newQuantizer(e encoding, frameLen int) *quantizer {
 
 // quantize returns the counts of up to blockLen values, multiplied by gain.
 func quantize[T float32 | float64](q *quantizer, src []T, gain float64) []int32 {
+	// Adding and subtracting this rounds to even, faster than math.RoundToEven does.
+	const rounder = 3 << 51
 	full, stride, counts := q.encoding.fullScale(), len(q.columns), q.counts[:len(src)]
 	gain *= full
 	for first := range q.columns {
-		c := q.columns[first]
+		c := &q.columns[first]
+		if q.values == 0 && isFinite(float64(src[first])) {
+			c.origin = float64(src[first]) * gain
+		}
+		origin, peak := c.origin, c.peak
+		var sum, squares, rounding float64
 		for i := first; i < len(src); i += stride {
-			x := float64(src[i]) * gain
-			count := math.RoundToEven(x)
-			switch size := math.Abs(x); {
-			case count < full && count >= -full:
-				c.rounding += (x - count) * (x - count)
-			case math.IsNaN(x):
-				counts[i] = 0
-				q.clipped++
-				continue
-			default:
-				if math.Abs(count) > full { // Exactly +1 is within a step of the top count.
-					q.clipped++
+			x := float64(float64(src[i]) * gain)
+			count := x + rounder - rounder
+			if size := math.Abs(x); !(size <= peak && size < full-1) {
+				if count, x = q.limit(c, x, count); math.Abs(x) > peak {
+					peak = math.Abs(x)
 				}
-				count = min(math.Copysign(full, x), full-1)
-				if counts[i] = int32(count); math.IsInf(x, 0) {
-					continue
-				}
-				c.clipping += (size - full) * (size - full)
+			} else {
+				rounding += (x - count) * (x - count)
 			}
 			counts[i] = int32(count)
-			if c.finite == 0 {
-				c.origin = x
-			}
-			if math.Abs(x) > c.peak {
-				c.peak = math.Abs(x)
-			}
-			x -= c.origin
-			c.finite, c.sum, c.squares = c.finite+1, c.sum+x, c.squares+x*x
+			sum += x - origin
+			squares += (x - origin) * (x - origin)
 		}
-		q.columns[first] = c
+		c.frames += float64(len(src) / stride)
+		c.sum, c.squares, c.rounding, c.peak = c.sum+sum, c.squares+squares, c.rounding+rounding, peak
 	}
 	q.values += int64(len(src))
 	return counts
+}
+
+// limit takes a value that may be beyond full scale, and its rounded count. It returns
+// the count that fits, and the value to measure.
+func (q *quantizer) limit(c *levelColumn, x, rounded float64) (count, measured float64) {
+	full := q.encoding.fullScale()
+	if !(math.Abs(rounded) <= full) { // Exactly +1 is within a step of the top count, and is not clipped.
+		q.clipped++
+	}
+	count = min(max(rounded, -full), full-1)
+	switch excess := math.Abs(x) - full; {
+	case math.IsNaN(x):
+		return 0, c.origin
+	case math.IsInf(x, 0):
+		return count, c.origin
+	case excess > 0:
+		c.clipping += excess * excess
+	default:
+		c.rounding += (x - rounded) * (x - rounded)
+	}
+	return count, x
 }
 
 // pack appends counts to dst, which has room for them, as little-endian integers.
@@ -152,7 +167,7 @@ func (q *quantizer) peak() (peak float64) {
 	return peak / q.encoding.fullScale()
 }
 
-func (c levelColumn) variation() float64 { return c.squares - c.sum*c.sum/max(c.finite, 1) }
+func (c levelColumn) variation() float64 { return c.squares - c.sum*c.sum/max(c.frames, 1) }
 
 // clippedColumn returns a column whose clipping matters, or -1.
 func (q *quantizer) clippedColumn() int {
@@ -232,27 +247,29 @@ func (w *Writer) fitLevel() error {
 
 // encode returns up to blockLen values, multiplied by gain, as the file stores them for now.
 func encode[T float32 | float64](w *Writer, src []T, gain float64) []byte {
-	le, b := binary.LittleEndian, w.buf[:len(src)*w.stored.size]
-	switch {
-	case w.quantizer != nil:
+	if w.quantizer != nil {
 		if counts := quantize(w.quantizer, src, gain); w.stored.class != 'f' {
-			return w.quantizer.pack(b[:0], counts)
-		}
-	case w.held:
-		for _, x := range src {
-			if size := math.Abs(float64(x) * gain); size > w.floatPeak && isFinite(size) {
-				w.floatPeak = size
-			}
+			return w.quantizer.pack(w.buf[:0], counts)
 		}
 	}
 	if w.stored.size == f64.size {
+		b := w.buf[:len(src)*f64.size]
 		for i, x := range src {
-			le.PutUint64(b[8*i:], math.Float64bits(float64(x)*gain))
+			binary.LittleEndian.PutUint64(b[8*i:], math.Float64bits(float64(x)*gain))
 		}
 		return b
 	}
-	for i, x := range src {
-		le.PutUint32(b[4*i:], math.Float32bits(float32(x*T(gain))))
+	scaled := w.singles[:len(src)]
+	singles, ok := any(src).([]float32)
+	if !ok {
+		for i, x := range src {
+			scaled[i] = float32(x)
+		}
+		singles = scaled
 	}
-	return b
+	if peak := float64(vec.Normalize(scaled, singles, 0, float32(gain))); isFinite(peak) {
+		w.floatPeak = max(w.floatPeak, peak)
+	}
+	native.swap(bytesOf(scaled)) // Files are little-endian.
+	return bytesOf(scaled)
 }

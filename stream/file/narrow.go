@@ -33,6 +33,7 @@ type narrower struct {
 	block   []float64
 	exact   []float64     // the part of block that was read last
 	columns []valueColumn // one for each value of a frame
+	frames  int64
 }
 
 // A valueColumn is what is known of one value of every frame.
@@ -58,15 +59,21 @@ func newNarrower(readWide func([]float64) (int, error), needed []bool, in *input
 func (n *narrower) read(dst []float32) (int, error) {
 	count, err := n.readWide(n.block[:min(len(dst), len(n.block))])
 	n.exact = n.block[:count]
-	stride := len(n.columns)
+	stride, good := len(n.columns), count // values before the first that is too large
 	for i := 0; i < stride && i < count; i++ {
 		column := &n.columns[i]
 		if n.removeOffset {
 			column.subtractFirst(n.exact[i:], stride)
 		}
-		if x, ok := column.narrow(dst[i:], n.exact[i:], stride); !ok {
-			return 0, tooLarge(x)
+		if at, ok := column.narrow(dst[i:], n.exact[i:], stride); !ok && i+at < good {
+			good = i + at
 		}
+	}
+	n.frames += int64(good / stride)
+	if good < count {
+		err = fmt.Errorf("sample %d: the value %g is too large for a 32-bit float; scale the recording down, or check its format", n.frames, n.exact[good])
+		n.exact = n.exact[:good-good%stride]
+		return len(n.exact), err
 	}
 	if isEnd(err) {
 		if lost := n.judge(); lost != nil {
@@ -90,8 +97,8 @@ func (c *valueColumn) subtractFirst(x []float64, stride int) {
 }
 
 // narrow rounds every stride-th value of src into dst. It stops at a value that is
-// needed and too large for a float32, and returns it.
-func (c *valueColumn) narrow(dst []float32, src []float64, stride int) (tooLarge float64, ok bool) {
+// needed and too large for a float32, and returns its index.
+func (c *valueColumn) narrow(dst []float32, src []float64, stride int) (at int, ok bool) {
 	low, high, worst := c.low, c.high, c.worstError
 	for i := 0; i < len(src); i += stride {
 		x := src[i]
@@ -99,7 +106,7 @@ func (c *valueColumn) narrow(dst []float32, src []float64, stride int) (tooLarge
 		dst[i] = y
 		if y-y != 0 {
 			if c.needed && isFinite(x) {
-				return x, false
+				return i, false
 			}
 			continue
 		}
@@ -118,10 +125,6 @@ func (c *valueColumn) narrow(dst []float32, src []float64, stride int) (tooLarge
 }
 
 func isFinite(x float64) bool { return x-x == 0 }
-
-func tooLarge(x float64) error {
-	return fmt.Errorf("the value %g is too large for a 32-bit float; scale the recording down, or check its format", x)
-}
 
 // judge warns of the column that lost most, or returns that as an error.
 func (n *narrower) judge() error {

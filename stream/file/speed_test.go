@@ -39,6 +39,14 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
+func BenchmarkOpenTable(b *testing.B) {
+	text := []byte("time,v\n" + lines(2*surveyLines, func(i int) string { return fmt.Sprintf("%.7e,%.6e", float64(i)*1e-6, float64(i%17)/7) }))
+	for b.Loop() {
+		_, err := NewReader(bytes.NewReader(text), ReaderConfig{})
+		require.NoError(b, err)
+	}
+}
+
 func BenchmarkWrite(b *testing.B) {
 	values := counts(benchmarkFrames, 20)
 	for name, cfg := range map[string]WriterConfig{"CSV": {Type: "csv"}, "16 bits": {Type: "s16"}, "float WAV": {Type: "wav", Headroom: 20}} {

@@ -279,8 +279,8 @@ func (t *textReader) take(dst []float64, r *row) (n int, err error) {
 	case t.footer != nil:
 		return 0, nil
 	}
-	if t.footer, err = t.parse(dst, r); t.footer != nil || err != nil {
-		return 0, err
+	if t.footer = t.parse(dst, r); t.footer != nil {
+		return 0, nil
 	}
 	if t.last = r.number; t.blank != 0 {
 		t.blanks.note(t.blank)
@@ -306,37 +306,35 @@ func (t *textReader) checkComment(r *row) error {
 }
 
 // parse reads a row's values into dst. misfit says why it is not of the table's shape.
-func (t *textReader) parse(dst []float64, r *row) (misfit, err error) {
+func (t *textReader) parse(dst []float64, r *row) (misfit error) {
 	var ok bool
 	if t.when, ok = t.instant(r, t.axis); !ok {
-		return t.badCell(r, t.axis.column, "a time or index like those above"), nil
+		return t.badCell(r, t.axis.column, "a time or index like those above")
 	}
 	for i, column := range t.channels {
 		x, ok := t.style.parse(t.value(r, column))
 		switch {
 		case !ok && (t.needed[i] || !t.isRow(*r)):
-			return t.badCell(r, column, "a number like those around it"), nil
+			return t.badCell(r, column, "a number like those around it")
 		case !ok:
 			x = math.NaN()
 		case !t.needed[i]:
 		case !isFinite(x):
 			t.notFinite.note(r.number)
-		case math.IsInf(float64(float32(x)), 0):
-			return nil, fmt.Errorf("line %d: %w", r.number, tooLarge(x))
 		}
 		dst[i] = x
 	}
 	for _, c := range t.fixed {
 		if !bytes.Equal(r.cell(c), t.usual.cell(c)) {
-			return fmt.Errorf("line %d: the unit or label is %.20q, and elsewhere %.20q", r.number, r.cell(c), t.usual.cell(c)), nil
+			return fmt.Errorf("line %d: the unit or label is %.20q, and elsewhere %.20q", r.number, r.cell(c), t.usual.cell(c))
 		}
 	}
 	if width := len(t.usual.cells); len(r.cells) > width && len(t.names.cell(width)) == 0 {
 		if _, isNumber := t.style.parse(r.cells[width]); isNumber {
-			return fmt.Errorf("line %d has more numbers than the usual %d cells: %.40q", r.number, width, r.text), nil
+			return fmt.Errorf("line %d has more numbers than the usual %d cells: %.40q", r.number, width, r.text)
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 func (t *textReader) badCell(r *row, column int, wanted string) error {

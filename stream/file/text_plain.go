@@ -2,9 +2,7 @@ package file
 
 import (
 	"bytes"
-	"math"
 	"slices"
-	"strconv"
 )
 
 // Nearly all rows of nearly all tables are bare numbers between delimiters. This
@@ -45,30 +43,30 @@ func (t *textReader) parsePlain(frame []float64, text []byte) int {
 	at := 0
 	for column, role := range t.roles {
 		if column > 0 {
+			if at < len(text) && text[at] != t.delimiter && t.delimiter != ' ' {
+				at = t.skipBlanks(text, at)
+			}
 			if at == len(text) || !t.endsCell(text[at]) || t.delimiter == 0 {
 				return 0
 			}
 			at++
 		}
-		at = t.skipBlanks(text, at)
-		var x float64
-		var n int
-		if role >= 0 || role == roleTime {
-			x, n = scanNumber(text[at:], t.style.mark)
-		} else {
-			n = t.scanOther(text[at:], role)
-		}
-		switch {
-		case n == 0 || math.Abs(x) > math.MaxFloat32:
-			return 0
-		case role >= 0:
-			frame[role] = x
-		case role == roleTime:
-			t.when.seconds = x
-		}
-		if at += n; t.delimiter != ' ' {
+		if at < len(text) && text[at] <= ' ' {
 			at = t.skipBlanks(text, at)
 		}
+		var n int
+		switch {
+		case role >= 0:
+			frame[role], n = scanNumber(text[at:], t.style.mark)
+		case role == roleTime:
+			t.when.seconds, n = scanNumber(text[at:], t.style.mark)
+		default:
+			n = t.scanOther(text[at:], role)
+		}
+		if n == 0 {
+			return 0
+		}
+		at += n
 	}
 	for ; at < len(text); at++ {
 		switch c := text[at]; {
@@ -111,79 +109,4 @@ func (t *textReader) scanOther(text []byte, role int) (n int) {
 		}
 	}
 	return n
-}
-
-// exactPowers are the powers of ten that a float64 holds exactly.
-var exactPowers = [...]float64{
-	1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
-}
-
-// scanNumber reads the number that text starts with, such as -1.25e-3, and returns its
-// length, or 0. It takes Clinger's fast path where it can: if the digits and the power
-// of ten are both exact, one operation rounds right.
-func scanNumber(text []byte, mark byte) (x float64, n int) {
-	const mostDigits = 19 // which cannot overflow
-	if len(text) == 0 {
-		return 0, 0
-	}
-	var sign uint64 // found without a branch, as it is as random as the signal
-	if text[0] == '-' {
-		sign = 1
-	}
-	n = int(sign)
-	if text[0] == '+' {
-		n = 1
-	}
-	start := n
-	mantissa, n := scanDigits(text, n, 0)
-	digits, exponent := n-start, 0
-	if n < len(text) && text[n] == mark {
-		start = n + 1
-		mantissa, n = scanDigits(text, start, mantissa)
-		digits, exponent = digits+n-start, start-n
-	}
-	if digits == 0 {
-		return 0, 0
-	}
-	if n+1 < len(text) && text[n]|0x20 == 'e' {
-		direction := 1
-		start = n + 1
-		if text[start] == '-' {
-			direction = -1
-		}
-		if !isDigit(text[start]) && (direction < 0 || text[start] == '+') {
-			start++
-		}
-		var power uint64
-		if power, n = scanDigits(text, start, 0); n == start || n > start+4 {
-			return 0, 0
-		}
-		exponent += direction * int(power)
-	}
-	switch {
-	case digits > mostDigits || mantissa >= 1<<53 || exponent <= -len(exactPowers) || exponent >= len(exactPowers):
-		x, err := strconv.ParseFloat(view(text[:n]), 64)
-		if err != nil { // as with a decimal comma
-			return 0, 0
-		}
-		return x, n
-	case exponent < 0:
-		x = float64(int64(mantissa)) / exactPowers[-exponent]
-	default:
-		x = float64(int64(mantissa)) * exactPowers[exponent]
-	}
-	return math.Float64frombits(math.Float64bits(x) | sign<<63), n
-}
-
-// scanDigits appends the digits of text from at on to value, and returns where they end.
-func scanDigits(text []byte, at int, value uint64) (uint64, int) {
-	for ; uint(at) < uint(len(text)); at++ {
-		digit := text[at] - '0'
-		if digit > 9 {
-			break
-		}
-		value = 10*value + uint64(digit)
-	}
-	return value, at
 }

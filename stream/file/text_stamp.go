@@ -31,11 +31,26 @@ func (p *stampParser) parse(cell []byte) (t instant, ok bool) {
 	if t.cyclic = len(date) == 0; t.cyclic {
 		return t, ok
 	}
+	if hasManyNumbers(date) {
+		return t, false
+	}
 	if string(date) != p.date {
 		p.date, p.days = string(date), parseDate(string(date))
 	}
 	t.days = p.days
 	return t, !math.IsNaN(t.days[0]) || !math.IsNaN(t.days[1])
+}
+
+// hasManyNumbers reports whether text has more runs of digits than a date, as a whole row
+// of numbers does. That is far quicker to see than that it fits no layout.
+func hasManyNumbers(text []byte) bool {
+	runs := 0
+	for i, c := range text {
+		if isDigit(c) && (i == 0 || !isDigit(text[i-1])) {
+			runs++
+		}
+	}
+	return runs > 3
 }
 
 // cutInt returns the number that b starts with, its count of digits and the rest.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -39,8 +40,10 @@ func shapeOf(r row) shape {
 	s := shape{usual: r, kinds: map[int]cellKind{}, affixes: map[int]affix{}, weight: cleanWeight}
 	for c, cell := range r.cells {
 		kind := kindOf(cell)
-		if a := affixOf(cell); kind == kindText && a != (affix{}) {
-			kind, s.affixes[c] = kindNumber, a
+		if kind == kindText {
+			if a := affixOf(cell); a != (affix{}) {
+				kind, s.affixes[c] = kindNumber, a
+			}
 		}
 		if kind == kindText || len(s.affixes) > 0 && len(r.cells) == 1 {
 			s.weight = 1
@@ -50,6 +53,16 @@ func shapeOf(r row) shape {
 		}
 	}
 	return s
+}
+
+// key returns a text that is the same for rows of one shape.
+func (s *shape) key() string {
+	var b []byte
+	for _, c := range s.columns {
+		b = append(strconv.AppendInt(b, int64(c), 10), byte(s.kinds[c]))
+		b = append(append(append(b, s.affixes[c].label...), s.affixes[c].unit...), 0)
+	}
+	return string(b)
 }
 
 // value returns a cell without its column's affix, or nil if it lacks that.
@@ -79,7 +92,7 @@ func splitTable(lines []line, delimiter byte, w *warnings) *table {
 			t.rows = append(t.rows, r)
 		}
 		if s := shapeOf(r); !r.comment && s.columns != nil {
-			key := fmt.Sprint(s.kinds, s.affixes)
+			key := s.key()
 			_, again := weights[key]
 			if weights[key] += s.weight; len(s.affixes) > 0 && !again {
 				continue // One line with a label is a setting.
@@ -100,9 +113,12 @@ func findDelimiter(lines []line, given byte, w *warnings) *table {
 	}
 	var tables []*table
 	most := 0
-	for i, delimiter := range []byte("\t;|, \x00") {
-		tables = append(tables, splitTable(lines, delimiter, w))
-		most = max(most, tables[i].weight)
+	for _, delimiter := range []byte("\t;|, \x00") {
+		if delimiter != 0 && !slices.ContainsFunc(lines, func(l line) bool { return bytes.IndexByte(l.text, delimiter) >= 0 }) {
+			continue
+		}
+		t := splitTable(lines, delimiter, w)
+		tables, most = append(tables, t), max(most, t.weight)
 	}
 	return tables[slices.IndexFunc(tables, func(t *table) bool {
 		return t.delimiter == 0 || 2*t.weight > most && bytes.IndexByte(bytes.Trim(t.usual.text, " "), t.delimiter) >= 0

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -256,7 +258,7 @@ func TestTableFaults(t *testing.T) {
 		"1\n" + strings.Repeat("2\n", surveyLines) + strings.Repeat("x:2\n", surveyLines): "line 1002",
 		stackedTables:                                 "--skip-rows 2, or that one with --skip-rows 6",
 		"a;b\n1.821;269\n1.822;1.475\n":               "give --decimal",
-		"a\n1\n1e39\n":                                "line 3: the value 1e+39 is too large",
+		"a\n1\n1e39\n":                                "sample 1: the value 1e+39 is too large",
 		"2024-01-01\n2024-01-02\n":                    "no column of numbers",
 		strings.Repeat("1,", 400000):                  "more than 4096 columns",
 		strings.Repeat("note\n", surveyLines) + "1\n": "--skip-rows",
@@ -426,5 +428,24 @@ func TestInstrumentExports(t *testing.T) {
 		require.Len(t, got.values, want.frames*want.channels, name)
 		assert.Equal(t, []float32{want.first, want.last}, []float32{got.values[0], got.values[len(got.values)-want.channels]}, name)
 		assert.Empty(t, got.warnings, name)
+	}
+}
+
+func TestNumbersAreRoundedAsTheStandardLibraryDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 50_000 {
+		value := random.NormFloat64() * math.Pow10(random.IntN(50)-35)
+		if random.IntN(4) == 0 { // Short binary fractions fall halfway between two float64s.
+			value = float64(random.Int64N(1<<53)) / float64(int64(1)<<random.IntN(4))
+		}
+		text := strconv.FormatFloat(value, "efg"[random.IntN(3)], random.IntN(22)-1, 64)
+		if !strings.Contains(text, "e") {
+			text += []string{"", "5", "25"}[random.IntN(3)]
+		}
+		want, err := strconv.ParseFloat(text, 64)
+		got, n := scanNumber([]byte(text+",12345678"), '.')
+		if err != nil || n != len(text) || math.Float64bits(want) != math.Float64bits(got) {
+			require.Failf(t, "misread", "%s is %v, not %v", text, want, got)
+		}
 	}
 }

@@ -69,14 +69,15 @@ func (c WriterConfig) Wide() bool {
 type Writer struct {
 	output
 	layout
-	dst    io.Writer
-	target *target // nil if the caller owns dst
-	buf    []byte
+	dst     io.Writer
+	target  *target // nil if the caller owns dst
+	buf     []byte
+	singles []float32
 
 	gain      float64
 	stored    encoding   // of the values in the file, which differs while they are held
 	held      bool       // values are stored as floats until Close has chosen their scale
-	floatPeak float64    // of held values that stay floats
+	floatPeak float64    // of the values stored as floats
 	quantizer *quantizer // nil unless it is integer PCM
 
 	frames int64
@@ -186,7 +187,7 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	if cfg.FillGaps && !w.MarksGaps() {
 		w.last = make([]float64, format.FrameLen())
 	}
-	w.buf = make([]byte, 0, blockLen*valueSize)
+	w.buf, w.singles = make([]byte, 0, blockLen*valueSize), make([]float32, blockLen)
 	return w, nil
 }
 
