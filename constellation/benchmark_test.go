@@ -9,7 +9,7 @@ import (
 
 func benchmarkIdentifier[T constellation.Sample](b *testing.B, name string, source synth.Source, sigma float64) {
 	r := seeded(1)
-	y, _ := draw[T](anyhow[T](source, sigma, r), 512, r)
+	y, _ := synth.Draw[T](synth.Anyhow[T](source, sigma, r), 512, r)
 	id := identifier[T](b, len(y))
 	b.Run("Identify/"+name, func(b *testing.B) {
 		for b.Loop() {

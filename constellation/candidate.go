@@ -43,7 +43,7 @@ func bestLevels(y []float32, aligned []complex64, only Alphabet) (best candidate
 		c.converge(func() { c.stepLevels(y) })
 		best.keepBetter(&c, 1)
 	}
-	alignTo(aligned, y, best.Fit)
+	Align(aligned, y, best.Fit)
 	return best
 }
 
@@ -92,8 +92,8 @@ func (c *candidate) stepLevels(y []float32) {
 // grow multiplies the gain, which makes the same error smaller at the points' scale.
 func (c *candidate) grow(factor float64) { c.Gain, c.noise = c.Gain*factor, c.noise/(factor*factor) }
 
-// alignTo sets dst to y with a fit's gain, offset and carrier taken out.
-func alignTo[T Sample](dst []complex64, y []T, f Fit) {
+// Align sets dst to y with a fit's gain, offset and carrier taken out.
+func Align[T Sample](dst []complex64, y []T, f Fit) {
 	if !isIQ[T]() {
 		scale, offset := float32(1/f.Gain), float32(f.Offset)
 		for n, v := range vec.Floats(y) {
@@ -113,7 +113,7 @@ func alignTo[T Sample](dst []complex64, y []T, f Fit) {
 func (c *candidate) stepPoints(y, scratch []complex64) {
 	g := &geometries[c.Alphabet]
 	c.tally = tally{symbols: len(y)}
-	alignTo(scratch, y, c.Fit)
+	Align(scratch, y, c.Fit)
 	limit, middle := float32(g.distance*g.distance), float32(len(y)-1)/2
 	var sumAA, sumEE, radial, across, acrossT float32
 	for n, z := range scratch[:len(y)] {

@@ -22,6 +22,12 @@ const (
 	Packed
 )
 
+// MaxBacklog is the most labels by which one output of an [Encoder] may be behind another.
+const MaxBacklog = 1 << 17
+
+// encodedLen is the most symbols in one write.
+const encodedLen = 512
+
 // Bits returns the number that a label needs. For [None] that is 1.
 func (a Alphabet) Bits() int { return bits.Len(uint(max(len(a.Points()), 2) - 1)) }
 
@@ -52,9 +58,9 @@ func NewEncoder(w io.Writer, encoding Encoding, outputs int) (*Encoder, error) {
 	case outputs < 1 || outputs > 1 && encoding == Packed:
 		return nil, fault.New("constellation", "this encoding cannot hold %d outputs", outputs)
 	}
-	e := &Encoder{w: w, encoding: encoding, queues: make([]labelQueue, outputs), buffer: make([]byte, 0, blockLen*outputs*len("255,"))}
+	e := &Encoder{w: w, encoding: encoding, queues: make([]labelQueue, outputs), buffer: make([]byte, 0, encodedLen*outputs*len("255,"))}
 	for i := range e.queues {
-		e.queues[i] = labelQueue{e, make([]uint8, 0, 2*holdLen)}
+		e.queues[i] = labelQueue{e, make([]uint8, 0, 2*MaxBacklog)}
 	}
 	return e, nil
 }
@@ -71,8 +77,8 @@ func (q *labelQueue) WriteLabels(labels []uint8, a Alphabet) error {
 	for _, other := range q.queues {
 		ready = min(ready, len(other.waiting))
 	}
-	for from := 0; from < ready; from += blockLen {
-		if _, err := q.w.Write(q.encode(from, min(from+blockLen, ready))); err != nil {
+	for from := 0; from < ready; from += encodedLen {
+		if _, err := q.w.Write(q.encode(from, min(from+encodedLen, ready))); err != nil {
 			return err
 		}
 	}

@@ -33,6 +33,8 @@ type geometry struct {
 	points     []complex64 // by label
 	neighbours [][]uint8   // by label: the points that noise most often takes it for
 
+	class []uint8 // by label: which level of PAM or ring of APSK it is on; nil for the rest
+
 	axis // of PAM and QAM
 
 	// PSK and APSK are their own mirror image in both axes, so are decided in the first quadrant.
@@ -65,8 +67,10 @@ func gray(k int) uint8 { return uint8(k ^ k>>1) }
 
 func pam(name string, levels int) geometry {
 	g := geometry{name: name, family: pamFamily, symmetry: 2, axis: newAxis(levels, 1), points: make([]complex64, levels)}
+	g.class = make([]uint8, levels)
 	for k := range levels {
 		g.points[g.code[k]] = complex(g.level[k], 0)
+		g.class[g.code[k]] = uint8(k)
 	}
 	return g.measured()
 }
@@ -110,11 +114,12 @@ func apsk(name string, rings ...ring) geometry {
 	for _, r := range rings {
 		energy, count = energy+float64(r.points)*r.radius*r.radius, count+float64(r.points)
 	}
-	for _, r := range rings {
+	for i, r := range rings {
 		first := len(g.points)
 		for k := range r.points {
 			angle := 2 * math.Pi * (float64(k) + r.first) / float64(r.points)
 			g.points = append(g.points, complex64(cmplx.Rect(r.radius*math.Sqrt(count/energy), angle)))
+			g.class = append(g.class, uint8(i))
 		}
 		for k := 0; float64(k)+r.first <= float64(r.points)/4; k++ {
 			g.mirror(g.points[first+k])

@@ -83,7 +83,7 @@ func (id *Identifier[T]) Assume(y []T, a Alphabet) Fit {
 		f = id.search.assume(asIQ(y), aligned, a)
 	}
 	f.Gain = 1
-	alignTo(aligned, y, f)
+	Align(aligned, y, f)
 	m := newMixture(&candidate{Fit: f}, vec.Width[T]())
 	f.SNR = m.search(aligned)
 	f.Gain, f.Phase = rms*math.Sqrt(1-noiseShare(f.SNR)), math.Remainder(f.Phase, 1/float64(a.Symmetry()))

@@ -21,14 +21,14 @@ func identifies[T constellation.Sample](t *testing.T, a constellation.Alphabet, 
 	for i := range trials(30) {
 		// A noise of 0.2 gives a percent of errors on each axis.
 		n, sigma := []int{512, 256, 3000}[i%3], []float64{0.2, 0.03, 0.23}[i%3]*a.MinDistance()
-		s := anyhow[T](shaped(a, shaping), sigma, r)
-		y, snr := draw[T](s, n, r)
+		s := synth.Anyhow[T](shaped(a, shaping), sigma, r)
+		y, snr := synth.Draw[T](s, n, r)
 		fit := id.Identify(y)
 		require.Equal(t, a, fit.Alphabet, "trial %d", i)
 		assert.InDelta(t, snr, fit.SNR, 0.7, a)
-		assert.InEpsilon(t, s.gain, fit.Gain, 0.07, a)
+		assert.InEpsilon(t, s.Gain, fit.Gain, 0.07, a)
 		for _, at := range []float64{0, float64(n)} {
-			miss := math.Remainder(fit.Phase-s.phase+at*(fit.Frequency-s.frequency), 1/float64(a.Symmetry()))
+			miss := math.Remainder(fit.Phase-s.Phase+at*(fit.Frequency-s.Frequency), 1/float64(a.Symmetry()))
 			assert.Less(t, 2*math.Pi*math.Abs(miss), a.MinDistance()/6, a)
 		}
 		assert.Equal(t, a, id.Refit(y, a).Alphabet)
@@ -52,7 +52,7 @@ func TestIdentifyCopesWithUnequalProbabilities(t *testing.T) {
 	identifies[complex64](t, constellation.QAM64, 1.26)
 
 	r := seeded(1)
-	y, _ := draw[float32](stretch{source: synth.Points(-0.4, -0.4, -0.4, -0.4, 1.6), sigma: 0.1, gain: 1}, 512, r)
+	y, _ := synth.Draw[float32](synth.Stretch{Source: synth.Points(-0.4, -0.4, -0.4, -0.4, 1.6), Sigma: 0.1, Gain: 1}, 512, r)
 	fit := identifier[float32](t, 512).Identify(y)
 	assert.Equal(t, constellation.PAM2, fit.Alphabet)
 	assert.InDelta(t, 0.6, fit.Offset, 0.02)
@@ -77,7 +77,7 @@ func namesNone[T constellation.Sample](t *testing.T, sources map[string]synth.So
 	for name, source := range sources {
 		r := seeded(2)
 		for i := range trials(150) {
-			y, _ := draw[T](anyhow[T](source, []float64{0, 0.01, 0.03, 0.1, 0.2}[i%5], r), 256<<(i%4), r)
+			y, _ := synth.Draw[T](synth.Anyhow[T](source, []float64{0, 0.01, 0.03, 0.1, 0.2}[i%5], r), 256<<(i%4), r)
 			require.Zero(t, id.Identify(y), "%s, trial %d", name, i)
 		}
 	}
@@ -96,7 +96,7 @@ func TestIdentifyNamesNothingWithoutAnAlphabet(t *testing.T) {
 
 func TestRefitRefusesAnotherAlphabet(t *testing.T) {
 	r := seeded(3)
-	y, _ := draw[float32](anyhow[float32](synth.PAM(2), 0.1, r), 512, r)
+	y, _ := synth.Draw[float32](synth.Anyhow[float32](synth.PAM(2), 0.1, r), 512, r)
 	id := identifier[float32](t, 512)
 	assert.Equal(t, constellation.PAM2, id.Refit(y, constellation.BPSK).Alphabet)
 	assert.Zero(t, id.Refit(y, constellation.PAM4))
@@ -106,7 +106,7 @@ func TestRefitRefusesAnotherAlphabet(t *testing.T) {
 func survives[T constellation.Sample](t *testing.T, a constellation.Alphabet) {
 	t.Helper()
 	id, r := identifier[T](t, 1024), seeded(4)
-	y, snr := draw[T](stretch{source: shaped(a, 0), sigma: 0.02, gain: 1}, 1024, r)
+	y, snr := synth.Draw[T](synth.Stretch{Source: shaped(a, 0), Sigma: 0.02, Gain: 1}, 1024, r)
 	y[5], y[300], y[700] = 1e6, -50, 3
 	assert.InDelta(t, snr, id.Identify(y).SNR, 1)
 	assert.Zero(t, check.Allocations(func() { id.Identify(y) }))
@@ -122,7 +122,7 @@ func survives[T constellation.Sample](t *testing.T, a constellation.Alphabet) {
 	}
 	assert.Zero(t, id.Identify(y))
 
-	y, _ = draw[T](stretch{source: shaped(a, 0), gain: 1e-20}, 1024, r)
+	y, _ = synth.Draw[T](synth.Stretch{Source: shaped(a, 0), Gain: 1e-20}, 1024, r)
 	assert.Equal(t, a, id.Identify(y).Alphabet, "no noise at all")
 }
 

@@ -122,7 +122,7 @@ func (s *lineSearch) best(y, aligned []complex64, only Alphabet) (best candidate
 	if !best.describe(2) {
 		return candidate{}
 	}
-	alignTo(aligned, y, best.Fit)
+	Align(aligned, y, best.Fit)
 	if !best.Alphabet.Real() && isTone(aligned, best.noise) {
 		return candidate{}
 	}

@@ -110,9 +110,9 @@ type BitCount struct {
 // Rate returns the bit error rate, or 0 if no bits were compared.
 func (c BitCount) Rate() float64 { return float64(c.Errors) / float64(max(c.Bits, 1)) }
 
-// A bitChecker finds a PRBS, in either polarity and either direction, and then
+// A BitChecker finds a PRBS, in either polarity and either direction, and then
 // runs its own copy, so that a wrong bit counts once.
-type bitChecker struct {
+type BitChecker struct {
 	BitCount
 	following recurrence // zero while searching
 	expected  uint64     // the copy's last word
@@ -120,8 +120,8 @@ type bitChecker struct {
 	primed    bool       // whether there is one
 }
 
-// write takes the next labels, each 0 or 1. It ignores those beyond a multiple of 64.
-func (c *bitChecker) write(labels []uint8) {
+// Write takes the next labels, each 0 or 1. It ignores those beyond a multiple of 64.
+func (c *BitChecker) Write(labels []uint8) {
 	for ; len(labels) >= 64; labels = labels[64:] {
 		var word uint64
 		for i := 0; i < 64; i += 8 { // The product gathers the low bit of each byte.
@@ -136,27 +136,27 @@ func (c *bitChecker) write(labels []uint8) {
 	}
 }
 
-// interrupt says that the next labels do not follow the last.
-func (c *bitChecker) interrupt() {
+// Interrupt says that the next labels do not follow the last.
+func (c *BitChecker) Interrupt() {
 	if c.following.far != 0 {
 		c.Slips++
 	}
 	c.following, c.primed = recurrence{}, false
 }
 
-func (c *bitChecker) compare(word uint64) {
+func (c *BitChecker) compare(word uint64) {
 	if c.expected = c.following.next(c.expected); c.Inverted != c.PRBS.SentInverted() {
 		word = ^word
 	}
 	if wrong := bits.OnesCount64(word ^ c.expected); wrong > slipErrors {
-		c.interrupt()
+		c.Interrupt()
 	} else {
 		c.Bits, c.Errors = c.Bits+64, c.Errors+int64(wrong)
 	}
 }
 
 // search looks for a recurrence that a whole word obeys, as random bits do once in 10¹⁸ words.
-func (c *bitChecker) search(word uint64) {
+func (c *BitChecker) search(word uint64) {
 	if word == 0 || ^word == 0 {
 		return
 	}

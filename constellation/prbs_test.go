@@ -37,13 +37,20 @@ func TestSequencesHaveMaximalLength(t *testing.T) {
 	assert.Error(t, err)
 }
 
-func countOf(t *testing.T, bits []uint8, gain float64) constellation.BitCount {
-	t.Helper()
-	y, _ := draw[float32](stretch{source: sending(constellation.PAM2, bits), sigma: 0.1, gain: gain}, len(bits), seeded(1))
-	return metered(t, constellation.MeterConfig{}, y, 0, 3000).Count
+func countOf(bits []uint8, gain float64) constellation.BitCount {
+	var checker constellation.BitChecker
+	for word := range slices.Chunk(slices.Clone(bits), 512) {
+		for n := range word {
+			if gain < 0 {
+				word[n] ^= 1
+			}
+		}
+		checker.Write(word)
+	}
+	return checker.BitCount
 }
 
-func TestMeterCountsEachWrongBitOfAPRBSOnce(t *testing.T) {
+func TestEachWrongBitOfAPRBSIsCountedOnce(t *testing.T) {
 	for i, p := range sequences {
 		for _, gain := range []float64{1, -1} {
 			bits := sequence(p, 100_000, 20480)
@@ -53,7 +60,7 @@ func TestMeterCountsEachWrongBitOfAPRBSOnce(t *testing.T) {
 			for n := 1000; n < len(bits); n += 1000 {
 				bits[n] ^= 1
 			}
-			count := countOf(t, bits, gain)
+			count := countOf(bits, gain)
 			assert.Equal(t, constellation.BitCount{PRBS: p, Inverted: gain < 0, Bits: 20480 - 64, Errors: 20}, count)
 			assert.InEpsilon(t, 1e-3, count.Rate(), 0.03)
 		}
@@ -61,24 +68,14 @@ func TestMeterCountsEachWrongBitOfAPRBSOnce(t *testing.T) {
 }
 
 func TestASlipIsNotCountedAsErrors(t *testing.T) {
-	count := countOf(t, slices.Delete(sequence(constellation.PRBS15, 0, 20481), 6400, 6401), 1)
+	count := countOf(slices.Delete(sequence(constellation.PRBS15, 0, 20481), 6400, 6401), 1)
 	assert.Equal(t, constellation.BitCount{PRBS: constellation.PRBS15, Bits: 20480 - 128, Slips: 1}, count)
 }
 
 func TestOtherBitsAreNoPRBS(t *testing.T) {
-	assert.Zero(t, countOf(t, randomLabels(constellation.PAM2, 50000, seeded(1)), 1))
-	assert.Zero(t, countOf(t, slices.Repeat([]uint8{0, 1}, 5000), 1))
-	assert.Zero(t, countOf(t, slices.Repeat(append(make([]uint8, 200), slices.Repeat([]uint8{1}, 200)...), 50), 1))
-}
-
-func TestAPRBSIsFoundAtAHighErrorRate(t *testing.T) {
-	bits := sequence(constellation.PRBS23, 5000, 100_000)
-	r := seeded(1)
-	y, _ := draw[complex64](anyhow[complex64](sending(constellation.BPSK, bits), 1/2.054, r), len(bits), r) // 2 %
-	count := metered(t, constellation.MeterConfig{}, y, 0, 3000).Count
-	assert.Equal(t, constellation.PRBS23, count.PRBS)
-	assert.InDelta(t, 0.02, count.Rate(), 0.002)
-	assert.Zero(t, count.Slips)
+	assert.Zero(t, countOf(randomLabels(constellation.PAM2, 50000, seeded(1)), 1))
+	assert.Zero(t, countOf(slices.Repeat([]uint8{0, 1}, 5000), 1))
+	assert.Zero(t, countOf(slices.Repeat(append(make([]uint8, 200), slices.Repeat([]uint8{1}, 200)...), 50), 1))
 }
 
 func TestTheLongestRunIsThatOfO150(t *testing.T) {

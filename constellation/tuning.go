@@ -75,26 +75,6 @@ const (
 	leastNoise = 1e-10
 )
 
-// A meter's lengths, in symbols.
-const (
-	// blockLen is the stretch of a routine look, which gives the SNR to 0.3 dB.
-	blockLen = 512
-	// longLen is that of the last look, and of a second try at an eye that is barely open. It gives 0.1 dB.
-	longLen = 4096
-	// tailLen is left out of the last look, as an equalizer's last outputs lack their later inputs.
-	tailLen = 64
-	// The gap between looks grows by gapGrowth while they agree, up to defaultGap. A look costs
-	// about as much as equalizing 20,000 symbols.
-	gapGrowth, defaultGap = 4, 1 << 21
-	// A stretch has a dropout if gapLen symbols have less than gapShare of its power. Symbols
-	// that are 0 two times in three do that by chance once in 200 looks.
-	gapLen, gapShare = 32, 0.25
-	// The errors of pieces of pieceLen symbols differ by chance by a factor of 1.2, and not of unevenNoise.
-	pieceLen, unevenNoise = 128, 1.4
-	// holdLen is the most symbols that wait for the alphabet to be named: many times the slowest acquisition.
-	holdLen = 1 << 17
-)
-
 // eyeSigmas is the standard deviations by which each level reaches into an eye, as on an oscilloscope.
 const eyeSigmas = 3
 
@@ -111,15 +91,6 @@ const (
 	fastestTurn = 4 * math.Pi * MaxFrequency
 	// carrierRun is the number of symbols between corrections of the carrier: an eighth of the loop's memory.
 	carrierRun = 4
-	// driftMemory is the number of symbols over which the carrier's mean frequency is taken.
-	driftMemory = 8192
-	// trackLen is the number of symbols that a meter labels between corrections of the offset and the gain.
-	trackLen = 256
-	// lostNoise is the decisions' error, in least distances on each axis, beyond which the loops
-	// have lost the points. An eye at closedNoise shows 0.25, and no alphabet 0.29.
-	lostNoise = 0.26
-	// noiseRise is the factor by which that error must pass the last look's to call for another: far beyond chance.
-	noiseRise = 1.5
 )
 
 // slipErrors is the number of errors in 64 bits beyond which a PRBS has slipped. A slip gives

@@ -1,13 +1,15 @@
 package pipeline
 
-// A Block is a run of the equalizer's input, and the outputs that came of it. Both
-// are whole frames, and either may be empty.
+// A Block is a run of the equalizer's input, and the outputs that come next. Both are whole
+// frames, and either may be empty. The outputs lag while the detector holds them back.
 type Block struct {
 	Input, Output []float32
 	// FirstInput and FirstOutput count the frames that came before each.
 	FirstInput, FirstOutput int64
 	// Locked says of each source whether all of these outputs were locked.
 	Locked [MaxSources]bool
+
+	adrift bool // the symbol clock was not being followed
 }
 
 // An Observer sees what goes into the equalizer and what comes out. It may also

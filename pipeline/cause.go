@@ -24,6 +24,8 @@ const (
 	NoReference
 	FewImpacts
 	ClosedEye
+	Oversampled
+	SignalGone
 )
 
 var causes = map[Cause]string{
@@ -45,6 +47,8 @@ var causes = map[Cause]string{
 	LostClock:        "there is no symbol clock, as after a burst or in a fade",
 	FewImpacts:       "the output has impacts, but too few or too irregular to be told from stray ones",
 	ClosedEye:        "there is a symbol clock, but no filter that was tried opens the eye",
+	Oversampled:      "each symbol lasts for several samples",
+	SignalGone:       "the symbols have gone, or have changed",
 	NoCarrier:        "no carrier is found",
 }
 

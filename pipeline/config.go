@@ -4,6 +4,7 @@ import (
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/stream"
 )
 
 // A Config describes a receiver. The zero value equalizes a stream as it comes,
@@ -54,11 +55,14 @@ type Config struct {
 	// Offline. Each record loses its own offset, and no output draws on two records.
 	RecordLength int
 
-	// Modulation is the alphabet to measure and label by if the eye is too closed
-	// to name one. One that the output bears out overrules it.
+	// Modulation is the alphabet that wins a tie between two readings of the signal, and the one
+	// to measure and label by if none can be named. One that is clearly likelier overrules it.
 	Modulation constellation.Alphabet
 	// Decisions, if not nil, is given a label for every symbol of every output.
 	Decisions DecisionSink
+	// SoftBits, if not nil, is given log P(0)/P(1) for each bit of each of those labels, the
+	// highest first. They are 0 where there is no signal. It is for one output.
+	SoftBits stream.Sink
 	// MeasureEvery is the most symbols from one measurement to the next. The
 	// default makes them cost little, and is too seldom for a live display.
 	MeasureEvery int

@@ -5,76 +5,131 @@ import (
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/detect"
+	"github.com/deconv/deconv/internal/trellis"
 	"github.com/deconv/deconv/internal/vec"
 )
 
 // recordingLooks is the least number of looks at a recording's symbols, so that some fall in its bursts.
 const recordingLooks = 256
 
-// A detector is the stage that names the alphabet of each output, and labels its symbols.
+// A detector is the stage that names the alphabet of each output, and decides its symbols.
+// One source is handed on when its reader says, as that may clean the symbols and knows
+// which are locked. Several are handed on as they come.
 type detector struct {
-	meters []meter
-	width  int       // values in a symbol
-	column []float32 // one output's share of a block; nil if there is only one
+	readers []reader
+	width   int       // values in a symbol
+	column  []float32 // one output's share of a block; nil if there is only one
+	release func(values []float32, locked []bool) error
+	locked  [MaxSources]bool // the memory of release's argument
 }
 
-func (r *Receiver) newDetector() (*detector, error) {
+func (r *Receiver) newDetector(e *equalizerStage) (*detector, error) {
 	format := r.layout.symbols
-	d := &detector{width: format.FrameLen() / format.Channels}
+	d := &detector{width: format.FrameLen() / format.Channels, release: r.release}
+	c := r.readerConfig(e)
 	if format.Channels > 1 {
 		d.column = make([]float32, r.layout.outputRoom())
-	}
-	c := constellation.MeterConfig{Hint: r.config.Modulation, MaxGap: r.config.MeasureEvery}
-	if r.config.Offline {
-		symbols := float64(r.inputs) / r.layout.stride / r.layout.step
-		c.MaxGap = cmp.Or(c.MaxGap, 1+int(symbols/recordingLooks))
+	} else {
+		c.Output = func(values []float32, locked bool) error {
+			d.locked[0] = locked
+			return d.release(values, d.locked[:1])
+		}
 	}
 	for i := range format.Channels {
 		if r.config.Decisions != nil {
 			c.Labels = r.config.Decisions.Output(i)
 		}
-		m, err := r.kind().meter(c)
+		reader, err := r.kind().reader(c)
 		if err != nil {
 			return nil, err
 		}
-		d.meters = append(d.meters, m)
+		d.readers = append(d.readers, reader)
 	}
 	return d, nil
 }
 
+// readerConfig returns the settings that the readers of all outputs share.
+func (r *Receiver) readerConfig(e *equalizerStage) detect.Config {
+	config, l := r.config, r.layout
+	hasSymbols := config.Equalizer.Source != equalizer.Impulsive && !r.signal.isSubband()
+	c := detect.Config{
+		Hint: config.Modulation, MaxGap: config.MeasureEvery, SymbolRate: l.symbols.Rate,
+		Offline:    config.Offline && hasSymbols && l.symbols.Channels == 1,
+		AnyPattern: !hasSymbols || config.Equalizer.Reference != nil,
+		Still:      r.signal.HasCarrier(),
+	}
+	if config.Offline {
+		symbols := float64(r.inputs) / l.stride / l.step
+		c.MaxGap = cmp.Or(c.MaxGap, 1+int(symbols/recordingLooks))
+	}
+	if config.SoftBits != nil {
+		c.Soft = config.SoftBits.Write
+	}
+
+	switch {
+	case c.AnyPattern || l.symbols.Channels > 1 || config.Equalizer.Algorithm == equalizer.SIG:
+		c.Sequence = detect.NoSequence
+	case config.Freeze && config.Equalizer.Filter != nil: // The output is to be that filter's, and nothing else's.
+		c.Sequence, c.NeedsLock = detect.ForLabels, true
+	default:
+		c.Sequence = detect.ForOutput
+	}
+	if !c.NeedsLock && l.tuned.Channels == 1 && l.step == 1 && !r.signal.Clocked {
+		c.InputDelay = func() int {
+			if config.Offline {
+				return 0
+			}
+			return e.Status().Delay
+		}
+	}
+	return c
+}
+
 func (d *detector) write(b Block) error {
-	for i, m := range d.meters {
-		y := vec.Channel(d.column, b.Output, i, len(d.meters), d.width)
-		if err := m.write(y, b.Locked[i]); err != nil {
+	for i, reader := range d.readers {
+		y := vec.Channel(d.column, b.Output, i, len(d.readers), d.width)
+		reader.SetAdrift(b.adrift)
+		if err := reader.write(b.Input, y, b.Locked[i]); err != nil {
 			return err
 		}
 	}
-	return nil
+	if len(d.readers) == 1 {
+		return nil
+	}
+	return d.release(b.Output, d.locked[:copy(d.locked[:], b.Locked[:len(d.readers)])])
 }
 
-// flush takes the last looks, and writes the last labels.
+// flush takes the last looks, and hands on all that is held.
 func (d *detector) flush() error {
-	for _, m := range d.meters {
-		if err := m.Flush(); err != nil {
+	for _, reader := range d.readers {
+		if err := reader.Flush(); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// A meter is a [constellation.Meter] that takes values in place of real or I/Q samples.
-type meter interface {
-	write(y []float32, locked bool) error
+// A reader is a [detect.Reader] that takes values in place of real or I/Q samples.
+type reader interface {
+	write(input, y []float32, locked bool) error
+	SetAdrift(bool)
 	Flush() error
 	Reading() constellation.Reading
 	Points() []complex64
+	Refutes() bool
+	Sequenced() bool
+	Pattern() trellis.Pattern
+	GivenUp() int64
 }
 
-type meterOf[T equalizer.Sample] struct{ *constellation.Meter[T] }
+type readerOf[T equalizer.Sample] struct{ *detect.Reader[T] }
 
-func (m meterOf[T]) write(y []float32, locked bool) error { return m.Write(vec.Samples[T](y), locked) }
+func (r readerOf[T]) write(input, y []float32, locked bool) error {
+	return r.Write(vec.Samples[T](input), vec.Samples[T](y), locked)
+}
 
-func (samples[T]) meter(c constellation.MeterConfig) (meter, error) {
-	m, err := constellation.NewMeter[T](c)
-	return meterOf[T]{m}, err
+func (samples[T]) reader(c detect.Config) (reader, error) {
+	r, err := detect.NewReader[T](c)
+	return readerOf[T]{r}, err
 }

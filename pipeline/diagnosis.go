@@ -50,7 +50,7 @@ func (r *Receiver) diagnose() Diagnosis {
 	seen, status, c := r.equalizer.Diagnose(), r.Status(), r.config.Equalizer
 	d := Diagnosis{Image: seen.Image + status.FrontEnd.Image*status.FrontEnd.Image, FeedbackGain: seen.FeedbackGain}
 	copy(d.Uses[:], seen.Inputs)
-	o, points := status.Each[0], r.detector.meters[0].Points()
+	o, points := status.Each[0], r.detector.readers[0].Points()
 	if !r.signal.Clocked {
 		d.ShortestRun = shortestRun(points)
 	} else if !status.ClockLocked { // The spectrum is then not that of a channel.
@@ -58,7 +58,7 @@ func (r *Receiver) diagnose() Diagnosis {
 	}
 
 	deepNull := d.FeedbackGain >= worthwhileGain || d.FeedbackGain >= neededGain && !o.Named()
-	mayFeedBack := !c.Feedback && c.Sources == 1 && c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && !r.signal.isSubband()
+	mayFeedBack := !c.Feedback && o.Symbols.Memory == 0 && c.Sources == 1 && c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && !r.signal.isSubband()
 	if deepNull && mayFeedBack {
 		isSymbols := o.Named() || r.gauge.probe.Kurtosis() < heavyKurtosis
 		d.TryFeedback = isSymbols && !isLineCode(points, o.Symbols.Alphabet)

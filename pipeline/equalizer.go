@@ -4,9 +4,9 @@ import (
 	"context"
 	"io"
 
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
+	"github.com/deconv/deconv/internal/detect"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -18,29 +18,35 @@ type equalizerStage struct {
 	frameLen int  // of the input
 	sources  int
 	output   []float32
+	clocked  bool          // a symbol clock is recovered
+	clock    clockFollower // nil unless that is on a stream
 }
 
 func newEqualizerStage(c core, l layout) *equalizerStage {
-	return &equalizerStage{core: c, frameLen: l.tuned.FrameLen(), sources: l.symbols.Channels, output: make([]float32, l.outputRoom())}
+	e := &equalizerStage{core: c, frameLen: l.tuned.FrameLen(), sources: l.symbols.Channels, output: make([]float32, l.outputRoom())}
+	if e.clocked = l.samplesPerSymbol != 0; e.clocked {
+		e.clock, _ = c.(clockFollower)
+	}
+	return e
 }
 
 // process equalizes the start of src, which is at least a frame.
 func (e *equalizerStage) process(src []float32) Block {
-	locks := e.locks()
+	locks, adrift := e.locks(), e.adrift()
 	taken, given := 0, 0
-	for taken < len(src) && e.locks() == locks {
+	for taken < len(src) && e.locks() == locks && e.adrift() == adrift {
 		n := min(len(src)-taken, e.Room()*e.frameLen)
 		given += e.Process(e.output[given:], src[taken:taken+n])
 		taken += n
 	}
-	return Block{Input: src[:taken], Output: e.output[:given], Locked: locks}
+	return Block{Input: src[:taken], Output: e.output[:given], Locked: locks, adrift: adrift}
 }
 
 // flush returns the last outputs. The error is io.EOF with the last of them.
 func (e *equalizerStage) flush() (Block, error) {
 	locks := e.locks()
 	n, err := e.Flush(e.output)
-	return Block{Output: e.output[:n], Locked: locks}, err
+	return Block{Output: e.output[:n], Locked: locks, adrift: e.adrift()}, err
 }
 
 // locks says of each source whether its next outputs are locked. A fit has seen
@@ -55,6 +61,17 @@ func (e *equalizerStage) locks() (locks [MaxSources]bool) {
 	}
 	return locks
 }
+
+// adrift reports whether the next outputs lack the symbol clock that was asked for.
+func (e *equalizerStage) adrift() bool {
+	if e.fit != nil {
+		return e.clocked && !e.fit.status.ClockLocked
+	}
+	return e.clock != nil && !e.clock.ClockLocked()
+}
+
+// A clockFollower is a core that says, as often as it looks at its locks, whether it has the symbol clock.
+type clockFollower interface{ ClockLocked() bool }
 
 // A core is an equalizer, with or without a link's loops, that takes and gives
 // values in place of real or I/Q samples.
@@ -80,7 +97,7 @@ type sampleKind interface {
 	fit(ctx context.Context, rec equalizer.Recording, p plan, sps float64) (*fit, error)
 	player(rec equalizer.Recording, c link.Config) (core, error)
 	records(ctx context.Context, rec equalizer.Recording, p plan, l layout) (*equalizerStage, error)
-	meter(constellation.MeterConfig) (meter, error)
+	reader(detect.Config) (reader, error)
 }
 
 func (p plan) kind() sampleKind {
@@ -142,6 +159,7 @@ type streamedLink[T link.Sample] struct {
 	inputs, sources int
 	since           int              // frames since the last look at the locks
 	locks           [MaxSources]bool // as they were then
+	clockLocked     bool             // and the clock's
 }
 
 func (e *streamedLink[T]) Process(dst, src []float32) int {
@@ -152,6 +170,7 @@ func (e *streamedLink[T]) Process(dst, src []float32) int {
 		for i := range e.sources {
 			e.locks[i] = e.Equalizer.Locked(i)
 		}
+		e.clockLocked = e.locks[0] || e.Status().ClockLocked
 	}
 	return vec.Width[T]() * n
 }
@@ -164,4 +183,5 @@ func (e *streamedLink[T]) Flush(dst []float32) (int, error) {
 }
 
 func (e *streamedLink[T]) Room() int         { return int(lockInterval*max(e.sps, 1)) - e.since }
+func (e *streamedLink[T]) ClockLocked() bool { return e.clockLocked }
 func (e *streamedLink[T]) Locked(i int) bool { return e.locks[i] }

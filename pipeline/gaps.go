@@ -22,14 +22,16 @@ type gap struct{ after, frames int64 }
 
 func newGapQueue() gapQueue { return make(gapQueue, 0, gapRoom) }
 
+func (q *gapQueue) add(after, frames int64) {
+	if len(*q) < gapRoom {
+		*q = append(*q, gap{after: after})
+	}
+	(*q)[len(*q)-1].frames += frames
+}
+
 // Gap says that some frames were lost before the next that are written. The
 // sink and the observers are told when their own frames reach that place.
-func (r *Receiver) Gap(lost int64) {
-	if len(r.gaps) < gapRoom {
-		r.gaps = append(r.gaps, gap{after: r.inputs})
-	}
-	r.gaps[len(r.gaps)-1].frames += lost
-}
+func (r *Receiver) Gap(lost int64) { r.gaps.add(r.inputs, lost) }
 
 // crossGaps tells of the gaps that lie before the equalizer's next input, and
 // returns how many of its next frames come before another.
@@ -42,12 +44,25 @@ func (r *Receiver) crossGaps(frames int) int {
 			return int(min(int64(frames), ahead))
 		}
 		lost := float64(g.frames) / l.stride
-		stream.MarkGap(r.dst, int64(math.Round(lost/l.tunedPerOutput())))
+		r.outputGaps.add(r.symbols, int64(math.Round(lost/l.tunedPerOutput())))
 		for _, observer := range r.observers {
 			if o, ok := observer.(gapObserver); ok {
 				o.Gap(int64(math.Round(lost)))
 			}
 		}
+	}
+	return frames
+}
+
+// crossOutputGaps tells the sink of the gaps that lie before its next frame, and
+// returns how many of the detector's next frames come before another.
+func (r *Receiver) crossOutputGaps(frames int) int {
+	for ; len(r.outputGaps) > 0; r.outputGaps = slices.Delete(r.outputGaps, 0, 1) {
+		g := r.outputGaps[0]
+		if ahead := g.after - r.locks.outputs; ahead > 0 {
+			return int(min(int64(frames), ahead))
+		}
+		stream.MarkGap(r.dst, g.frames)
 	}
 	return frames
 }

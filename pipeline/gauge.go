@@ -37,6 +37,7 @@ type gauge struct {
 	offline   bool
 	holds     bool  // the channel is to be estimated
 	symbols   int64 // frames so far
+	waiting   int64 // frames after those that the detector holds back
 	lockStart int64 // the first output's first symbol of its present lock
 }
 
@@ -68,16 +69,20 @@ func (g *gauge) write(b Block) {
 	for i := range g.outputs {
 		g.outputs[i].everLocked = g.outputs[i].everLocked || b.Locked[i]
 	}
-	if !b.Locked[0] {
+	if !b.Locked[0] && len(b.Output) > 0 {
 		g.lockStart = g.symbols
 	}
 }
 
-// follow takes the detector's readings. final says that the input has ended.
-func (g *gauge) follow(d *detector, stages link.Status, final bool) {
+// follow takes the detector's readings, once the equalizer has given so many frames. final says that the input has ended.
+func (g *gauge) follow(d *detector, stages link.Status, equalized int64, final bool) {
+	g.waiting = equalized - g.symbols
 	clock := g.clock(stages)
-	for i, m := range d.meters {
+	for i, m := range d.readers {
 		o, reading := &g.outputs[i], m.Reading()
+		if reading.End > g.symbols { // Its symbols have yet to come.
+			continue
+		}
 		if reading.Assumed && !o.everLocked { // A hint is no evidence.
 			reading = constellation.Reading{}
 		}
@@ -85,7 +90,7 @@ func (g *gauge) follow(d *detector, stages link.Status, final bool) {
 		renamed := reading.Alphabet != o.reading.Alphabet
 		o.reading = reading
 
-		if fresh && (final || renamed || reading.End >= o.due) {
+		if fresh && (final || renamed || reading.End >= o.due || reading.Memory > 0 && !o.hasBefore) {
 			o.due = reading.End + min(beforeGrowth*reading.End, g.longest)
 			if before, ok := g.probe.Before(m.Points(), reading.End, reading.Alphabet, clock); ok || renamed {
 				o.before, o.hasBefore = before, ok
@@ -121,7 +126,7 @@ func (g *gauge) hold(measured int, clock channel.Clock, fresh, final bool) {
 // clock returns what the stages know of the present timing.
 func (g *gauge) clock(stages link.Status) channel.Clock {
 	return channel.Clock{
-		Step: cmp.Or(stages.SamplesPerSymbol, g.step), Delay: float64(stages.Delay),
+		Step: cmp.Or(stages.SamplesPerSymbol, g.step), Delay: float64(stages.Delay) + 2*float64(g.waiting)*g.step,
 		Carrier: stages.CarrierNow + g.outputs[0].reading.Frequency,
 	}
 }

@@ -107,11 +107,12 @@ func TestFeedbackIsSuggestedOnlyForANullInAChannelOfSymbols(t *testing.T) {
 		scene synth.Scene
 		want  bool
 	}{
-		"a null":      {synth.Scene{Source: synth.PAM(2), Channel: deepNull}, true},
-		"a long echo": {synth.Scene{Source: synth.PAM(4), Channel: longEcho}, true},
-		"no null":     {synth.Scene{Source: synth.PAM(4), Channel: synth.Telephone}, false},
-		"impacts":     {synth.Scene{Source: synth.Sparse(0.02), Channel: synth.Resonance}, false},
-		"a line code": {synth.Scene{Source: manchester(), Channel: synth.Channel{B: []complex128{1, -0.2}}}, false},
+		"a null":                        {synth.Scene{Source: synth.PAM(8), Channel: deepNull}, true},
+		"a null that the trellis spans": {synth.Scene{Source: synth.PAM(2), Channel: deepNull}, false},
+		"a long echo":                   {synth.Scene{Source: synth.PAM(4), Channel: longEcho}, true},
+		"no null":                       {synth.Scene{Source: synth.PAM(4), Channel: synth.Telephone}, false},
+		"impacts":                       {synth.Scene{Source: synth.Sparse(0.02), Channel: synth.Resonance}, false},
+		"a line code":                   {synth.Scene{Source: manchester(), Channel: synth.Channel{B: []complex128{1, -0.2}}}, false},
 	} {
 		c.scene.SNR = 30
 		_, x := synth.Make[float32](c.scene, 30000)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/internal/fault"
@@ -32,16 +33,20 @@ type Receiver struct {
 	shapers   []shaper
 
 	// What watches them.
-	gaps      gapQueue
-	locks     lockLog
-	gauge     *gauge
-	impacts   *impacts // nil unless the source is impulsive
-	observers []Observer
-	steppers  []Stepper // among the observers
-	diagnosis Diagnosis
+	gaps       gapQueue // of the input, until the equalizer reaches them
+	outputGaps gapQueue // and then until the sink does
+	locks      lockLog
+	gauge      *gauge
+	impacts    *impacts // nil unless the source is impulsive
+	observers  []Observer
+	steppers   []Stepper // among the observers
+	diagnosis  Diagnosis
 
 	inputs    int64 // frames that have been written
 	equalized int64 // frames that the equalizer has taken
+	symbols   int64 // frames that it has given
+	unseen    Block // the input of the block in hand, until the observers have had it
+	resumed   bool  // a saved filter has been borne out
 	flushed   bool
 }
 
@@ -53,7 +58,7 @@ func NewReceiver(dst stream.Sink, in stream.Format, c Config) (*Receiver, error)
 	if err != nil {
 		return nil, err
 	}
-	r := &Receiver{plan: p, dst: dst, gaps: newGapQueue(), locks: newLockLog()}
+	r := &Receiver{plan: p, dst: dst, gaps: newGapQueue(), outputGaps: newGapQueue(), locks: newLockLog()}
 	if r.front, err = p.newFrontEnd(); err != nil {
 		return nil, err
 	}
@@ -99,14 +104,49 @@ func (r *Receiver) receive() error {
 
 // deliver takes a block that has been equalized through the remaining stages.
 func (r *Receiver) deliver(b Block) error {
-	b.FirstInput, b.FirstOutput = r.equalized, r.locks.outputs
+	r.unseen = Block{Input: b.Input, FirstInput: r.equalized}
 	r.equalized += int64(len(b.Input) / r.layout.tuned.FrameLen())
+	r.symbols += int64(len(b.Output) / r.layout.symbols.FrameLen())
 	if err := r.detector.write(b); err != nil {
 		return err
 	}
-	r.measure(b)
-	if err := r.emit(r.shapers, b.Output); err != nil {
-		return err
+	if len(r.unseen.Input) > 0 { // The detector holds its outputs back.
+		if err := r.show(nil, nil); err != nil {
+			return err
+		}
+	}
+	if len(b.Output) > 0 {
+		r.follow(len(b.Output))
+	}
+	return nil
+}
+
+// release takes frames that the detector is done with to the sink and the observers.
+func (r *Receiver) release(values []float32, locked []bool) error {
+	frameLen := r.layout.symbols.FrameLen()
+	for len(values) > 0 {
+		frames := values[:frameLen*r.crossOutputGaps(len(values)/frameLen)]
+		if err := r.emit(r.shapers, frames); err != nil {
+			return err
+		}
+		if err := r.show(frames, locked); err != nil {
+			return err
+		}
+		values = values[len(frames):]
+	}
+	return nil
+}
+
+// show gives some outputs, with any input that they have not seen, to all that watch the stages.
+func (r *Receiver) show(output []float32, locked []bool) error {
+	b := r.unseen
+	r.unseen = Block{FirstInput: r.equalized}
+	b.Output, b.FirstOutput = output, r.locks.outputs
+	copy(b.Locked[:], locked)
+	r.locks.add(int64(len(output)/r.layout.symbols.FrameLen()), locked)
+	r.gauge.write(b)
+	if r.impacts != nil {
+		r.impacts.add(b)
 	}
 	for _, observer := range r.observers {
 		if err := observer.Observe(b); err != nil {
@@ -116,22 +156,16 @@ func (r *Receiver) deliver(b Block) error {
 	return nil
 }
 
-// measure adds a block to all that the status reports.
-func (r *Receiver) measure(b Block) {
-	r.locks.add(int64(len(b.Output)/r.layout.symbols.FrameLen()), b.Locked[:r.layout.symbols.Channels])
-	r.gauge.write(b)
-	if r.impacts != nil {
-		r.impacts.add(b)
+// follow brings the measurements up to date, after the equalizer has given so many values.
+func (r *Receiver) follow(values int) {
+	stages := r.equalizer.Status()
+	// A saved filter that its first block bears out was right from the first output.
+	if stages.LockedOutputs == stages.Outputs && stages.Locked() && r.equalizer.fit == nil && !r.resumed {
+		r.resumed = true
+		r.locks.lockFromStart()
 	}
-	if len(b.Output) > 0 {
-		stages := r.equalizer.Status()
-		// A saved filter that its first block bears out was right from the first output.
-		if stages.LockedOutputs == stages.Outputs && stages.Locked() && r.equalizer.fit == nil {
-			r.locks.lockFromStart()
-		}
-		r.gauge.follow(r.detector, stages, false)
-		r.front.trackCarrier(stages, r.equalized, len(b.Output))
-	}
+	r.gauge.follow(r.detector, stages, r.symbols, false)
+	r.front.trackCarrier(stages, r.equalized, values)
 }
 
 // emit passes values through some shapers to the sink.
@@ -186,7 +220,7 @@ func (r *Receiver) startStream() error {
 
 // start makes the stages after the equalizer.
 func (r *Receiver) start(e *equalizerStage) (err error) {
-	if r.detector, err = r.newDetector(); err != nil {
+	if r.detector, err = r.newDetector(e); err != nil {
 		return &ConfigError{err}
 	}
 	if r.shapers, err = r.newShapers(); err != nil {
@@ -227,7 +261,12 @@ func (r *Receiver) Flush(ctx context.Context) error {
 	if err := r.detector.flush(); err != nil {
 		return err
 	}
-	r.gauge.follow(r.detector, r.equalizer.Status(), true)
+	r.crossOutputGaps(0)
+	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
+	if first := r.detector.readers[0]; r.config.Offline && first.Reading().Alphabet != constellation.None {
+		r.locks.unlockBefore(first.GivenUp())
+	}
+	r.gauge.follow(r.detector, r.equalizer.Status(), r.symbols, true)
 	r.diagnosis = r.diagnose()
 	for i, s := range r.shapers {
 		if err := r.emit(r.shapers[i+1:], s.flush()); err != nil {

@@ -81,6 +81,8 @@ func (c Config) Check() error {
 		return refuse("${FM} is for FSK, which has no carrier phase to recover; leave out ${Carrier} and ${OQPSK}")
 	case c.FM && e.Sources > 1:
 		return refuse("${Sources} separates a linear mixture, and the discriminator of ${FM} leaves none; take one signal at a time, with ${Center}")
+	case c.SoftBits != nil && (e.Sources > 1 || e.Filter != nil && e.Filter.Sources() > 1):
+		return refuse("${SoftBits} is for one source, and cannot go with ${Sources}")
 	case c.FM && !s.Clocked:
 		return refuse("${FM} needs the symbol rate; give ${SymbolRate} or ${SamplesPerSymbol}, or ${FindSymbolRate}")
 	case c.OQPSK && !s.Clocked:

@@ -82,11 +82,11 @@ func (r *Receiver) Status() Status {
 	if r.config.Offline || e.TrimDelay {
 		s.Delay = 0
 	}
-	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked))
+	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked).with(r.detector.readers...))
 	for i, o := range r.gauge.outputs {
 		stages := r.equalizer.OutputStatus(i)
 		s.Each[i] = Output{
-			Verdict: judge(r.evidence(&s, stages, r.locks.each[i])), Realignments: stages.Realignments,
+			Verdict: judge(r.evidence(&s, stages, r.locks.each[i]).with(r.detector.readers[i : i+1]...)), Realignments: stages.Realignments,
 			Symbols: o.reading, Before: o.before, HasBefore: o.hasBefore,
 		}
 	}
@@ -100,6 +100,6 @@ func (r *Receiver) evidence(s *Status, stages link.Status, lockedOutputs int64) 
 	}
 	return evidence{
 		signal: r.signal, source: r.config.Equalizer.Source, hasReference: s.HasReference, frozen: r.config.Freeze && !s.Fitted,
-		found: s.FrontEnd.Found, stages: stages, kurtosis: s.Kurtosis.After, outputs: r.locks.outputs, lockedOutputs: lockedOutputs,
+		offline: r.config.Offline, found: s.FrontEnd.Found, stages: stages, kurtosis: s.Kurtosis.After, outputs: r.locks.outputs, lockedOutputs: lockedOutputs,
 	}
 }

@@ -50,6 +50,18 @@ func (l *lockLog) lockFromStart() {
 	l.stretches = append(l.stretches[:0], Stretch{0, l.outputs})
 }
 
+// unlockBefore counts no frame of a single source as locked, before some frame.
+func (l *lockLog) unlockBefore(end int64) {
+	for i := range l.stretches {
+		s := &l.stretches[i]
+		start := min(max(s.Start, end), s.End)
+		l.locked -= start - s.Start
+		l.each[0] -= start - s.Start
+		s.Start = start
+	}
+	l.stretches = slices.DeleteFunc(l.stretches, func(s Stretch) bool { return s.Start == s.End })
+}
+
 // Stretches returns the runs of output frames in which every source was locked,
 // in order: the latest 256 of them.
 func (r *Receiver) Stretches() []Stretch { return slices.Clone(r.locks.stretches) }

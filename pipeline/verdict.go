@@ -4,6 +4,7 @@ import (
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/trellis"
 )
 
 const (
@@ -41,6 +42,7 @@ type evidence struct {
 	signal       Signal
 	source       equalizer.Source
 	hasReference bool
+	offline      bool
 	frozen       bool // a given filter is applied as it is
 
 	// What the stages report.
@@ -48,12 +50,32 @@ type evidence struct {
 	stages                 link.Status
 	kurtosis               float64 // the output's excess, if impacts were asked for
 	outputs, lockedOutputs int64
+
+	// What the detector makes of the symbols.
+	sequenced bool // a sequence detector reads them, whether or not the equalizer has opened the eye
+	refuted   bool // they are not those of a source, whatever the equalizer says
+	pattern   trellis.Pattern
+}
+
+// with adds what the readers of some outputs have found. A recording is refuted only if no part of it is locked.
+func (e evidence) with(readers ...reader) evidence {
+	for _, r := range readers {
+		e.sequenced = r.Sequenced()
+		if pattern := r.Pattern(); pattern.Dependent {
+			e.pattern = pattern
+		}
+		e.refuted = e.refuted || r.Refutes()
+	}
+	if e.offline {
+		e.refuted = e.refuted && (e.lockedOutputs == 0 || e.pattern.Dependent && e.lockedOutputs < e.outputs/2)
+	}
+	return e
 }
 
 // judge returns the verdict. Nothing else writes one.
 func judge(e evidence) Verdict {
 	v := Verdict{Equalizer: e.stages.State, Entropy: e.stages.Entropy, Outputs: e.outputs, LockedOutputs: e.lockedOutputs}
-	equalized := v.Equalizer == equalizer.Locked
+	equalized := v.Equalizer == equalizer.Locked && !e.refuted
 	noCarrier := e.signal.HasCarrier() && !e.stages.CarrierLocked
 
 	switch {
@@ -63,17 +85,39 @@ func judge(e evidence) Verdict {
 		v.Failed, v.Cause = EqualizerStage, ConstantInput
 	case e.signal.Clocked && !e.stages.ClockLocked:
 		v.Failed, v.Cause = ClockStage, e.clockCause(v.LockedShare())
+	case e.sequenced: // It follows the carrier itself, and needs no open eye.
+	case v.Equalizer == equalizer.Locked && e.refuted:
+		v.Failed, v.Cause = EqualizerStage, e.refutation()
 	case noCarrier && (equalized || e.signal.Kind == frontend.OQPSK): // OQPSK's loop comes before the equalizer.
 		v.Failed, v.Cause = CarrierStage, NoCarrier
 	case !equalized:
 		v.Failed, v.Cause = EqualizerStage, e.equalizerCause()
 	}
 
-	v.State = v.Equalizer
-	if equalized && v.Failed != NoStage || v.Cause == FewImpacts {
+	switch {
+	case v.Failed == NoStage:
+		v.State = equalizer.Locked
+	case e.pattern.Dependent && v.Equalizer == equalizer.Locked:
+		v.State = equalizer.Correlated
+	case v.Equalizer == equalizer.Locked || v.Cause == FewImpacts:
 		v.State = equalizer.Searching
+	default:
+		v.State = v.Equalizer
 	}
 	return v
+}
+
+// refutation says why symbols that the equalizer has locked on are no source.
+func (e evidence) refutation() Cause {
+	switch {
+	case e.pattern.Oversampled && !e.signal.Clocked:
+		return Oversampled
+	case e.pattern.Dependent && e.signal.Clocked:
+		return DependentSymbols
+	case e.pattern.Dependent:
+		return DependentSamples
+	}
+	return SignalGone
 }
 
 // clockCause says why there is no symbol clock.

@@ -142,6 +142,7 @@ var flagOf = map[string]string{
 	"Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
 	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps",
 	"Sources": "--sources", "WidelyLinear": "--widely-linear", "Feedback": "--feedback", "Reference": "--reference",
+	"SoftBits": "--soft",
 }
 
 // explain returns an error of the pipeline in the terms of the command line.

@@ -73,7 +73,7 @@ func (f *decisionFlags) finish(r *run) error {
 	status := r.pipeline.Status()
 	for i, o := range status.Each[:status.Sources] {
 		if !o.Named() {
-			warnf(r.cmd, "no modulation was found in %s, so its decisions mean nothing; if it is known, give --modulation", outputName(i, status.Sources))
+			warnf(r.cmd, "no modulation was found in %s, so its decisions are only a guess; if it is known, give --modulation", outputName(i, status.Sources))
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ var runFeatures = []func(*cobra.Command) runFeature{
 	addRunFrontEnd,
 	addRunOutput,
 	addRunDecisions,
+	addRunSoft,
 	addRunChannel,
 	addRunSpectrum,
 	addRunReport,

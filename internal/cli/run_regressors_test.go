@@ -74,10 +74,10 @@ func TestRunRefusesRegressorsThatMakeNoSense(t *testing.T) {
 }
 
 func TestRunSuggestsTheFlagThatHelps(t *testing.T) {
-	null := writeScene(t, synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 25}, 20000)
+	null := writeScene(t, synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0, 0, 0, 0, 0, 0, 0, 0.9}}, SNR: 30}, 30000)
 	assert.Equal(t, []string{"--feedback"}, summaryOf[runSummary](deconv(t, "run", null, "--json")).Suggestions)
 	s := summaryOf[runSummary](deconv(t, "run", null, "--json", "--feedback"))
-	assert.True(t, *s.Feedback && s.Modulation == "2-PAM" && s.Suggestions == nil)
+	assert.True(t, *s.Feedback && s.Modulation == "4-PAM" && s.Suggestions == nil)
 
 	r, held := rand.New(rand.NewPCG(1, 2)), []uint8{}
 	for range 5000 {

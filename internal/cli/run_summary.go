@@ -97,6 +97,8 @@ func (r *run) advice(s pipeline.Status) string {
 		if mayFit {
 			return "; --offline searches harder"
 		}
+	case pipeline.Oversampled:
+		return "; give --sps or --baud, or --sps auto"
 	case pipeline.DependentSamples:
 		return "; deconv info --survey looks for a symbol rate to give to --sps"
 	case pipeline.NotImpulsive, pipeline.NotBounded:

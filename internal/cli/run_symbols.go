@@ -16,11 +16,19 @@ import (
 // liveMeasurements is how many times a second a live input's symbols are measured.
 const liveMeasurements = 4
 
+// What a summary mentions in words.
+const (
+	// notableErrors is the least bit error rate. An estimate below it rests on the tails of a Gaussian.
+	notableErrors = 1e-9
+	// notableShift is the least by which a level is out of place, in least distances between points.
+	notableShift = 0.08
+)
+
 // addRunSymbols adds --modulation, and what the summary says of the symbols.
 func addRunSymbols(cmd *cobra.Command) runFeature {
 	var hint modulationValue
 	defer flagGroup(cmd, linkGroup)()
-	cmd.Flags().Var(&hint, "modulation", "a hint, such as 4-PAM or 16-QAM, to measure and decide by if the eye is too closed to name one")
+	cmd.Flags().Var(&hint, "modulation", "a hint, such as 4-PAM or 16-QAM, that wins a tie, and to decide by if none can be named")
 	var names []string
 	for _, a := range constellation.Alphabets() {
 		names = append(names, a.String())
@@ -73,7 +81,12 @@ func (v *modulationValue) Set(text string) error {
 type symbolsSummary struct {
 	Modulation        string    `json:"modulation"` // or ""
 	ModulationAssumed bool      `json:"modulation_assumed"`
-	MeasuredAt        *int64    `json:"measured_at"` // outputs
+	Alternative       string    `json:"alternative"` // or ""
+	Levels            []float64 `json:"levels"`
+	EstimatedBER      *float64  `json:"estimated_ber"`
+	Period            *int      `json:"period"`          // symbols
+	SequenceMemory    int       `json:"sequence_memory"` // symbols; 0 if each is decided alone
+	MeasuredAt        *int64    `json:"measured_at"`     // outputs
 	SNR               *float64  `json:"snr_db"`
 	EVM               *float64  `json:"evm"`
 	Eyes              []float64 `json:"eyes"`
@@ -99,6 +112,16 @@ func symbolsSummaryOf(o pipeline.Output) (s symbolsSummary) {
 	}
 	r, eyes := o.Symbols, o.Symbols.Alphabet.Eyes()
 	s = symbolsSummary{Modulation: r.Alphabet.String(), ModulationAssumed: r.Assumed, MeasuredAt: &r.End, SNR: &r.SNR, EVM: new(r.EVM()), Eyes: r.Eyes[:eyes]}
+	s.EstimatedBER, s.SequenceMemory = &r.BitErrorRate, r.Memory
+	if n := r.Alphabet.LevelCount(); n > 0 {
+		s.Levels = r.Levels[:n]
+	}
+	if r.Alternative != constellation.None {
+		s.Alternative = r.Alternative.String()
+	}
+	if r.Period > 0 {
+		s.Period = &r.Period
+	}
 	if o.HasBefore {
 		s.SNRBefore, s.EVMBefore, s.EyesBefore = &o.Before.SNR, new(o.Before.EVM()), o.Before.Eyes[:eyes]
 	}
@@ -133,6 +156,21 @@ func symbolsNotes(s pipeline.Status, o pipeline.Output, hint constellation.Alpha
 	if !s.Locked() || !r.Current && !s.Fitted {
 		add("When last measured, after %s, the output was %s", count(r.End, "symbol"), o.Words())
 	}
+	if r.Memory > 1 {
+		add("A sequence detector decides them, across a channel of %d symbols", r.Memory)
+	}
+	if r.BitErrorRate >= notableErrors {
+		add("The estimated bit error rate is %.2g", r.BitErrorRate)
+	}
+	if levels, uneven := levelWords(r); uneven {
+		add("The %s", levels)
+	}
+	if r.Alternative != constellation.None {
+		add("The same data can be read as %v, which --modulation %[1]v chooses", r.Alternative)
+	}
+	if r.Period > 0 && r.Count.PRBS == 0 {
+		add("The symbols repeat every %d", r.Period)
+	}
 	if o.HasBefore {
 		add("Before equalizing, it had %s", o.BeforeWords())
 	}
@@ -146,6 +184,20 @@ func symbolsNotes(s pipeline.Status, o pipeline.Output, hint constellation.Alpha
 		add("The bits are %s", bitWords(c))
 	}
 	return notes
+}
+
+// levelWords lists a reading's levels or rings, and reports whether any is out of its alphabet's own place.
+func levelWords(r constellation.Reading) (words string, uneven bool) {
+	nominal := r.Alphabet.Levels()
+	each := make([]string, r.Alphabet.LevelCount())
+	for i := range each {
+		each[i] = fmt.Sprintf("%.2f", r.Levels[i])
+		uneven = uneven || math.Abs(r.Levels[i]-nominal[i]) > notableShift*r.Alphabet.MinDistance()
+	}
+	if r.Alphabet.Real() {
+		return "levels are uneven, at " + strings.Join(each, ", "), uneven
+	}
+	return "rings have radii of " + strings.Join(each, ", "), uneven
 }
 
 func bitWords(c constellation.BitCount) string {

@@ -105,7 +105,7 @@ func TestModulationIsOnlyAHint(t *testing.T) {
 
 	open, labels := writeScene(t, synth.Scene{Source: synth.PAM(2), Channel: synth.Mixed, SNR: 20}, 9000), filepath.Join(t.TempDir(), "a.u8")
 	assert.Contains(t, deconv(t, "run", open, "--decisions", labels, "--modulation", "4-PAM").ok().stdout, "fit 2-PAM better than the 4-PAM")
-	assert.Contains(t, deconv(t, "run", closed, "--decisions", labels).ok().stderr, "decisions mean nothing")
+	assert.Contains(t, deconv(t, "run", closed, "--decisions", labels).ok().stderr, "decisions are only a guess")
 	deconv(t, "run", open, "--json", "--modulation", "qam32").fails(exitUsage, "16-QAM")
 	deconv(t, "run", open, "--json", "--modulation", "qpsk").fails(exitUsage, "needs an I/Q output")
 }

@@ -79,6 +79,9 @@ func (d *Detector) Alphabet() constellation.Alphabet { return d.model.alphabet }
 // Points returns the learned points, by label. They are good until the next block.
 func (d *Detector) Points() []complex64 { return d.model.points[:d.model.size] }
 
+// SNR returns the power of the cleaned symbols over that of their noise, by the model.
+func (d *Detector) SNR() float64 { return (d.model.energy() + leastNoise) / d.model.noise }
+
 // Turn relabels the symbols, as if each were turned by so many steps of its alphabet's symmetry.
 func (d *Detector) Turn(steps int) {
 	m, nominal := &d.model, d.model.alphabet.Points()
@@ -109,7 +112,7 @@ func (d *Detector) Turn(steps int) {
 // [BlockLen] after the last. The result is good until the next call.
 func (d *Detector) Detect(window []complex64) *Detection {
 	m, l, out := &d.model, d.lattice, &d.detection
-	before := d.frame
+	before, noise := d.frame, m.noise
 	score := d.pass(window)
 	if d.surprised(score) {
 		score = d.retry(window, score)
@@ -132,7 +135,7 @@ func (d *Detector) Detect(window []complex64) *Detection {
 		d.evidence += rate * (evidence - d.evidence)
 		d.steer(gain)
 	} else {
-		d.frame = before
+		d.frame, m.noise = before, noise
 		clear(out.Soft)
 	}
 	if learns {
@@ -155,7 +158,7 @@ func (d *Detector) surprised(score float64) bool {
 	return math.Abs(score-d.score) > surpriseSigmas*sigma
 }
 
-// retry looks for a level and a phase at which a window is likelier, and returns the
+// retry looks for a level, a phase and a noise at which a window is likelier, and returns the
 // best score. The lattice is left with that pass.
 func (d *Detector) retry(window []complex64, score float64) float64 {
 	best := d.frame
@@ -183,6 +186,10 @@ func (d *Detector) retry(window []complex64, score float64) float64 {
 		if try(); score < last+growthMargin {
 			break
 		}
+	}
+	d.model.noise *= noiseStep
+	if d.pass(window) < score {
+		d.model.noise /= noiseStep
 	}
 	return d.pass(window)
 }
@@ -240,7 +247,7 @@ func (d *Detector) weighBits() {
 			wrong += math.Float32frombits(min(math.Float32bits(zero), math.Float32bits(one)))
 			if out.Soft != nil {
 				const least = 0x1p-40 // which keeps the ratio finite
-				out.Soft[(n%vec.LaneCount*laneLen+n/vec.LaneCount)*width+bit] = adapt.QuickLog((zero + least) / (one + least))
+				out.Soft[(n%vec.LaneCount*laneLen+n/vec.LaneCount)*width+bit] = vec.Clamp(adapt.QuickLog((zero+least)/(one+least)), -constellation.MaxOdds, constellation.MaxOdds)
 			}
 		}
 	}

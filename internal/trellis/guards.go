@@ -3,6 +3,7 @@ package trellis
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/dsp"
@@ -10,10 +11,11 @@ import (
 )
 
 // localScore returns the mean log density of x, which has unit power, under a short
-// autoregression that is refitted every few samples to the last few dozen. That
-// follows a chirp or a voice, which no fixed model does, and loses to one on symbols.
-func localScore(x []complex64, dims int) float64 {
-	const keep = 1 - 1.0/localMemory
+// autoregression that is refitted every few samples to about the last memory of them. A short
+// memory follows a chirp or a voice, which no fixed model does, and loses to one on symbols.
+func localScore(x []complex64, dims int, memory float64) float64 {
+	const keepNoise = 1 - 1.0/localMemory
+	keep := 1 - 1/memory
 	x = x[:min(len(x), localLen)]
 	var c [localOrder + 1][localOrder + 1]complex128 // the lower triangle of a covariance
 	var taps [localOrder]complex128
@@ -26,7 +28,7 @@ func localScore(x []complex64, dims int) float64 {
 		if n >= nullOrder {
 			score += studentScore(vec.Power(miss), noise, dims)
 		}
-		noise = max(keep*noise+(1-keep)*vec.Power(miss), leastNoise)
+		noise = max(keepNoise*noise+(1-keepNoise)*vec.Power(miss), leastNoise)
 
 		for j := range c {
 			for k := range j + 1 {
@@ -61,26 +63,50 @@ type Pattern struct {
 	// Dependent says that they carry no data: they are a tone, such as a square wave, or
 	// can be predicted though they do not repeat.
 	Dependent bool
+	// Oversampled says that each lasts for several samples of one clock. They are then Dependent too.
+	Oversampled bool
 }
 
 // An Examiner finds the [Pattern] of labels.
 type Examiner struct {
 	successors [1 << contextBits]uint8 // by a context's hash: the label that last followed it
-	symbols    [ExcerptLen / 4]complex64
+	symbols    [2 * BlockLen]complex64
 	lines      *dsp.Periodogram
+	dims       int
 }
 
-// NewExaminer returns an examiner.
-func NewExaminer() *Examiner {
-	e := new(Examiner)
-	e.lines = dsp.NewPeriodogram(len(e.symbols) &^ (BlockLen - 1))
-	return e
+// NewExaminer returns an examiner for a real or an I/Q signal.
+func NewExaminer(iq bool) *Examiner {
+	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), dims: dsp.Width(iq)}
+}
+
+// Foretells reports whether [WaveformLen] samples with no alphabet follow from their own past: they
+// repeat, or a predictor does better for being refitted all the time. It overwrites x.
+func (e *Examiner) Foretells(x []complex64) bool {
+	sum, energy, _ := vec.Moments(x)
+	mean := dsp.Scaled(sum, 1/float64(len(x)))
+	vec.Normalize(x, x, complex64(mean), float32(1/math.Sqrt(energy/float64(len(x))-vec.Power(mean)+leastNoise)))
+	if localScore(x, e.dims, localMemory)-localScore(x, e.dims, localLen) > localLead {
+		return true
+	}
+	var echoes [longestEcho]complex64 // at lags from longestEcho down to 1
+	for at := longestEcho; at < len(x); at += len(e.symbols) {
+		var part [longestEcho]complex64
+		vec.Conjugate(e.symbols[:], x[at:][:len(e.symbols)])
+		vec.Filter(part[:], x[at-longestEcho:], e.symbols[:])
+		vec.Mix(echoes[:], 1, part[:], 1)
+	}
+	least := echoCorrelation * vec.Dot(x, x)
+	return slices.ContainsFunc(echoes[:longestEcho-nullOrder], func(echo complex64) bool { return vec.Power(complex128(echo)) > least*least })
 }
 
 // Examine returns the pattern of some hundreds or thousands of labels, of which a share is expected to be wrong.
 func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors float64) Pattern {
 	if e.isTone(labels, a) {
 		return Pattern{Dependent: true}
+	}
+	if e.isOversampled(labels) {
+		return Pattern{Dependent: true, Oversampled: true}
 	}
 	switch period := periodOf(labels, periodMisses+2*errors); {
 	case period == 1: // They hardly ever change.
@@ -98,7 +124,7 @@ func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors floa
 
 // isTone reports whether most of the symbols' power is at one frequency, or at its negative too if they are real.
 func (e *Examiner) isTone(labels []uint8, a constellation.Alphabet) bool {
-	symbols, points := e.symbols[:min(len(labels), len(e.symbols)&^(BlockLen-1))&^1], a.Points()
+	symbols, points := e.symbols[:min(len(labels), len(e.symbols))&^1], a.Points()
 	for n := range symbols {
 		symbols[n] = points[labels[n]]
 	}
@@ -109,6 +135,29 @@ func (e *Examiner) isTone(labels []uint8, a constellation.Alphabet) bool {
 		power += vec.Power(dsp.Amplitude(symbols, -frequency))
 	}
 	return power > toneShare*vec.Dot(symbols, symbols)/float64(len(symbols))
+}
+
+// isOversampled reports whether the labels seldom change twice running, and change on the ticks of one clock.
+func (e *Examiner) isOversampled(labels []uint8) bool {
+	changes := e.symbols[:min(len(labels)-1, len(e.symbols))&^1]
+	var count, running float64
+	for n := range changes {
+		changes[n] = 0
+		if labels[n] == labels[n+1] {
+			continue
+		}
+		if n > 0 && changes[n-1] != 0 {
+			running++
+		}
+		changes[n] = 1
+		count++
+	}
+	if count < nullOrder || running > strayRuns*count {
+		return false
+	}
+	vec.Normalize(changes, changes, complex(float32(count)/float32(len(changes)), 0), 1)
+	frequency, _ := e.lines.Peak(0.5, changes)
+	return cmplx.Abs(dsp.Amplitude(changes, dsp.Refine(frequency, changes)))*float64(len(changes)) > clockedShare*count
 }
 
 // periodOf returns the least lag, up to half their length, at which the labels differ in no more than a share, or 0.

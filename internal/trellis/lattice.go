@@ -71,6 +71,11 @@ func NewLattice(iq bool) *Lattice {
 	return &Lattice{dims: 1}
 }
 
+// scratch returns one of three places for an excerpt, which the next pass overwrites.
+func (l *Lattice) scratch(index int) []complex64 {
+	return vec.Samples[complex64](vec.Flat(l.weights[:]))[index*ExcerptLen:][:ExcerptLen]
+}
+
 // plane returns some rows of one of the planes that lie in memory.
 func plane(memory []vec.Lanes, index, from, rows int) []vec.Lanes {
 	return memory[index*planeLen+from:][:rows]

@@ -134,7 +134,7 @@ func (t *standings) of(a constellation.Alphabet) *Reading {
 
 // conclude ends a search with its result.
 func (s *Search) conclude() {
-	s.Stop()
+	s.done = true
 	t, r := &s.standings, &s.result
 	leader, hinted := t.leader(s.hint), t.of(s.hint)
 	if leader == nil {

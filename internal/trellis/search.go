@@ -2,6 +2,7 @@ package trellis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/constellation"
 )
@@ -63,7 +64,7 @@ type Search struct {
 
 // NewSearch returns a search that has nothing to do.
 func NewSearch(l *Lattice) *Search {
-	s := &Search{lattice: l, viewer: newViewer(l.dims), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer()}
+	s := &Search{lattice: l, viewer: newViewer(l), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer(l.dims == 2)}
 	for v := range s.views {
 		for b := range s.views[v].blocks {
 			s.views[v].blocks[b] = newBlock(l.dims, searchMargin)
@@ -75,16 +76,25 @@ func NewSearch(l *Lattice) *Search {
 // maxFamilies is the most in a search: the continua, the alphabets and a hint.
 const maxFamilies = 3 + 5 + 1
 
-// Start begins a search of one signal, as up to [MaxViews] filters show it. Of two views that
-// do equally well the first wins. Each has from [MinExcerptLen] to [ExcerptLen] samples,
-// which are copied; those of a real signal have no imaginary part.
-//
-// The hint may be None. Otherwise it is tried too, if it has at most [MaxBranches] points, and wins a tie.
+// Searches reports whether a search tries an alphabet unasked.
+func Searches(a constellation.Alphabet) bool {
+	return slices.Contains(alphabets[0], a) || slices.Contains(alphabets[1], a)
+}
+
+// Start begins a search of one signal, as up to [MaxViews] filters show it. It is [Search.Reset],
+// and then [Search.Add] for each view.
 func (s *Search) Start(hint constellation.Alphabet, views ...[]complex64) {
-	for i, excerpt := range views {
-		s.viewer.prepare(&s.views[i], excerpt)
+	s.Reset(hint)
+	for _, excerpt := range views {
+		s.Add(copy(s.Excerpt(), excerpt))
 	}
-	s.count, s.hint = len(views), hint
+}
+
+// Reset forgets the last search. The hint may be None. Otherwise the next search tries
+// it too, if it has at most [MaxBranches] points, and it wins a tie.
+func (s *Search) Reset(hint constellation.Alphabet) {
+	s.count, s.hint = 0, hint
+	s.done, s.result = true, Result{}
 	s.plan = append(s.plan[:0], continua[s.lattice.dims-1]...)
 	hinted := hint == constellation.None || len(hint.Points()) > MaxBranches
 	for _, a := range alphabets[s.lattice.dims-1] {
@@ -95,16 +105,32 @@ func (s *Search) Start(hint constellation.Alphabet, views ...[]complex64) {
 		s.plan = append(s.plan, familyOf(hint))
 	}
 	s.standings.reset()
+}
+
+// Excerpt returns room for [ExcerptLen] samples of a view, which is good until the lattice is next used.
+func (s *Search) Excerpt() []complex64 { return s.lattice.scratch(0) }
+
+// Add takes the first n samples of [Search.Excerpt], at least [MinExcerptLen], as a view of the signal.
+// Those of a real signal have no imaginary part. Of two views that do equally well, the first wins.
+//
+// Symbols have lighter tails than Gaussian noise through any channel. Add reports false, and
+// leaves the view out, if it does not. So noise costs a search next to nothing.
+func (s *Search) Add(n int) bool {
+	if !s.viewer.prepare(&s.views[s.count], s.Excerpt()[:n]) {
+		return false
+	}
+	s.count++
 	s.done, s.view = false, 0
 	s.beginFamily(0)
 	s.beginTrial()
+	return true
 }
 
-// Done reports whether there is nothing left to do. [Search.Result] is then that of the last start.
-func (s *Search) Done() bool { return s.done }
+// Views returns the number that have been added.
+func (s *Search) Views() int { return s.count }
 
-// Stop abandons a search, which leaves no result.
-func (s *Search) Stop() { s.done, s.result = true, Result{} }
+// Done reports whether there is nothing left to do, so that [Search.Result] holds.
+func (s *Search) Done() bool { return s.done }
 
 // Advance does about so much work, and returns what is left of it, which is negative if
 // it did more. The unit is one branch for one symbol, or a nanosecond or two with
@@ -235,14 +261,16 @@ func (s *Search) nextLength() {
 	}
 }
 
-// needless reports whether a smaller alphabet reads the signal so clearly that a family
-// could at best tie.
+// needless reports whether a smaller alphabet reads the signal so well that a family could at best
+// tie. In a later view, that is any which has plainly won the first.
 func (s *Search) needless(f *family) bool {
-	if f.alphabet == constellation.None || f.alphabet == s.hint {
+	leader := s.standings.leader(constellation.None)
+	if f.alphabet == constellation.None || f.alphabet == s.hint || leader == nil {
 		return false
 	}
-	leader := s.standings.leader(constellation.None)
-	return leader != nil && leader.model.size < len(f.points) && leader.SymbolErrors < clearErrors && leader.Evidence > plainEvidence
+	isClear := leader.SymbolErrors < clearErrors && 2*leader.model.size <= len(f.points)
+	hasWon := leader.View < s.view && leader.model.size < len(f.points)
+	return (isClear || hasWon) && leader.Evidence > max(plainEvidence, s.standings.uneven-sourceMargin)
 }
 
 func (s *Search) beginFamily(index int) {

@@ -65,6 +65,8 @@ const (
 	// transitionPrior is added to the count of each transition, as Krichevsky and Trofimov do.
 	transitionPrior = 0.5
 
+	// tailSigmas is the number of standard errors by which a view's kurtosis must be below that of noise.
+	tailSigmas = 2.5
 	// maxFrequency is the fastest carrier that is looked for, in cycles a symbol. The
 	// fourth power of a faster one is too easily taken for another's.
 	maxFrequency = 0.1
@@ -92,7 +94,8 @@ const (
 	// the points have run together, and their mixture is only a way to draw a smooth density.
 	maxSymbolErrors = 0.12
 	// clearErrors is the share of wrong symbols below which no larger alphabet is tried.
-	clearErrors = 1e-3
+	// An alphabet that is too coarse for the signal has 0.02 or more.
+	clearErrors = 0.01
 	// leastUse is the part of an even share that every symbol must have. Without it, an alphabet fits any of its subsets.
 	leastUse = 0.3
 	// leastGap is the part of its even gap that must lie between two learned levels. Without it, they can merge.
@@ -107,6 +110,19 @@ const (
 	localOrder, localStep, localMemory = 4, 4, 16
 	// localLen is the most samples that it is scored on.
 	localLen = 2048
+	// WaveformLen is the number of samples that [Examiner.Foretells] takes.
+	WaveformLen = 4096
+	// localLead is the lead of a local predictor over a fixed one, in nats a sample, at which a waveform follows from its past.
+	localLead = 0.1
+	// longestEcho is the longest period of a waveform that is looked for.
+	longestEcho = 1024
+	// echoCorrelation is a waveform's correlation with itself a period before. A few stray impulses give at most 0.5.
+	echoCorrelation = 0.55
+	// clockedShare is the coherence of the labels' changes with one clock, beyond which they are oversampled.
+	// Manchester code has 0.33, and 2.5 samples a symbol 0.76.
+	clockedShare = 0.7
+	// strayRuns is the most of the runs of oversampled labels that are one sample long, as errors and edges make some.
+	strayRuns = 0.1
 	// contextBits is the size of the table of contexts.
 	contextBits = 12
 	// predictableMisses is the share of labels that their past fails to predict, below which
@@ -133,6 +149,8 @@ const (
 	presentShare = 0.25
 	// The shares of a block's error that are taken out of the gain, the phase and the frequency.
 	gainStep, phaseStep, frequencyStep = 0.25, 0.7, 0.15
+	// noiseStep is the factor by which a surprising block's noise is guessed to have risen.
+	noiseStep = 8
 	// retries is the most times that a surprising block is detected again, with a better gain and phase.
 	retries = 4
 )

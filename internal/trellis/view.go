@@ -72,18 +72,22 @@ type viewer struct {
 	autocorrelator *adapt.Autocorrelation[complex64]
 }
 
-func newViewer(dims int) viewer {
+func newViewer(l *Lattice) viewer {
 	return viewer{
-		dims: dims, x: make([]complex64, ExcerptLen), raised: make([]complex64, ExcerptLen),
+		dims: l.dims, x: l.scratch(1), raised: l.scratch(2),
 		lines:          dsp.NewPeriodogram(excerptBlocks * BlockLen / 2),
 		autocorrelator: adapt.NewAutocorrelation[complex64](nullOrder+1, BlockLen),
 	}
 }
 
-// prepare makes a view of an excerpt.
-func (w *viewer) prepare(v *view, excerpt []complex64) {
+// prepare makes a view of an excerpt, unless its tails are not lighter than those of noise.
+func (w *viewer) prepare(v *view, excerpt []complex64) bool {
 	x := w.x[:len(excerpt)]
-	if v.frame = standardize(x, excerpt); w.dims == 2 {
+	v.frame = standardize(x, excerpt)
+	if !hasLightTails(x, w.dims) {
+		return false
+	}
+	if w.dims == 2 {
 		v.frequency = w.carrier(x)
 		v.apply(x, excerpt)
 	}
@@ -109,7 +113,22 @@ func (w *viewer) prepare(v *view, excerpt []complex64) {
 	}
 	whole, heldOut := w.scoreGaussian(x, vec.LaneCount*steps)
 	v.gaussian = heldOut
-	v.local = localScore(x, w.dims) - whole
+	v.local = localScore(x, w.dims, localMemory) - whole
+	return true
+}
+
+// hasLightTails reports whether the excess kurtosis of x, which has unit power, is surely negative.
+func hasLightTails(x []complex64, dims int) bool {
+	var fourth float32
+	var square complex64
+	for _, v := range x {
+		fourth += dsp.Power(v) * dsp.Power(v)
+		square += vec.Times(v, v)
+	}
+	n := float64(len(x))
+	excess := float64(fourth)/n - 2 - vec.Power(complex128(square))/(n*n)
+	variance := [2]float64{24, 4}[dims-1] / n // of the excess of white noise
+	return fourth > 0 && excess < -tailSigmas*math.Sqrt(variance)
 }
 
 // carrier returns the frequency at which the points turn, from the line in the square of

@@ -1,6 +1,7 @@
-package constellation_test
+package detect
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -15,6 +16,8 @@ import (
 	"github.com/deconv/deconv/internal/synth"
 )
 
+func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
+
 type labelLog struct {
 	labels    []uint8
 	alphabets [constellation.APSK32 + 1]int // labels of each
@@ -27,14 +30,14 @@ func (l *labelLog) WriteLabels(labels []uint8, a constellation.Alphabet) error {
 	return l.err
 }
 
-// metered passes y to a new meter in calls of a given length, locked from some symbol on.
-func metered[T constellation.Sample](t *testing.T, c constellation.MeterConfig, y []T, lockedFrom, call int) constellation.Reading {
+// metered passes y to a new reader in calls of a given length, locked from some symbol on.
+func metered[T constellation.Sample](t *testing.T, c Config, y []T, lockedFrom, call int) constellation.Reading {
 	t.Helper()
-	m, err := constellation.NewMeter[T](c)
+	m, err := NewReader[T](c)
 	require.NoError(t, err)
 	for i, part := range [][]T{y[:lockedFrom], y[lockedFrom:]} {
 		for piece := range slices.Chunk(part, call) {
-			require.NoError(t, m.Write(piece, i == 1))
+			require.NoError(t, m.Write(nil, piece, i == 1))
 		}
 	}
 	require.NoError(t, m.Flush())
@@ -78,9 +81,9 @@ func labelsEverySymbol[T constellation.Sample](t *testing.T, a constellation.Alp
 	t.Helper()
 	r := seeded(uint64(a))
 	sent := randomLabels(a, 12345, r)
-	y, snr := draw[T](anyhow[T](sending(a, sent), 0.08*a.MinDistance(), r), len(sent), r)
+	y, snr := synth.Draw[T](synth.Anyhow[T](sending(a, sent), 0.08*a.MinDistance(), r), len(sent), r)
 	var log, again labelLog
-	reading := metered(t, constellation.MeterConfig{Labels: &log}, y, 3000, 5000)
+	reading := metered(t, Config{Labels: &log}, y, 3000, 5000)
 	require.Equal(t, len(sent), log.alphabets[a], a)
 	assert.Zero(t, wrongLabels(a, log.labels, sent), a)
 	assert.InDelta(t, snr, reading.SNR, 0.4, a)
@@ -88,12 +91,12 @@ func labelsEverySymbol[T constellation.Sample](t *testing.T, a constellation.Alp
 	for _, eye := range reading.Eyes[:a.Eyes()] {
 		assert.InDelta(t, 1-6*0.08, eye, 0.05, a)
 	}
-	assert.Equal(t, reading, metered(t, constellation.MeterConfig{Labels: &again}, y, 3000, 7))
+	assert.Equal(t, reading, metered(t, Config{Labels: &again}, y, 3000, 7))
 	assert.Equal(t, log, again)
-	assert.Equal(t, metered(t, constellation.MeterConfig{}, y, 3000, 7), metered(t, constellation.MeterConfig{}, y, 3000, 9999))
+	assert.Equal(t, metered(t, Config{}, y, 3000, 7), metered(t, Config{}, y, 3000, 9999))
 }
 
-func TestMeterLabelsEverySymbolFromTheFirstHoweverTheyAreCut(t *testing.T) {
+func TestReaderLabelsEverySymbolFromTheFirstHoweverTheyAreCut(t *testing.T) {
 	for _, a := range constellation.Alphabets() {
 		if a.For(false) == a {
 			labelsEverySymbol[float32](t, a)
@@ -106,19 +109,19 @@ func TestMeterLabelsEverySymbolFromTheFirstHoweverTheyAreCut(t *testing.T) {
 func TestLabelsKeepTheirMeaningAcrossNoise(t *testing.T) {
 	r, a := seeded(1), constellation.PSK8
 	sent := randomLabels(a, 60000, r)
-	y, _ := draw[complex64](stretch{source: sending(a, sent), sigma: 0.05, gain: 1, phase: 1.0 / 16}, len(sent), r)
-	noise, _ := draw[complex64](stretch{source: onBothAxes(synth.Gaussian), gain: 0.7}, 40000, r)
+	y, _ := synth.Draw[complex64](synth.Stretch{Source: sending(a, sent), Sigma: 0.05, Gain: 1, Phase: 1.0 / 16}, len(sent), r)
+	noise, _ := synth.Draw[complex64](synth.Stretch{Source: synth.Points(0), Sigma: 1, Gain: 0.7}, 40000, r)
 	copy(y[10000:], noise)
 	var log labelLog
-	metered(t, constellation.MeterConfig{Labels: &log}, y, 0, 1000)
+	metered(t, Config{Labels: &log}, y, 0, 1000)
 	assert.Zero(t, wrongLabels(a, slices.Delete(log.labels, 10000, 50200), slices.Delete(sent, 10000, 50200)))
 }
 
-func TestMeterWritesALabelForEachSymbolWhateverItSees(t *testing.T) {
+func TestReaderWritesALabelForEachSymbolWhateverItSees(t *testing.T) {
 	r := seeded(1)
-	noise, _ := draw[float32](stretch{source: synth.Gaussian, gain: 1}, 200_001, r)
-	two, _ := draw[float32](stretch{source: synth.PAM(2), sigma: 0.1, gain: 1}, 5000, r)
-	four, _ := draw[float32](stretch{source: synth.PAM(4), sigma: 0.1, gain: 0.45}, 5000, r)
+	noise, _ := synth.Draw[float32](synth.Stretch{Source: synth.Gaussian, Gain: 1}, 200_001, r)
+	two, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Sigma: 0.1, Gain: 1}, 5000, r)
+	four, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(4), Sigma: 0.1, Gain: 0.45}, 5000, r)
 	for name, c := range map[string]struct {
 		y          []float32
 		lockedFrom int
@@ -134,25 +137,26 @@ func TestMeterWritesALabelForEachSymbolWhateverItSees(t *testing.T) {
 		"two kinds":    {y: slices.Concat(two, four, four), want: constellation.PAM4, changes: 1},
 	} {
 		var log labelLog
-		reading := metered(t, constellation.MeterConfig{Labels: &log}, c.y, c.lockedFrom, 1000)
+		reading := metered(t, Config{Labels: &log}, c.y, c.lockedFrom, 1000)
 		assert.Len(t, log.labels, len(c.y), name)
 		assert.Equal(t, c.want, reading.Alphabet, name)
 		assert.Equal(t, c.changes, reading.Changes, name)
-		assert.GreaterOrEqual(t, log.alphabets[c.want], len(c.y)/3, name)
+		assert.GreaterOrEqual(t, log.alphabets[cmp.Or(c.want, constellation.PAM2)], len(c.y)/3, name)
+		assert.True(t, len(c.y) < 10 || slices.Max(log.labels) > slices.Min(log.labels), name)
 	}
 
 	full := labelLog{err: errors.New("full")}
-	m, err := constellation.NewMeter[float32](constellation.MeterConfig{Labels: &full})
+	m, err := NewReader[float32](Config{Labels: &full})
 	require.NoError(t, err)
-	assert.ErrorIs(t, m.Write(two, true), full.err)
+	assert.ErrorIs(t, m.Write(nil, two, true), full.err)
 }
 
 func closedEye[T constellation.Sample](t *testing.T, a constellation.Alphabet, sigma float64) {
 	t.Helper()
 	r := seeded(5)
-	for range trials(10) {
-		y, snr := draw[T](anyhow[T](shaped(a, 0), sigma*a.MinDistance(), r), 9000, r)
-		reading := metered(t, constellation.MeterConfig{Hint: a}, y, 0, len(y))
+	for range 10 {
+		y, snr := synth.Draw[T](synth.Anyhow[T](synth.Shaped(a.Points(), 0), sigma*a.MinDistance(), r), 9000, r)
+		reading := metered(t, Config{Hint: a}, y, 0, len(y))
 		assert.Equal(t, a, reading.Alphabet)
 		assert.True(t, reading.Assumed, a)
 		assert.InDelta(t, snr, reading.SNR, 1, a)
@@ -171,50 +175,62 @@ func TestSNRIsTrueWhereDecisionsAreOftenWrong(t *testing.T) {
 }
 
 func TestTheSymbolsOverruleAHint(t *testing.T) {
-	y, _ := draw[complex64](stretch{source: synth.QAM(16), sigma: 0.1, gain: 1}, 9000, seeded(1))
-	reading := metered(t, constellation.MeterConfig{Hint: constellation.QPSK}, y, 0, len(y))
+	y, _ := synth.Draw[complex64](synth.Stretch{Source: synth.QAM(16), Sigma: 0.1, Gain: 1}, 9000, seeded(1))
+	reading := metered(t, Config{Hint: constellation.QPSK}, y, 0, len(y))
 	assert.Equal(t, constellation.QAM16, reading.Alphabet)
 	assert.False(t, reading.Assumed)
 
-	for _, c := range []constellation.MeterConfig{{Hint: constellation.QPSK}, {Hint: 99}, {MaxGap: -1}} {
-		_, err := constellation.NewMeter[float32](c)
+	for _, c := range []Config{{Hint: constellation.QPSK}, {Hint: 99}, {MaxGap: -1}} {
+		_, err := NewReader[float32](c)
 		assert.Error(t, err)
 	}
 }
 
 func TestSNRCountsSpikes(t *testing.T) {
-	y, _ := draw[float32](stretch{source: synth.PAM(2), sigma: 0.01, gain: 1}, 9000, seeded(1))
+	y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Sigma: 0.01, Gain: 1}, 9000, seeded(1))
 	for n := 100; n < len(y); n += 512 {
 		y[n] *= 6
 	}
-	assert.InDelta(t, -10*math.Log10(25.0/512), metered(t, constellation.MeterConfig{}, y, 0, len(y)).SNR, 1)
+	assert.InDelta(t, -10*math.Log10(25.0/512), metered(t, Config{}, y, 0, len(y)).SNR, 1)
 }
 
-func TestMeterDoesNotAllocate(t *testing.T) {
-	y, _ := draw[complex64](stretch{source: synth.QAM(16), sigma: 0.7, gain: 1}, 20000, seeded(1))
+func TestReaderDoesNotAllocate(t *testing.T) {
+	y, _ := synth.Draw[complex64](synth.Stretch{Source: synth.QAM(16), Sigma: 0.7, Gain: 1}, 20000, seeded(1))
 	log := labelLog{labels: make([]uint8, 0, len(y))}
-	m, err := constellation.NewMeter[complex64](constellation.MeterConfig{Hint: constellation.QAM16, Labels: &log})
+	m, err := NewReader[complex64](Config{Hint: constellation.QAM16, Labels: &log})
 	require.NoError(t, err)
-	assert.Zero(t, check.Allocations(func() { err = errors.Join(m.Write(y, true), m.Flush()) }))
+	assert.Zero(t, check.Allocations(func() { err = errors.Join(m.Write(nil, y, true), m.Flush()) }))
 	assert.NoError(t, err)
 }
 
 // Two levels and a gap look like three, and with an FM receiver's loud noise like six or eight.
 func TestAGapIsNoLevel(t *testing.T) {
-	for name, gap := range map[string]stretch{
-		"quiet": {source: synth.Points(0), gain: 1, sigma: 0.1}, "loud": {source: synth.PAM(2), gain: 1, sigma: 0.9},
+	for name, gap := range map[string]synth.Stretch{
+		"quiet": {Source: synth.Points(0), Gain: 1, Sigma: 0.1}, "loud": {Source: synth.PAM(2), Gain: 1, Sigma: 0.9},
 	} {
 		for _, n := range []int{40, 200, 700, 3000} {
-			y, _ := draw[float32](stretch{source: synth.PAM(2), gain: 1, sigma: 0.08}, 30_000, seeded(1))
+			y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Gain: 1, Sigma: 0.08}, 30_000, seeded(1))
 			for at := 0; at < len(y); at += 4990 {
-				between, _ := draw[float32](gap, n+100*max(1-at, 0), seeded(uint64(at)))
+				between, _ := synth.Draw[float32](gap, n+100*max(1-at, 0), seeded(uint64(at)))
 				copy(y[at:], between)
 			}
 			log := &labelLog{}
-			r := metered(t, constellation.MeterConfig{Labels: log, MaxGap: 1}, y, 0, 1000)
+			r := metered(t, Config{Labels: log, MaxGap: 1}, y, 0, 1000)
 			assert.Equal(t, constellation.PAM2, r.Alphabet, "%s, %d", name, n)
 			assert.Zero(t, r.Changes, "%s, %d", name, n)
 			assert.Equal(t, len(y), log.alphabets[constellation.PAM2], "%s, %d", name, n)
 		}
 	}
+}
+
+func TestAPRBSIsFoundAtAHighErrorRate(t *testing.T) {
+	bits := make([]uint8, 105_000)
+	constellation.PRBS23.Fill(bits)
+	bits = bits[5000:]
+	r := seeded(1)
+	y, _ := synth.Draw[complex64](synth.Anyhow[complex64](sending(constellation.BPSK, bits), 1/2.054, r), len(bits), r) // 2 %
+	count := metered(t, Config{}, y, 0, 3000).Count
+	assert.Equal(t, constellation.PRBS23, count.PRBS)
+	assert.InDelta(t, 0.02, count.Rate(), 0.002)
+	assert.Zero(t, count.Slips)
 }

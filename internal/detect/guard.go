@@ -1,0 +1,37 @@
+package detect
+
+import "github.com/deconv/deconv/internal/trellis"
+
+// guardLen is the number of symbols in a guard's test.
+const guardLen = trellis.WaveformLen
+
+// A guard tests whether an output that has no alphabet follows from its own past, as a
+// chirp, a voice or a sawtooth does. The zero guard tests nothing.
+type guard struct {
+	examiner  *trellis.Examiner
+	next, gap int64 // the place of the next test, and the symbols since the last
+	balance   int   // of the latest tests: those that found dependence, less those that did not
+}
+
+// guardMemory is the most by which the tests of one kind can be ahead, so that a change is noticed.
+const guardMemory = 2
+
+func newGuard(iq bool) guard { return guard{examiner: trellis.NewExaminer(iq)} }
+
+// due reports whether to test the last n symbols, at a place in the stream.
+func (g *guard) due(now, n int64, final bool) bool {
+	return g.examiner != nil && n == guardLen && (final || now >= g.next)
+}
+
+// test takes symbols that end at a place in the stream, and overwrites them.
+func (g *guard) test(y []complex64, now int64) {
+	if g.examiner.Foretells(y) {
+		g.balance = min(g.balance+1, guardMemory)
+	} else {
+		g.balance = max(g.balance-1, -guardMemory)
+	}
+	g.gap = min(max(2*g.gap, guardLen), defaultGap)
+	g.next = now + g.gap
+}
+
+func (g *guard) dependent() bool { return g.balance > 0 }

@@ -1,0 +1,127 @@
+package detect
+
+import (
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A course is a slicer, with what carries its phase across a loss of the signal.
+type course struct {
+	constellation.Slicer
+	// The loop's own frequency is too noisy for that. drift is its mean, in radians a
+	// symbol, over the last averaged symbols.
+	drift, averaged float64
+}
+
+// adopt takes a new fit of the next symbols. Of the rotations that the alphabet
+// leaves open it keeps the nearest, so that a label keeps its meaning.
+func (c *course) adopt(f constellation.Fit) {
+	phase := 0.0
+	if f.Alphabet == c.Alphabet {
+		phase = dsp.Turns(complex128(c.Carrier))
+	}
+	f.Phase = phase + math.Remainder(f.Phase-phase, 1/float64(f.Alphabet.Symmetry()))
+	c.Slicer = constellation.NewSlicer(f, 0)
+	c.drift, c.averaged = c.Frequency, blockLen
+}
+
+// reverse makes the course run the other way in time, from the symbol before its next.
+func (c *course) reverse() {
+	c.Frequency, c.drift = -c.Frequency, -c.drift
+	c.Carrier *= complex64(cmplx.Rect(1, c.Frequency))
+}
+
+// A labeller decides each symbol of a block alone.
+type labeller[T vec.Sample] struct {
+	course
+	labels [blockLen]uint8
+	soft   []float32 // the bits of those labels; nil unless they are wanted
+
+	y, symbols, errors [blockLen]T
+	aligned            [blockLen]complex64
+}
+
+// label decides a block, and returns the noise of its locked symbols in least
+// distances on each axis, or 0 if there are none. sigma is the noise that is expected.
+func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float64) {
+	copy(l.y[:], y)
+	for from, to := 0, 0; from < len(y); from = to {
+		// Symbols that are not locked may be noise, or a preamble, and are taken a few at a time.
+		to = min(from+flagLen, len(y))
+		limit := strayNoise
+		if locks.at(from) {
+			to, limit = locks.run(from, len(y)), lostNoise
+		}
+		found := l.slice(from, to, limit)
+		if locks.at(from) {
+			noise = max(noise, found)
+		}
+		if l.soft == nil {
+			continue
+		}
+		distance := l.Alphabet.MinDistance()
+		if found < max(limit, sigma/distance) {
+			l.soften(from, to, max(sigma, found*distance))
+		} else {
+			clear(l.soft[from*l.Alphabet.Bits() : to*l.Alphabet.Bits()])
+		}
+	}
+	return noise
+}
+
+// slice decides part of the block, and returns its noise. If that is beyond a limit, it learns nothing.
+func (l *labeller[T]) slice(from, to int, limit float64) (noise float64) {
+	before, squares := l.Slicer, 0.0
+	for at := from; at < to; at += trackLen {
+		end := min(at+trackLen, to)
+		symbols, errors := l.symbols[at:end], l.errors[at:end]
+		constellation.Slice(&l.Slicer, l.y[at:end], symbols, errors, l.labels[at:])
+		squares += constellation.FollowOffset(&l.Slicer, errors)
+		constellation.FollowGain(&l.Slicer, symbols, errors)
+	}
+	n := float64(to - from)
+	noise = math.Sqrt(squares/(n*float64(vec.Width[T]()))) / (2 * l.Margin)
+	coasted := complex128(before.Carrier) * cmplx.Rect(1, l.drift*n)
+	if noise < limit {
+		l.averaged = min(l.averaged+n, driftMemory)
+		l.drift += cmplx.Phase(complex128(l.Carrier)*cmplx.Conj(coasted)) / l.averaged
+	} else {
+		l.Slicer = before
+		l.Carrier = complex64(coasted)
+	}
+	return noise
+}
+
+// soften sets the soft bits of part of the block, which has been sliced.
+func (l *labeller[T]) soften(from, to int, sigma float64) {
+	points, aligned := l.Alphabet.Points(), l.aligned[from:to]
+	widen(aligned, l.errors[from:to])
+	// unturn takes an error from the gain and carrier of its symbol to those of the points.
+	unturn := dsp.Scaled32(dsp.Conj(l.Carrier), float32(1/l.Gain))
+	for n, e := range aligned {
+		point := points[l.labels[from+n]]
+		if symbol := complex64(vec.Complex(l.symbols[from+n])); vec.Width[T]() == 2 && point != 0 {
+			unturn = dsp.Scaled32(vec.Times(point, dsp.Conj(symbol)), 1/dsp.Power(symbol))
+		}
+		aligned[n] = point + vec.Times(e, unturn)
+	}
+	l.Alphabet.Soften(l.soft[from*l.Alphabet.Bits():], aligned, sigma)
+}
+
+// rewind takes the course back over the whole blocks of a history, from one place to an earlier one.
+func (l *labeller[T]) rewind(h *history[T], from, to int64) {
+	if from == to {
+		return
+	}
+	l.reverse()
+	for at := from - blockLen; at >= to; at -= blockLen {
+		slices.Reverse(l.y[:copy(l.y[:], h.block(at))])
+		l.slice(0, blockLen, lostNoise)
+	}
+	l.reverse()
+}

@@ -1,0 +1,354 @@
+package detect
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/fault"
+	"github.com/deconv/deconv/internal/trellis"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A Use says what a [Reader] may do with a sequence detector.
+type Use int
+
+// The uses.
+const (
+	// NoSequence decides each symbol alone.
+	NoSequence Use = iota
+	// ForLabels lets a sequence detector give the labels and soft bits, but leaves the output as it is.
+	ForLabels
+	// ForOutput also puts its cleaned symbols in the output, which makes that up to 700 symbols later.
+	ForOutput
+)
+
+// A Config describes a [Reader]. The zero value only names and measures the symbols.
+type Config struct {
+	// Hint is the alphabet that wins a tie, and that is assumed if none can be named.
+	Hint constellation.Alphabet
+	// MaxGap is the most symbols from one look to the next. The default is 2,097,152.
+	MaxGap int
+	// SymbolRate, if it is known, lets a search of a slow link end in fewer symbols.
+	SymbolRate float64
+	// Offline says that the filter is fixed, and that the output may be held back for as long as the labels are.
+	Offline bool
+	// AnyPattern says that the symbols may follow from their own past, as those of a known pattern or of a machine do.
+	AnyPattern bool
+
+	Sequence Use
+	// NeedsLock says that symbols are locked only while the equalizer is, whatever a sequence detector makes of them.
+	NeedsLock bool
+	// Still says that the cleaned symbols are to have no carrier. Otherwise they turn as the equalizer's do.
+	Still bool
+	// InputDelay returns the number of symbols by which the equalizer's output is later than its input. It is
+	// nil if the input is of no use, as it has more than one sample a symbol.
+	InputDelay func() int
+
+	// Labels, if not nil, is given a label for every symbol.
+	Labels constellation.LabelWriter
+	// Soft, if not nil, is given log P(0)/P(1) for each bit of each label, the highest first.
+	Soft func(odds []float32) error
+	// Output, if not nil, is given every symbol as values, and whether it was locked.
+	Output func(values []float32, locked bool) error
+}
+
+// A Reader decides the symbols of one output of an equalizer. How the stream is cut into
+// calls changes nothing, and it allocates nothing after [NewReader]. It is not safe for concurrent use.
+//
+// Labels and soft bits are written 512 symbols at a time. The first wait until the alphabet
+// is settled, so that they have it too. If 131,072 symbols wait, the earliest are given up.
+type Reader[T vec.Sample] struct {
+	config        Config
+	input, output history[T]
+	locks         []lockFlags // of each block of the output's history
+	locked        bool        // the equalizer, at the last symbol
+	adrift        bool
+	run           int64 // the symbols for which that has been so
+
+	meter    *meter[T]
+	labeller labeller[T]
+	head     head
+	hunter   *hunter[T]   // nil with NoSequence,
+	sequence *sequence[T] // and so is this
+	guard    guard
+
+	settled bool  // the alphabet is known well enough to write labels
+	decided int64 // symbols whose labels have been written
+	namedAt int64 // the place at which an alphabet was first seen
+	givenUp int64 // symbols that had waited too long for that
+	present bool  // the last block that was sliced held the signal
+	results results
+	outlet  outlet[T]
+}
+
+// A head is what the labeller knows of the latest block.
+type head struct {
+	course course // at its start
+	sliced bool   // the labeller holds its decisions
+	fresh  bool   // the course is that of a look at it
+}
+
+// NewReader returns a reader that has seen nothing.
+func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
+	iq := vec.Width[T]() == 2
+	switch {
+	case int(c.Hint) > len(constellation.Alphabets()):
+		return nil, fault.New("detect", "the hint is %v, which is no alphabet", c.Hint)
+	case c.Hint != constellation.None && c.Hint.For(iq) == constellation.None:
+		return nil, fault.New("detect", "%v needs I/Q symbols, and these are real", c.Hint)
+	case c.MaxGap < 0:
+		return nil, fault.New("detect", "the gap between looks cannot be negative")
+	}
+	c.Hint, c.MaxGap = c.Hint.For(iq), max(cmp.Or(c.MaxGap, defaultGap), blockLen)
+
+	r := &Reader[T]{config: c, present: true, results: results{labels: c.Labels, soft: c.Soft}, outlet: newOutlet[T](c.Output)}
+	length := recentLen
+	if r.holdsBack() {
+		length = holdLen
+	}
+	r.output.ring, r.locks = make([]T, length), make([]lockFlags, length/blockLen)
+	if !c.AnyPattern {
+		r.guard = newGuard(iq)
+	}
+	r.meter = newMeter[T](c, r.guard.examiner)
+	if c.Soft != nil {
+		r.labeller.soft = make([]float32, blockLen*constellation.QAM256.Bits())
+	}
+	if c.Sequence == NoSequence {
+		return r, nil
+	}
+	if c.InputDelay != nil {
+		r.input.ring = make([]T, length)
+	}
+	lattice := trellis.NewLattice(iq)
+	r.hunter = newHunter[T](lattice, c.SymbolRate)
+	r.sequence = &sequence[T]{
+		detector: trellis.NewDetector(lattice, c.Soft != nil), still: c.Still, maxGap: int64(c.MaxGap),
+		measured: make([]complex64, 0, measuredLen), points: make([]complex64, 0, measuredLen),
+	}
+	return r, nil
+}
+
+// holdsBack reports whether anything waits for the alphabet to be settled.
+func (r *Reader[T]) holdsBack() bool { return r.results.wanted() || r.config.Offline }
+
+// Write takes the equalizer's next inputs, the outputs that came of them, and whether it
+// was locked. The inputs are ignored without [Config.InputDelay]. The error is a writer's.
+func (r *Reader[T]) Write(input, y []T, locked bool) error {
+	if r.input.ring == nil {
+		input = nil
+	}
+	ahead := max(len(input)-len(y), 0)
+	r.input.write(input[:ahead])
+	input = input[ahead:]
+
+	for len(y) > 0 {
+		n := min(len(y), r.room())
+		r.input.write(input[:min(n, len(input))])
+		input = input[min(n, len(input)):]
+		if err := cmp.Or(r.take(y[:n], locked), r.tick()); err != nil {
+			return err
+		}
+		y = y[n:]
+	}
+	return r.outlet.flush()
+}
+
+// SetAdrift says whether the next symbols lack their clock. Stretches of those can look
+// like symbols of any kind, so they are neither searched nor called locked.
+func (r *Reader[T]) SetAdrift(adrift bool) { r.adrift = adrift }
+
+// standsAlone reports whether a sequence detector can lock while the equalizer does not.
+func (r *Reader[T]) standsAlone() bool { return !r.config.NeedsLock && !r.adrift }
+
+// room returns the number of symbols until there is something to do.
+func (r *Reader[T]) room() int {
+	if r.hunter != nil && (r.hunter.running || r.sequence.on) {
+		return tickLen - int(r.output.count%tickLen)
+	}
+	return blockLen - int(r.output.count%blockLen)
+}
+
+// take records symbols that lie within one block, and hands them on unless they must wait.
+func (r *Reader[T]) take(y []T, locked bool) error {
+	if locked != r.locked {
+		r.lockChanged(locked)
+	}
+	at, flags := int(r.output.count%blockLen), r.locksAt(r.output.count)
+	if at == 0 {
+		*flags = allLocked
+	}
+	r.output.write(y)
+	r.run += int64(len(y))
+	if locked {
+		r.meter.write(y, r.output.count)
+	} else {
+		for n := at / flagLen; n <= (at+len(y)-1)/flagLen; n++ {
+			*flags &^= 1 << n
+		}
+	}
+	if r.config.Offline || r.cleans() {
+		return nil
+	}
+	return r.outlet.write(y, r.isLocked())
+}
+
+func (r *Reader[T]) locksAt(at int64) *lockFlags { return &r.locks[r.output.index(at)/blockLen] }
+
+// lockChanged is told that the equalizer's lock has come or gone, before the next symbol.
+func (r *Reader[T]) lockChanged(locked bool) {
+	if !locked {
+		r.meter.interrupt()
+	}
+	if r.hunter != nil {
+		r.hunter.news = true
+		if !locked && r.run >= leastBurst && r.needsSearch() && r.hunter.due(r.output.count) {
+			r.startSearch()
+		}
+	}
+	r.locked, r.run = locked, 0
+	r.present = r.present || !r.config.Offline
+}
+
+// cleans reports whether a stream's output waits for the sequence detector, as it does once that has caught up.
+func (r *Reader[T]) cleans() bool {
+	return r.sequencing() && r.config.Sequence == ForOutput && !r.sequence.lost() && r.outlet.count < r.decided+2*blockLen
+}
+
+func (r *Reader[T]) sequencing() bool { return r.sequence != nil && r.sequence.on }
+
+// tick does what is due at this place in the stream.
+func (r *Reader[T]) tick() error {
+	now := r.output.count
+	if now%tickLen != 0 {
+		return nil
+	}
+	if now%blockLen == 0 {
+		r.look(false)
+		r.hunt()
+	}
+	if r.hunter != nil && r.hunter.running {
+		symbols := tickLen
+		if r.config.Offline {
+			symbols = 0
+		}
+		r.consider(r.hunter.advance(symbols, now))
+	}
+	return r.decide(false)
+}
+
+// Flush ends the stream. It finishes any search, takes a last and longer look, and writes all that is held.
+func (r *Reader[T]) Flush() error {
+	if r.meter.pooled < constellation.MinSymbols*2 && r.meter.reading.Alphabet == constellation.None {
+		// Nothing was locked, but the symbols may have an alphabet all the same.
+		for at := max(r.output.count-longLen, 0) / blockLen * blockLen; at < r.output.count; at += blockLen {
+			r.meter.write(r.output.block(at), r.output.count)
+		}
+	}
+	r.look(true)
+	if h := r.hunter; h != nil {
+		if !h.running && r.needsSearch() && (!h.searched || h.news) && !r.adrift {
+			r.startSearch()
+		}
+		if h.running {
+			r.consider(h.advance(0, r.output.count))
+		}
+	}
+	if !r.isNamed() && r.results.wanted() {
+		r.guess()
+	}
+	r.settled = true
+	return cmp.Or(r.decide(true), r.outlet.flush())
+}
+
+// isNamed reports whether there is an alphabet to label by.
+func (r *Reader[T]) isNamed() bool {
+	return r.sequencing() || r.labeller.Alphabet != constellation.None
+}
+
+// guess takes the likeliest alphabet for the labels of a stream in which none was found.
+func (r *Reader[T]) guess() {
+	a := cmp.Or(r.config.Hint, constellation.PAM2)
+	if r.hunter != nil && r.hunter.searched {
+		if result := r.hunter.search.Result(); result.Alphabet != constellation.None {
+			r.sequence.start(result, r.hunter, r.decided)
+			return
+		}
+	}
+	if r.config.Hint == constellation.None && vec.Width[T]() == 2 {
+		a = constellation.QPSK
+	}
+	r.labeller.adopt(constellation.Fit{Alphabet: a, Gain: 1})
+	r.head = head{course: r.labeller.course}
+}
+
+// isLocked reports whether the latest symbols are those of a source.
+func (r *Reader[T]) isLocked() bool {
+	return r.locked && !r.Refutes() || r.sequencing() && r.sequence.holds() && r.standsAlone()
+}
+
+// Refutes reports whether the latest symbols are no source's, even if the equalizer is locked:
+// the signal has gone, or they follow from their own past.
+func (r *Reader[T]) Refutes() bool {
+	if r.sequencing() && !r.sequence.guess {
+		return !r.sequence.holds()
+	}
+	return !r.present || r.Pattern().Dependent
+}
+
+// GivenUp returns the number of symbols at the start whose results were written with no alphabet.
+func (r *Reader[T]) GivenUp() int64 { return r.givenUp }
+
+// Sequenced reports whether a sequence detector reads the signal now or, offline, has read some of it.
+func (r *Reader[T]) Sequenced() bool {
+	if r.config.NeedsLock {
+		return false
+	}
+	if r.config.Offline {
+		return r.sequence != nil && r.sequence.present > 0 && !r.sequence.guess
+	}
+	return r.sequencing() && r.sequence.holds()
+}
+
+// Pattern says how far the latest symbols follow from their own past.
+func (r *Reader[T]) Pattern() trellis.Pattern {
+	switch {
+	case r.sequencing() && !r.sequence.guess:
+		return trellis.Pattern{Period: r.sequence.reading.Period}
+	case r.meter.reading.Alphabet != constellation.None && r.meter.seen != constellation.None:
+		return r.meter.pattern
+	}
+	return trellis.Pattern{Dependent: r.guard.dependent()}
+}
+
+// measuresSequence reports whether the reading is the sequence detector's.
+func (r *Reader[T]) measuresSequence() bool {
+	return r.sequencing() && !r.sequence.guess && r.sequence.reading.End > 0
+}
+
+// Reading returns what is known so far.
+func (r *Reader[T]) Reading() constellation.Reading {
+	reading := r.meter.reading
+	if r.measuresSequence() {
+		reading = r.sequence.reading
+	}
+	if reading.Alphabet == constellation.None {
+		return reading
+	}
+	reading.Changes, reading.Count = r.results.changes, r.results.checker.BitCount
+	reading.BitErrorRate = r.results.bitErrorRate(r.meter.bitErrors)
+	if reading.Alphabet == constellation.PAM3 && !r.measuresSequence() && math.Abs(r.meter.correlation) > codeCorrelation {
+		reading.Alternative = r.results.alternative
+	}
+	return reading
+}
+
+// Points returns the decisions of the stretch that the reading describes, as far back as
+// that has no break. They are good until the next call that writes.
+func (r *Reader[T]) Points() []complex64 {
+	if r.measuresSequence() {
+		return r.sequence.points
+	}
+	return r.meter.points[len(r.meter.points)-r.meter.contiguous:]
+}
