@@ -50,10 +50,11 @@ func (e *equalizerStage) flush() (Block, error) {
 }
 
 // locks says of each source whether its next outputs are locked. A fit has seen
-// the whole recording, so it is the better judge.
+// the whole recording, so it is the better judge. But a player that reads packets
+// knows where they are.
 func (e *equalizerStage) locks() (locks [MaxSources]bool) {
 	for i := range e.sources {
-		if e.fit != nil {
+		if e.fit != nil && !e.fit.bursts {
 			locks[i] = e.fit.status.Locked()
 		} else {
 			locks[i] = e.Locked(i)

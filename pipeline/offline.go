@@ -45,6 +45,7 @@ func (rec *recording) keep(f *frontEnd) error {
 type fit struct {
 	filter *equalizer.Filter
 	status link.Status
+	bursts bool // the player reads packets too, and says which outputs are locked
 }
 
 // tuneRecording finds a link in the recording and follows it from end to end,
@@ -88,7 +89,9 @@ func (r *Receiver) fitAndPlay(ctx context.Context) (err error) {
 
 	var c core
 	if r.signal.isLink() {
-		c, err = r.kind().player(r.recording.Recording, frozen.link(sps))
+		config := frozen.link(sps)
+		config.Packets = fitted != nil && fitted.bursts
+		c, err = r.kind().player(r.recording.Recording, config)
 	} else {
 		c, err = r.kind().stream(frozen, sps)
 	}
@@ -100,7 +103,12 @@ func (r *Receiver) fitAndPlay(ctx context.Context) (err error) {
 	if err := r.start(stage); err != nil {
 		return err
 	}
-	return r.play(ctx)
+	err = r.play(ctx)
+	// Packets are recovered even if no one filter suits them.
+	if played := c.Status(); played.PacketOutputs > 0 && !fitted.status.Locked() {
+		fitted.status = played
+	}
+	return err
 }
 
 // play takes the recording through the stages that follow the front end.
@@ -125,11 +133,12 @@ func (r *Receiver) play(ctx context.Context) error {
 
 func (samples[T]) fit(ctx context.Context, rec equalizer.Recording, p plan, sps float64) (*fit, error) {
 	if p.signal.isLink() {
-		filter, status, err := link.Fit[T](ctx, rec, p.link(sps))
-		return &fit{filter, status}, err
+		config := p.link(sps)
+		filter, status, err := link.Fit[T](ctx, rec, config)
+		return &fit{filter: filter, status: status, bursts: config.ReadsPackets(p.equalizesIQ())}, err
 	}
 	filter, status, err := equalizer.Fit[T](ctx, rec, p.config.Equalizer)
-	return &fit{filter, link.Status{Status: status}}, err
+	return &fit{filter: filter, status: link.Status{Status: status}}, err
 }
 
 func (samples[T]) player(rec equalizer.Recording, c link.Config) (core, error) {
@@ -159,6 +168,6 @@ func (e *playedLink[T]) Flush(dst []float32) (int, error) {
 	return vec.Width[T]() * n, err
 }
 
-func (e *playedLink[T]) Room() int                 { return stream.BlockLen }
-func (e *playedLink[T]) Locked(i int) bool         { return e.OutputStatus(i).Locked() }
+func (e *playedLink[T]) Room() int { return int(lockInterval * max(e.config.SamplesPerSymbol, 1)) }
+
 func (e *playedLink[T]) Filter() *equalizer.Filter { return e.config.Filter.Clone() }

@@ -139,7 +139,7 @@ func (samples[T]) records(ctx context.Context, rec equalizer.Recording, p plan, 
 		return nil, err
 	}
 	stage := newEqualizerStage(newRecordPlayer[T](rec, length, filter, status), l)
-	stage.fit = &fit{filter, link.Status{Status: status}}
+	stage.fit = &fit{filter: filter, status: link.Status{Status: status}}
 	return stage, nil
 }
 

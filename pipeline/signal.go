@@ -168,5 +168,6 @@ func (p plan) link(sps float64) link.Config {
 		SamplesPerSymbol: sps, Carrier: p.signal.HasCarrier(), OQPSK: p.signal.Kind == frontend.OQPSK,
 		Taps: e.Taps, Source: e.Source, Filter: e.Filter, Inputs: e.Inputs, Sources: e.Sources,
 		WidelyLinear: e.WidelyLinear, Feedback: e.Feedback, Reference: e.Reference,
+		Packets: !p.config.Freeze, // A frozen filter is applied as it is.
 	}
 }

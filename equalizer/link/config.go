@@ -7,6 +7,7 @@ import (
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
+	"github.com/deconv/deconv/internal/packet"
 )
 
 // Sample is a real or an I/Q sample.
@@ -20,6 +21,9 @@ const (
 
 // MaxRateError is the share by which the symbol rate may be off the stated one.
 const MaxRateError = 5000e-6
+
+// LookAhead is the number of symbols for which [Config.Packets] holds a stream back.
+const LookAhead = packet.WindowLen - (packet.WindowLen-hopLen)/2
 
 // A Config describes a link's equalizer. The zero value works, for an input that
 // already has one sample a symbol.
@@ -37,6 +41,13 @@ type Config struct {
 	// a symbol. It implies Carrier. The default is the Filter's,
 	// whose taps are then real, two for each I/Q sample.
 	OQPSK bool
+
+	// Packets makes bursts count from their first symbol. Beside the adaptive equalizer,
+	// each burst is read with its own clock, level and carrier and a few taps or none,
+	// and the better of the two is given out. Symbols keep their place in the output, but
+	// a stream's come [LookAhead] symbols later. It does nothing without SamplesPerSymbol,
+	// for I/Q without Carrier, or with OQPSK, a Reference, several inputs or over 128 taps.
+	Packets bool
 
 	// Taps is the filter's length, in half symbols if the clock is recovered.
 	// The default is [equalizer.DefaultTaps].
@@ -85,6 +96,7 @@ func (c Config) complete(dims int) (Config, error) {
 		}
 	}
 	c.Carrier, c.Inputs, c.Sources = c.Carrier || c.OQPSK, cmp.Or(c.Inputs, 1), cmp.Or(c.Sources, 1)
+	c.Packets = c.Packets && c.suitsPackets(dims)
 	switch sps := c.SamplesPerSymbol; {
 	case sps != 0 && !(sps >= MinSamplesPerSymbol && sps <= MaxSamplesPerSymbol):
 		return c, fault.New("link", "the clock is recovered from %d to %d samples a symbol, not %g", MinSamplesPerSymbol, MaxSamplesPerSymbol, sps)
@@ -100,6 +112,18 @@ func (c Config) complete(dims int) (Config, error) {
 		return c, fault.New("link", "a filter for OQPSK has at most %d taps, not %d", equalizer.MaxTaps/2, c.Taps)
 	}
 	return c, nil
+}
+
+// ReadsPackets reports whether [Config.Packets] is set and takes effect, for I/Q samples or for real ones.
+func (c Config) ReadsPackets(iq bool) bool {
+	c, err := c.complete(dsp.Width(iq))
+	return err == nil && c.Packets
+}
+
+// suitsPackets reports whether the packet reader can give what the adaptive path gives.
+func (c Config) suitsPackets(dims int) bool {
+	still := dims == 1 || c.Carrier && !c.OQPSK
+	return c.SamplesPerSymbol != 0 && still && c.Inputs == 1 && c.Reference == nil && c.taps() <= longestDelay*4/3
 }
 
 // core returns the config of the equalizer between the two loops.

@@ -81,6 +81,7 @@ func fitRetimed[T Sample](ctx context.Context, rec equalizer.Recording, c Config
 
 // findCarrier plays a recording until it has found the carriers, and adds them to s.
 func findCarrier[T Sample](ctx context.Context, rec equalizer.Recording, c Config, s *Status) error {
+	c.Packets = false
 	p, err := newPlayer[T](ctx, rec, c)
 	if err != nil {
 		return err

@@ -1,9 +1,11 @@
 package link
 
 import (
+	"math"
 	"slices"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -34,8 +36,8 @@ func newCore[T Sample](c Config, trimDelay bool) (core[T], error) {
 // learning as it goes. It allocates nothing after [New], except in
 // [Equalizer.Filter]. It is not safe for concurrent use.
 //
-// Each symbol comes out as soon as its inputs are there. The loops keep their
-// last frequency while there is no signal.
+// Each symbol comes out as soon as its inputs are there, unless [Config.Packets] holds
+// it back. The loops keep their last frequency while there is no signal.
 type Equalizer[T Sample] struct {
 	config          Config
 	core            core[T]
@@ -46,6 +48,9 @@ type Equalizer[T Sample] struct {
 	carriers []*carrier                // one for each output, or none
 	column   [unclockedBlock]complex64 // one output
 	offset   *offsetStream             // nil unless it is OQPSK
+	splicer  *splicer[T]               // nil without Config.Packets
+	adapted  []T                       // the adaptive path's latest symbols, on their way to the splicer
+	earned   uint64                    // symbols that the splicer may give out, in units of 2⁻³²
 
 	synchronized bool  // the loops were locked when the last block ended,
 	slips        int   // and had slipped so often
@@ -73,6 +78,9 @@ func New[T Sample](c Config) (*Equalizer[T], error) {
 	if c.OQPSK {
 		e.offset = &offsetStream{}
 	}
+	if c.Packets {
+		e.splicer, e.adapted = newSplicer[T](), make([]T, clockBlock+2*c.taps())
+	}
 	e.synchronized = e.timing == nil && e.carriers == nil
 	return e, nil
 }
@@ -89,13 +97,19 @@ func (e *Equalizer[T]) Process(dst, src []T) (n int) {
 	for len(src) > 0 {
 		e.started = true
 		var fresh []T
+		before := len(src)
 		if e.timing != nil {
 			fresh, src = e.timing.resample(src)
 		} else {
 			m := min(len(src), (unclockedBlock-e.filled)*inputs)
 			fresh, src, e.filled = src[:m], src[m:], e.filled+m/inputs
 		}
-		n += e.equalize(dst[n:], fresh)
+		if e.splicer == nil {
+			n += e.equalize(dst[n:], fresh)
+		} else {
+			e.splicer.write(fresh, e.adapted[:e.equalize(e.adapted, fresh)])
+			n += e.splicer.out.take(dst[n:][:e.earn(before-len(src))])
+		}
 		if e.filled == unclockedBlock || e.timing != nil && e.timing.filled == halves {
 			e.endBlock()
 		}
@@ -103,17 +117,31 @@ func (e *Equalizer[T]) Process(dst, src []T) (n int) {
 	return n
 }
 
+// earn returns the number of symbols that may come out for some frames of input. A
+// hop's symbols are thus spread evenly, however the input is cut into calls.
+func (e *Equalizer[T]) earn(frames int) int {
+	e.earned = e.earned%dsp.Unit + uint64(frames)*uint64(catchUp/e.config.SamplesPerSymbol*dsp.Unit)
+	return int(e.earned / dsp.Unit)
+}
+
 // Flush ends a stream: it writes the symbols that are still in the filters, and
 // returns how many. dst needs room for twice the number of taps, and 8 more,
-// for each source.
+// for each source. With [Config.Packets] it needs twice the [LookAhead] more.
 func (e *Equalizer[T]) Flush(dst []T) (n int) {
 	if !e.started {
 		return 0
 	}
+	var last []T
 	if t := e.timing; t != nil {
-		n = e.equalize(dst, t.block[:t.flush(t.block)*e.config.Inputs])
+		last = t.block[:t.flush(t.block)*e.config.Inputs]
+		n = e.equalize(dst, last)
 	}
-	return n + e.derotate(dst[n:][:e.core.Flush(dst[n:])])
+	n += e.derotate(dst[n:][:e.core.Flush(dst[n:])])
+	if e.splicer == nil {
+		return n
+	}
+	e.splicer.finish(last, dst[:n])
+	return e.splicer.out.take(dst)
 }
 
 // equalize takes at most a block through the core and the carrier loops.
@@ -147,7 +175,11 @@ func (e *Equalizer[T]) endBlock() {
 	if e.filled = 0; e.timing != nil {
 		clock := e.timing.clock
 		clock.suits = clock.state == searching && e.offset == nil && e.core.Status().Locked()
+		gain := e.timing.gain
 		e.timing.endBlock()
+		if e.splicer != nil && e.splicer.endBlock(e.report(gain)) {
+			e.splicer.hop(e.core.Status().Delay / 2)
+		}
 		synchronized, slips = e.timing.locked(), clock.slips
 	}
 	for _, c := range e.carriers {
@@ -166,6 +198,16 @@ func (e *Equalizer[T]) endBlock() {
 		e.core.Restart()
 	}
 	e.synchronized, e.slips = synchronized, slips
+}
+
+// report describes the block that has just ended, whose sampling had a gain.
+func (e *Equalizer[T]) report(gain float64) blockReport {
+	locked := e.loopsLocked(0)
+	steady := locked && e.timing.clock.evidence >= fullEvidence/2
+	for _, c := range e.carriers {
+		steady = steady && c.evidence >= fullEvidence/2
+	}
+	return blockReport{gain: gain, locked: locked, steady: steady}
 }
 
 // lockedOutputs counts the outputs for which the core and the loops were all locked.
@@ -211,7 +253,15 @@ func (e *Equalizer[T]) Status() Status { return e.status(e.core.Status(), e.carr
 
 // Locked reports whether the clock, the equalizer and the carrier are all locked for
 // one of the [Config.Sources] outputs, counted from 0. It is far cheaper than a status.
+// With [Config.Packets] it speaks of the symbols that come out next, and of bursts too.
 func (e *Equalizer[T]) Locked(output int) bool {
+	if e.splicer != nil {
+		return e.splicer.out.upcoming() != unlocked
+	}
+	return e.loopsLocked(output)
+}
+
+func (e *Equalizer[T]) loopsLocked(output int) bool {
 	if e.timing != nil && !e.timing.locked() {
 		return false
 	}
@@ -248,5 +298,9 @@ func (e *Equalizer[T]) status(inner equalizer.Status, carriers []*carrier) Statu
 		s.setCarrier(e.config, i, c.state == locked, c.mean.value(), c.now().frequency, c.holdover.period)
 	}
 	s.setStages(e.config)
+	if e.splicer != nil {
+		s.Delay += int(math.Round(float64(e.splicer.surplus()) * e.config.SamplesPerSymbol))
+		e.splicer.describe(&s, e.config, e.splicer.reading)
+	}
 	return s
 }

@@ -24,6 +24,7 @@ type Player[T Sample] struct {
 	memory  []T
 	flushed bool
 	symbols queue[T]
+	packets *playedPackets[T] // nil without Config.Packets
 }
 
 // NewPlayer returns a player for [Config.Filter], which [Fit] or an [Equalizer]
@@ -60,6 +61,10 @@ func newPlayer[T Sample](ctx context.Context, rec equalizer.Recording, c Config)
 		p.carriers = p.derotator.smoothers
 		p.symbols.next = func() []T { return fromIQ[T](p.derotator.next()) }
 	}
+	if c.Packets {
+		p.packets = newPlayedPackets(c, p.symbols.next)
+		p.symbols.next = p.packets.next
+	}
 	return p, nil
 }
 
@@ -77,7 +82,10 @@ func (p *Player[T]) Read(dst []T) (n int, err error) {
 func (p *Player[T]) equalize() []T {
 	n := 0
 	for n == 0 && !p.flushed {
-		block, _ := p.source.next()
+		block, signal := p.source.next()
+		if p.packets != nil {
+			p.packets.keep(block, p.source.retimer, signal && p.config.Filter.Locked)
+		}
 		if p.flushed = len(block) == 0; !p.flushed {
 			n = p.core.Process(p.memory, block)
 		} else if p.source.failure() == nil {
@@ -93,6 +101,15 @@ func (p *Player[T]) Diagnose() equalizer.Diagnosis { return p.core.Diagnose() }
 // Status returns the status so far. The loops look ahead, and so do its counts.
 func (p *Player[T]) Status() Status { return p.status(p.core.Status(), p.carriers) }
 
+// Locked reports whether the next symbols of one of the [Config.Sources] outputs,
+// counted from 0, are locked. With [Config.Packets], that is only within bursts.
+func (p *Player[T]) Locked(output int) bool {
+	if p.packets != nil {
+		return p.packets.upcoming() != unlocked
+	}
+	return p.OutputStatus(output).Locked()
+}
+
 // OutputStatus returns the status of one of the [Config.Sources] outputs, counted from 0.
 func (p *Player[T]) OutputStatus(output int) Status {
 	return p.status(p.core.OutputStatus(output), only(p.carriers, output))
@@ -106,5 +123,8 @@ func (p *Player[T]) status(inner equalizer.Status, carriers []*smoother) Status 
 		s.LockedOutputs = 0
 	}
 	s.setStages(p.config)
+	if p.packets != nil {
+		p.packets.describe(&s, p.config, p.packets.out.read > 0)
+	}
 	return s
 }

@@ -105,6 +105,7 @@ type retimer[T Sample] struct {
 	centre float64  // and the time that it is for, in nominal blocks
 	blocks float64  // that have been played
 	phase  float64  // at the end of them
+	gain   float64  // of that phase in the last one
 
 	offsets   []complex128 // the usual ones,
 	shifts    []T          // and by how much this burst is off them
@@ -188,7 +189,7 @@ func (r *retimer[T]) next() (block []T, signal bool) {
 	signal = r.smoother.last.sure
 	r.blocks++
 	gain := r.phaseAt(r.blocks) - r.phase
-	r.phase += gain
+	r.phase, r.gain = r.phase+gain, gain
 	r.steer(gain)
 	r.reader.resample(r.block, r.resampler)
 	for i, shift := range r.shifts {

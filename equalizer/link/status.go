@@ -40,6 +40,10 @@ type Status struct {
 	// and so between which its own is unknown: 2, 4, 8 or 16, or 0 until it is found.
 	// With a reference it is 1.
 	Symmetry int
+
+	// PacketOutputs counts those of the locked outputs that were read as [Config.Packets]
+	// describes, and not through the filter.
+	PacketOutputs int64
 }
 
 // Locked reports whether the equalizer is locked, and every loop that was asked for.
@@ -77,4 +81,27 @@ func (s *Status) setStages(c Config) {
 	if c.Carrier && c.Reference != nil {
 		s.CarrierLocked, s.Symmetry = s.Status.Locked(), 1
 	}
+}
+
+// describe makes the adaptive path's status that of the spliced output. locked says
+// that the reader is locked, which counts for every stage.
+func (s *splicer[T]) describe(status *Status, c Config, locked bool) {
+	status.Outputs, status.LockedOutputs, status.PacketOutputs = s.out.taken, s.out.locked, s.out.read
+	burst := s.lastRead
+	if burst.symmetry == 0 {
+		return
+	}
+	if status.SamplesPerSymbol == 0 {
+		status.SamplesPerSymbol = c.SamplesPerSymbol / (1 + burst.rateError)
+	}
+	if c.Carrier && status.Symmetry == 0 {
+		status.CarrierOffset, status.Symmetry = burst.frequency, burst.symmetry
+	}
+	if !locked || status.RateTooFar {
+		return
+	}
+	if c.Carrier && !status.CarrierLocked {
+		status.CarrierLocked, status.CarrierNow = true, burst.frequency
+	}
+	status.State, status.ClockLocked = equalizer.Locked, true
 }

@@ -1,5 +1,7 @@
 package link
 
+import "github.com/deconv/deconv/internal/packet"
+
 // Every constant of the two loops. Phases are in turns (for the clock, symbols),
 // time is in blocks unless stated, and evidence is a log-likelihood ratio.
 
@@ -118,6 +120,24 @@ const (
 	evidenceDrift  = 0.02    // taken off each block's, so that a line which fades away is lost too
 	rateMemory     = 1 << 18 // measurements averaged into the reported frequency
 	slipShare      = 0.25    // of the ambiguity, by which a phase may be off the holdover and count as the same
+)
+
+// The splicer. Lengths are in symbols.
+const (
+	hopLen       = packet.WindowLen / 2              // given out at once,
+	hopEnd       = (packet.WindowLen+hopLen)/2 - 0.5 // from the middle of the window
+	longestDelay = 96                                // of the adaptive path, which must have reached the end of a hop
+	longestRest  = 255                               // hops for which a steady link goes unchecked
+	catchUp      = 17.0 / 16                         // times the nominal rate, at which a stream's symbols come out
+
+	minCompared     = 64   // symbols on which the two paths are graded
+	adaptiveMargin  = 0.05 // nats a symbol by which the reader must win, as it was fitted to those very symbols
+	spliceLen       = 40   // symbols that are matched at a splice,
+	spliceReach     = 12   // up to this far from where they are expected
+	minMatch        = 0.6  // correlation that they need: nearly 4 sigma above chance
+	lagCost         = 0.01 // correlation that each symbol of lag must earn
+	agreementMemory = 16   // symbols over which the squared distance between the paths is averaged,
+	maxDisagreement = 0.2  // and its limit, which one wrong sign exceeds
 )
 
 // Offline.
