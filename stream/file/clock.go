@@ -24,15 +24,16 @@ const (
 // A clock finds a rate from the start of a time axis, and then follows the whole
 // axis: it counts the rows that are missing, and notices times that are not even.
 type clock struct {
-	grid              // in the axis's own unit
-	rate      float64 // 0 if the axis gives none
-	evenShare float64 // of the first steps
-	gapShare  float64 // likewise
-	ambiguous bool    // day first and month first give different rates
-	backwards bool    // the newest row comes first
-	reading   int     // of the dates
-	precision precision
-	judgeFrom int64 // the tick from which there are enough steps to judge
+	grid                // in the axis's own unit
+	rate        float64 // 0 if the axis gives none
+	evenShare   float64 // of the first steps
+	gapShare    float64 // likewise
+	unevenStart string  // why the first times are not even, or ""
+	ambiguous   bool    // day first and month first give different rates
+	backwards   bool    // the newest row comes first
+	reading     int     // of the dates
+	precision   precision
+	judgeFrom   int64 // the tick from which there are enough steps to judge
 
 	previous instant
 	ticks    int64
@@ -66,6 +67,7 @@ func newClock(instants []instant, unit float64, p precision) *clock {
 	for i := range instants {
 		trial.tick(&instants[i], 0)
 	}
+	c.unevenStart = trial.uneven
 	c.gapShare = float64(trial.gaps.count) / float64(len(instants))
 	if c.keepsTime() && trial.uneven == "" {
 		if rate := roundRate(c.step*unit, c.doubt); rate <= MaxRate {
@@ -237,9 +239,15 @@ type timekeeper struct {
 	unevenAt int64
 }
 
-func (in *input) newTimekeeper(c *clock, place string) *timekeeper {
-	joined := in.AnyTimes || in.Rate != 0
-	return &timekeeper{clock: c, place: place, tolerant: joined, joined: joined}
+// newTimekeeper fails at once if the first times are not even. An index is never refused,
+// as counters wrap round, and one that does not count has no gaps.
+func (in *input) newTimekeeper(c *clock, place string, isIndex bool) (*timekeeper, error) {
+	ignored := in.AnyTimes || in.Rate != 0
+	k := &timekeeper{clock: c, place: place, tolerant: ignored || isIndex, joined: ignored || c.rate == 0}
+	if c.unevenStart != "" && !k.tolerant {
+		return nil, k.refusal(c.unevenStart)
+	}
+	return k, nil
 }
 
 // check takes the time of the next row, and returns the gap before it.
@@ -250,19 +258,24 @@ func (k *timekeeper) check(t *instant, at int64) (gap int64, err error) {
 	}
 	switch {
 	case k.uneven != "" && !k.tolerant:
-		return 0, k.refusal()
-	case k.joined || k.rate == 0 && !k.tolerant:
+		return 0, k.refusal(k.fault())
+	case k.joined:
 		return 0, nil
 	}
 	return gap, nil
 }
 
-func (k *timekeeper) refusal() error {
+// fault says where and why the times are not even.
+func (k *timekeeper) fault() string {
+	return fmt.Sprintf("by %s %d, %s", k.place, k.unevenAt, k.uneven)
+}
+
+func (k *timekeeper) refusal(why string) error {
 	advice := "give --rate to take the rows as evenly spaced"
 	if k.place == "line" {
 		advice += ", or --time-column if they are not the times"
 	}
-	return fmt.Errorf("the times are not even: by %s %d, %s; resample it, or %s", k.place, k.unevenAt, k.uneven, advice)
+	return fmt.Errorf("the times are not even: %s; resample it, or %s", why, advice)
 }
 
 // report warns of what check found.
@@ -274,7 +287,7 @@ func (k *timekeeper) report(w *warnings) {
 	case k.bursty:
 		w.add("the times come in bursts, as when a host stamps what it receives, so they give no rate; their mean step is %.6g", k.step)
 	case k.uneven != "":
-		w.add("the times are not even: by %s %d, %s", k.place, k.unevenAt, k.uneven)
+		w.add("the times are not even: %s", k.fault())
 	case k.step == 0:
 		w.add("the times do not increase, so they give no rate; the samples are read in the order written")
 	case k.missing > 0:

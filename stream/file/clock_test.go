@@ -158,6 +158,7 @@ func TestALoggerThatSleepsBetweenRowsIsEven(t *testing.T) {
 func TestATableKeepsItsTimesThroughACopy(t *testing.T) {
 	for _, text := range []string{
 		"time,v\n-0.002,1\n-0.001,2\n0,3\n0.001,4\n0.004,5\n0.005,6\n",
+		"time,I,Q\n0,1,5\n0.5,-2,3\n",
 		"time,v\n1700000000.25,1\n1700000000.5,2\n1700000000.75,3\n",
 	} {
 		r, err := NewReader(strings.NewReader(text), ReaderConfig{})

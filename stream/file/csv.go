@@ -50,10 +50,13 @@ func (out *output) columnNames() (names []string) {
 		if kindOf([]byte(name)) != kindText {
 			name = "ch" + name
 		}
-		if name = TextCell(name); out.format.Complex {
-			names = append(names, name+".i", name+".q")
-		} else {
-			names = append(names, name)
+		switch i, q, _ := strings.Cut(name, "+"); {
+		case !out.format.Complex:
+			names = append(names, TextCell(name))
+		case namesIQ(i, q): // as they were read
+			names = append(names, TextCell(i), TextCell(q))
+		default:
+			names = append(names, TextCell(name)+".i", TextCell(name)+".q")
 		}
 	}
 	return names

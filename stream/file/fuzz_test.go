@@ -101,6 +101,7 @@ func FuzzMAT(f *testing.F) {
 	four := matElement(2, []byte{1, 2, 3, 4})
 	fuzzType(f, "mat",
 		matFile(matArray("x", 6|matComplex, 2, 2, four, four), matArray("fs", 6, 1, 1, matElement(2, []byte{9}))),
+		matFile(deflated(matArray("x", 6, smallVariable/2, 2, matElement(2, make([]byte, smallVariable))))),
 		matFile(deflated(matArray("x", 6, 4, 1, four)), matArray("t", 6, 1, 4, four)),
 		matFile(matArray("s", matStruct, 1, 1, matElement(5, uint32s(2)), matElement(1, []byte("a\x00")), matArray("", 6, 4, 1, four))))
 }
@@ -124,7 +125,8 @@ func npzFile(tb testing.TB, method uint16, array []byte) []byte {
 }
 
 func FuzzNPZ(f *testing.F) {
-	fuzzType(f, "npz", npzFile(f, zip.Store, npyFile("'<c8'", "False", "3, 2")), npzFile(f, zip.Deflate, npyFile("'|u1'", "True", "24, 2")))
+	fuzzType(f, "npz", npzFile(f, zip.Store, npyFile("'<c8'", "False", "3, 2")), npzFile(f, zip.Deflate, npyFile("'|u1'", "True", "24, 2")),
+		npzFile(f, zip.Deflate, append(npyFile("'<f8'", "True", "4099, 2"), make([]byte, smallVariable)...)))
 }
 
 func FuzzFLAC(f *testing.F) {
@@ -133,7 +135,8 @@ func FuzzFLAC(f *testing.F) {
 
 func FuzzSigMF(f *testing.F) {
 	f.Add([]byte(`{"global": {"core:datatype": "ci16_le", "core:num_channels": 2, "core:sample_rate": 1e6, "core:trailing_bytes": 1},
-		"captures": [{"core:sample_start": 0, "core:header_bytes": 4, "core:global_index": 0}, {"core:sample_start": 2, "core:global_index": 9}]}`))
+		"captures": [{"core:sample_start": 0, "core:header_bytes": 4, "core:global_index": 0}, {"core:sample_start": 2, "core:global_index": 9}],
+		"annotations": [{"core:sample_start": 1, "core:label": "a"}]}`))
 	dir := f.TempDir()
 	store(f, filepath.Join(dir, "x.sigmf-data"), make([]byte, 64))
 	f.Fuzz(func(t *testing.T, b []byte) {
@@ -165,7 +168,8 @@ func FuzzPlainRows(f *testing.F) {
 			require.NoError(t, err)
 			reader.lines = newLineReader(strings.NewReader(rows))
 			if reader.axis != nil {
-				reader.keeper = in.newTimekeeper(reader.axis.clock, "line")
+				rec, err = reader.timed(in, rec)
+				require.NoError(t, err)
 			}
 			if !plain {
 				reader.roles = nil

@@ -132,7 +132,7 @@ func (in *input) openCompanion(path string) (*os.File, int64, error) {
 // takesPairs reports whether the real channels of rec are to be read as I/Q.
 func (in *input) takesPairs(rec *recording) bool {
 	channels := rec.format.Channels
-	if in.IQ || channels%2 != 0 || !rec.isIQ && !namesPairs(rec.names) {
+	if in.IQ || channels%2 != 0 || !rec.isIQ && !namesPairs(rec.names) && !namesPairs(swapped(rec.names)) {
 		return in.IQ
 	}
 	_, found := neededOf(numbered(pairedNames(rec.names), channels/2), in.Needed)
@@ -156,5 +156,31 @@ func (in *input) keepFirstPair(rec *recording) {
 			copy(dst[2*frame:], block[frame*width:][:2])
 		}
 		return n / width * 2, err
+	}
+}
+
+// putIFirst swaps the channels of a wide recording two by two, if each Q is named before its I.
+func putIFirst(rec *recording) {
+	if !namesPairs(swapped(rec.names)) {
+		return
+	}
+	read := rec.readWide
+	rec.names = swapped(rec.names)
+	rec.readWide = func(dst []float64) (int, error) {
+		n, err := read(dst)
+		swapPairs(dst[:n])
+		return n, err
+	}
+}
+
+func swapped(names []string) []string {
+	names = slices.Clone(names)
+	swapPairs(names)
+	return names
+}
+
+func swapPairs[T string | float64](x []T) {
+	for i := 1; i < len(x); i += 2 {
+		x[i-1], x[i] = x[i], x[i-1]
 	}
 }

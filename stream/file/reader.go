@@ -212,6 +212,7 @@ func (r *recording) pair() error {
 	if r.format.Channels%2 != 0 {
 		return fmt.Errorf("I/Q needs channels in pairs, and it has %d", r.format.Channels)
 	}
+	putIFirst(r)
 	r.format.Channels /= 2
 	r.format.Complex = true
 	r.names = pairedNames(r.names)

@@ -88,6 +88,7 @@ func TestColumnsNamedIAndQAreOneChannel(t *testing.T) {
 		assert.Equal(t, stream.Format{Channels: 1, Complex: true}, got.format, header)
 		assert.Equal(t, []float32{5, -2, 5, -2}, got.values, header)
 	}
+	assert.Equal(t, []float32{-2, 5, -2, 5}, read("Q,I").values)
 	for _, got := range []contents{read("I (A),Q (C)"), read("I1,Q2"), read("I,Q", "Q"), read("I,Q", "0", "1"), read("I,Q,RSSI")} {
 		require.NoError(t, got.err)
 		assert.False(t, got.format.Complex, got.names)

@@ -73,6 +73,9 @@ func (m *sigmfMeta) create(cfg WriterConfig) error {
 	if err != nil {
 		return err
 	}
+	if len(global) > maxSigMFMeta/2 {
+		return fmt.Errorf("its global fields would fill the %d MB that SigMF metadata is limited to", maxSigMFMeta>>20)
+	}
 	if m.target, err = createTarget(m.path, cfg); err != nil {
 		return err
 	}

@@ -143,12 +143,12 @@ func newTextReader(in *input) (t *textReader, rec recording, err error) {
 // timed returns rec with the start, the gaps and the order that the axis gives it.
 func (t *textReader) timed(in *input, rec recording) (_ recording, err error) {
 	a := t.axis
-	t.keeper = in.newTimekeeper(a.clock, "line")
-	if a.index { // Counters wrap round, and an index need not count.
-		t.keeper.tolerant = true
-		t.keeper.joined = t.keeper.joined || a.rate == 0
-	} else if t.holdsOnlyChanges(t.channels, a) {
-		a.uneven, rec.format.Rate = "there is a row only for each change of value", 0
+	if !a.index && t.holdsOnlyChanges(t.channels, a) {
+		const why = "there is a row only for each change of value"
+		a.uneven, a.unevenStart, rec.format.Rate = why, why, 0
+	}
+	if t.keeper, err = in.newTimekeeper(a.clock, "line", a.index); err != nil {
+		return rec, err
 	}
 	rec.gap = func() int64 { return t.gap }
 	first, _ := t.instant(&t.rows[0], a)

@@ -36,7 +36,9 @@ func (in *input) timed(rec recording, axis variable) (_ recording, err error) {
 		return rec, err
 	}
 	binary := precision{digits: allDigits}
-	t.keeper = in.newTimekeeper(newClock(instantsAt(t.times), 1, binary), "sample")
+	if t.keeper, err = in.newTimekeeper(newClock(instantsAt(t.times), 1, binary), "sample", false); err != nil {
+		return rec, err
+	}
 	rec.format.Rate, rec.start = t.keeper.rate, t.times[0]
 	rec.readWide, rec.gap = t.read, func() int64 { return t.gap }
 	if t.keeper.backwards {
