@@ -28,7 +28,7 @@ type Advisor struct {
 // if the config says that the input is no link.
 func NewAdvisor(in stream.Format, c Config) *Advisor {
 	a, s := &Advisor{format: in}, c.signal(in.Rate)
-	if s.isLink() || !s.isSubband() && c.Equalizer.Source != equalizer.Impulsive {
+	if s.isLink() || !s.isSubband() && c.RecordLength == 0 && c.Equalizer.Source != equalizer.Impulsive {
 		frames := min(max(advisedSymbols*s.SamplesPerSymbol, leastAdvised), frontend.SurveyLen)
 		a.frames = make([]float32, 0, int(frames)*in.FrameLen())
 	}

@@ -36,6 +36,7 @@ type inputFlags struct {
 	// A command may set these before it opens the input.
 	anyTimes bool // the order and the spacing of the samples do not matter to it
 	rounding file.Rounding
+	flat     bool // see file.ReaderConfig.Flat
 }
 
 func addInputFlags(cmd *cobra.Command, mode channelMode) *inputFlags {
@@ -70,6 +71,9 @@ type input struct {
 	piped   bool
 	read    atomic.Int64 // frames so far
 	release func()       // closes what was opened and prints its warnings
+
+	records     *file.Records // nil without --records, which puts them in the source's place
+	recordNames []string      // the channels' names before that
 
 	capture    *stream.Capture // nil unless it is live
 	sampled    bool            // by a converter, so the measured rate is the true one

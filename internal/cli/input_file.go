@@ -39,7 +39,7 @@ func (f *fileFlags) addFileFlags(cmd *cobra.Command) {
 func (f *inputFlags) openFile(cmd *cobra.Command, path string) (*input, error) {
 	cfg := file.ReaderConfig{
 		Type: string(f.format), Rate: f.rate, IQ: f.iq, RawChannels: f.rawChannels, Needed: f.channels,
-		AnyTimes: f.anyTimes || f.isLive(), RemoveOffset: f.removeOffset, Rounding: f.rounding,
+		AnyTimes: f.anyTimes || f.isLive(), RemoveOffset: f.removeOffset, Rounding: f.rounding, Flat: f.flat,
 		Delimiter: byte(f.delimiter), Decimal: byte(f.decimal), SkipRows: f.skipRows, TimeColumn: f.timeColumn,
 	}
 	if cfg.Needed == nil && f.mode == oneChannel {

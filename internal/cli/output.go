@@ -112,6 +112,11 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 	}
 	var out *output
 	var err error
+	if in.records != nil {
+		if format, err = in.shapeForRecords(format, &cfg); err != nil {
+			return nil, err
+		}
+	}
 	if f.rotate > 0 {
 		series := file.SeriesConfig{WriterConfig: cfg, Frames: f.rotate.frames(in.Format().Rate / stride), Restamp: !in.started.IsZero()}
 		out, err = in.results.series(f.path, format, series)
@@ -128,6 +133,9 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 	}
 	out.knowsGaps = cfg.Type == "sigmf" && in.capture == nil && in.file != nil && in.file.Type() == "sigmf"
 	out.fillsGaps = cfg.FillGaps
+	if in.records != nil {
+		out.recorder = assembledRecorder{out.recorder, in.records.NewAssembler(cfg.Shape.Sizes != nil), cmd}
+	}
 	return out, nil
 }
 

@@ -17,7 +17,8 @@ import (
 type runReport struct {
 	*report.Group
 	path   pictureValue
-	page   *result // nil without the flag
+	page   *result             // nil without the flag
+	image  *report.RecordImage // nil without --records
 	run    *run
 	status pipeline.Status // kept here, so that it is not allocated
 }
@@ -48,6 +49,9 @@ func (p *runReport) start(r *run) (err error) {
 	p.run = r
 	in, status := r.pipeline.EqualizerFormat(), r.pipeline.Status()
 	p.Group, err = report.NewGroup(report.Config{Complex: in.Complex, SamplesPerSymbol: status.InputsPerOutput}, in.Channels, status.Sources)
+	if records := r.in.records; records != nil {
+		p.image = report.NewRecordImage(records.Length(), records.Count(), in.Complex)
+	}
 	r.pipeline.Observe(p)
 	return err
 }
@@ -55,6 +59,9 @@ func (p *runReport) start(r *run) (err error) {
 func (p *runReport) Observe(b pipeline.Block) error {
 	p.status = p.run.pipeline.Status()
 	p.Record(b.Input, b.Output, &p.status)
+	if p.image != nil {
+		p.image.Record(b.Input, b.Output)
+	}
 	return nil
 }
 
@@ -76,7 +83,7 @@ func (p *runReport) finish(r *run) error {
 			Fixed: r.config.Offline || r.config.Freeze, Fitted: s.status.Fitted,
 			Outputs: s.status.Each[:s.status.Sources], Inputs: r.in.names, Channel: r.pipeline.Channel(), SourceRate: format.Rate,
 			Search: report.Search{Spectrum: r.pipeline.SearchedSpectrum(), Status: s.status.FrontEnd, Track: s.status.Track},
-			Shown:  shown, Excerpt: r.pipeline.RecoveredExcerpt(shown),
+			Shown:  shown, Excerpt: r.pipeline.RecoveredExcerpt(shown), Records: p.image,
 		})
 	})
 }

@@ -139,7 +139,7 @@ var flagOf = map[string]string{
 	"Rate": "--rate", "Complex": "--iq",
 	"SamplesPerSymbol": "--sps", "SymbolRate": "--baud", "FindSymbolRate": "--baud auto", "OutputSamplesPerSymbol": "--out-sps",
 	"Carrier": "--carrier", "OQPSK": "--oqpsk", "FM": "--fm", "Center": "--center", "Band": "--band",
-	"Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
+	"RecordLength": "--records", "Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
 	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps",
 	"Sources": "--sources", "WidelyLinear": "--widely-linear", "Feedback": "--feedback", "Reference": "--reference",
 	"SoftBits": "--soft",

@@ -10,6 +10,7 @@ import (
 // runFeatures each add their flags to run. Every step is taken in this order.
 var runFeatures = []func(*cobra.Command) runFeature{
 	addRunFilter,
+	addRunRecords,
 	addRunSymbols,
 	addRunRegressors,
 	addRunReference,
@@ -19,6 +20,7 @@ var runFeatures = []func(*cobra.Command) runFeature{
 	addRunDecisions,
 	addRunSoft,
 	addRunChannel,
+	addRunTrace,
 	addRunSpectrum,
 	addRunReport,
 	addRunState,
@@ -34,6 +36,7 @@ type runSummary struct {
 	linkSummary
 	frontEndSummary
 	stateSummary
+	recordsSummary
 	Reference *referenceSummary `json:"reference,omitempty"`
 
 	status pipeline.Status

@@ -48,7 +48,7 @@ func (r *Recorder) writePage(dst io.Writer, run Run, first []section) error {
 	fmt.Fprintf(w, pageStart, escape(run.Name), styleSheet, class, escape(run.Verdict))
 	writeTable(w, run.Outputs)
 	fmt.Fprintf(w, "<p>%s %s</p>\n", escape(strings.Join(run.Notes, " ")), escape(c.extent(r.now[inputs])))
-	for _, s := range slices.Concat(run.Search.sections(run.SourceRate), first, r.sections(c, run)) {
+	for _, s := range slices.Concat(run.Records.sections(run.Rate), run.Search.sections(run.SourceRate), first, r.sections(c, run)) {
 		fmt.Fprintf(w, "<section>\n<h2>%s</h2>\n<p>%s</p>\n<div class=\"figures\">\n", escape(s.heading), escape(s.words))
 		for _, f := range s.figures {
 			var svg strings.Builder

@@ -33,6 +33,8 @@ type Run struct {
 	Channel    []pipeline.Response
 	SourceRate float64
 	Search     Search
+	// Records, if not nil, pictures an input of many records.
+	Records *RecordImage
 	// Excerpt is a link's symbols and their place in the input that is shown.
 	Excerpt pipeline.Excerpt
 }

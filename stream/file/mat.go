@@ -195,11 +195,11 @@ func (p *matParser) array(r *io.SectionReader, name string, depth int) error {
 	for ; len(sizeBytes) >= 4; sizeBytes = sizeBytes[4:] {
 		sizes = append(sizes, int64(p.order.Uint32(sizeBytes)))
 	}
-	rows, columns, flat := matrixShape(sizes)
+	rows, columns, isMatrix := matrixShape(sizes, p.in.Flat)
 	switch class := flags & 0xFF; {
 	case class == matStruct && rows == 1 && depth < maxMATDepth:
 		return p.fields(r, name, depth)
-	case class < matFirstClass || class > matLastClass || !flat || rows == 0 || columns == 0:
+	case class < matFirstClass || class > matLastClass || !isMatrix || rows == 0 || columns == 0:
 		size := r.Size()
 		if class == matOpaque { // Its values are elsewhere, and may be any part of the file.
 			size = p.size
@@ -207,7 +207,7 @@ func (p *matParser) array(r *io.SectionReader, name string, depth int) error {
 		p.passOver(name, size, class != matChar && rows != 0 && columns != 0 || class == matOpaque)
 		return nil
 	}
-	v := variable{name: name, rows: rows, columns: columns, parts: make([]part, 1, 2)}
+	v := variable{name: name, rows: rows, columns: columns, sizes: sizes, parts: make([]part, 1, 2)}
 	if flags&matComplex != 0 {
 		v.parts = v.parts[:2]
 	}

@@ -67,6 +67,10 @@ func (s *variableSet) parseMAT4() error {
 			return err
 		}
 		v := variable{name: matName(head[mat4HeaderLen:min(int64(len(head)), mat4HeaderLen+h.nameLen)]), rows: h.rows, columns: h.columns}
+		v.sizes = []int64{h.rows, h.columns}
+		if s.in.Flat {
+			v.rows, v.columns = h.rows*h.columns, 1
+		}
 		if seen[v.name] { // Nothing else shows where another file starts.
 			s.in.warnings.trailing(true)
 			break

@@ -21,7 +21,8 @@ type npyArray struct {
 	encoding      encoding
 	complex       bool
 	rows, columns int64
-	fortran       bool // columns lie one after another
+	fortran       bool    // columns lie one after another
+	sizes         []int64 // of every axis
 }
 
 func openNPY(in *input) (recording, error) {
@@ -29,7 +30,7 @@ func openNPY(in *input) (recording, error) {
 	if err != nil {
 		return recording{}, err
 	}
-	a, err := parseNPYHeader(dict)
+	a, err := parseNPYHeader(dict, in.Flat)
 	if err != nil {
 		return recording{}, err
 	}
@@ -48,6 +49,7 @@ func openNPY(in *input) (recording, error) {
 		}
 		rec, err := in.packed(io.LimitReader(in, a.size()), format, a.encoding, v.frames(), size)
 		rec.atEnd = func() { in.reportRest(npyMagic) }
+		rec.shape = in.shapeOf(v)
 		return rec, err
 	}
 
@@ -74,7 +76,7 @@ func (a npyArray) size() int64 {
 }
 
 func (a npyArray) variable(name string, data *io.SectionReader) variable {
-	return variable{name: name, rows: a.rows, columns: a.columns, byRows: !a.fortran, paired: a.complex, parts: []part{{data, a.encoding}}}
+	return variable{name: name, rows: a.rows, columns: a.columns, sizes: a.sizes, byRows: !a.fortran, paired: a.complex, parts: []part{{data, a.encoding}}}
 }
 
 // readNPYHeader returns the header's Python dictionary and the data's offset.
@@ -112,7 +114,7 @@ func readNPYHeader(r io.Reader) (dict string, start int64, err error) {
 // parseNPYHeader reads a dictionary such as
 //
 //	{'descr': '<f4', 'fortran_order': False, 'shape': (1000, 2), }
-func parseNPYHeader(dict string) (a npyArray, err error) {
+func parseNPYHeader(dict string, flat bool) (a npyArray, err error) {
 	dict = strings.NewReplacer(" ", "", `"`, "'").Replace(dict)
 	between := func(from, to string) (string, bool) {
 		_, after, opened := strings.Cut(dict, from)
@@ -143,29 +145,27 @@ func parseNPYHeader(dict string) (a npyArray, err error) {
 	}
 	a.encoding.bigEndian, a.encoding.counts = descr[0] == '>', a.encoding.class != 'f'
 
-	var sizes []int64
 	for field := range strings.FieldsFuncSeq(shape, func(r rune) bool { return r == ',' }) {
 		size, err := strconv.ParseInt(strings.TrimSuffix(field, "L"), 10, 64)
 		if err != nil {
 			return a, fmt.Errorf("the NPY header claims a size of %.30q, which no recording has", field)
 		}
-		sizes = append(sizes, size)
+		a.sizes = append(a.sizes, size)
 	}
 	var ok bool
-	if a.rows, a.columns, ok = matrixShape(sizes); !ok {
-		return a, fmt.Errorf("the array has %d dimensions; save samples by channels", len(sizes))
+	if a.rows, a.columns, ok = matrixShape(a.sizes, flat); !ok {
+		return a, fmt.Errorf("the array has %d dimensions; save samples by channels, or give run --records", len(a.sizes))
 	}
 	return a, checkSize(a.rows, a.columns, a.encoding.size)
 }
 
 // matrixShape returns an array's sizes without those of 1, if two are enough.
-func matrixShape(sizes []int64) (rows, columns int64, ok bool) {
-	var kept []int64
-	for _, size := range sizes {
-		if size != 1 {
-			kept = append(kept, size)
-		}
+// A flat array is a single column.
+func matrixShape(sizes []int64, flat bool) (rows, columns int64, ok bool) {
+	if flat {
+		return flatLen(sizes), 1, true
 	}
+	kept := Shape{Sizes: sizes}.squeezed()
 	ok = len(kept) <= 2
 	kept = append(kept, 1, 1)
 	return kept[0], kept[1], ok
@@ -182,11 +182,25 @@ func createNPY(out *output) (layout, error) {
 	if out.format.Channels > 1 {
 		after = fmt.Sprintf(", %d), }", out.format.Channels)
 	}
+	var axes []byte
+	for _, size := range out.Shape.Sizes {
+		axes = append(strconv.AppendInt(axes, size, 10), ',')
+	}
+	if axes != nil {
+		after = "), }"
+	}
+	if out.Shape.ColumnMajor {
+		before = strings.Replace(before, "False", "True", 1)
+	}
 	header := func(b []byte, frames int64) []byte {
-		const headerLen = 128 // room for any length, and aligned as NumPy likes
+		headerLen := 128 + len(axes)/32*64 // room for any length, and aligned as NumPy likes
 		end := len(b) + headerLen
-		b = binary.LittleEndian.AppendUint16(append(b, npyMagic+"\x01\x00"...), headerLen-10)
-		b = append(strconv.AppendInt(append(b, before...), max(frames, 0), 10), after...)
+		b = binary.LittleEndian.AppendUint16(append(b, npyMagic+"\x01\x00"...), uint16(headerLen-10))
+		b = append(append(b, before...), axes...)
+		if axes == nil {
+			b = strconv.AppendInt(b, max(frames, 0), 10)
+		}
+		b = append(b, after...)
 		for len(b) < end-1 {
 			b = append(b, ' ')
 		}

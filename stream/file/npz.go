@@ -65,7 +65,7 @@ func (s *variableSet) addMember(name string, member *zip.File, body *io.SectionR
 	if err != nil {
 		return err
 	}
-	a, err := parseNPYHeader(dict)
+	a, err := parseNPYHeader(dict, s.in.Flat)
 	if err != nil {
 		s.passOver(name, int64(member.UncompressedSize64), !strings.Contains(dict, "<U") && !strings.Contains(dict, "|S") && !errors.Is(err, errNoSamples))
 		return nil //nolint:nilerr // Another array may be the signal.

@@ -47,6 +47,9 @@ type ReaderConfig struct {
 	// takes them. The default is all. It chooses among MAT variables of different
 	// lengths, and a bad cell in another column of a table reads as NaN.
 	Needed []string
+	// Flat reads an array of NPY, NPZ or MAT, of any number of axes, as one channel in the
+	// order in which it is stored. [Reader.Shape] describes it. Other types ignore this.
+	Flat bool
 
 	// The rest settle how a text table is laid out, which by default is found from
 	// its first lines. Messages name each as the command's flag, such as --skip-rows.
@@ -91,6 +94,7 @@ type recording struct {
 	start    float64 // the time of the first frame, in seconds, if a time axis gives it
 	segments []Segment
 	metadata Metadata
+	shape    Shape        // of a flat array
 	gap      func() int64 // if not nil, [stream.GapSource.Gap]
 	atEnd    func()       // if not nil, called after the last frame to report what is left
 	// read is [stream.Source.Read] for a dst of one or more whole frames. It is
@@ -301,6 +305,9 @@ func (r *Reader) Exact() []float64 {
 // Start returns the time of the first frame, in seconds, if a table has times, and
 // otherwise 0. A date counts from 1970, and is taken as UTC unless it has a zone.
 func (r *Reader) Start() float64 { return r.start }
+
+// Shape returns that of an array that is read flat. It has no sizes for any other recording.
+func (r *Reader) Shape() Shape { return Shape{slices.Clone(r.shape.Sizes), r.shape.ColumnMajor} }
 
 // Metadata returns what a SigMF recording says of itself.
 func (r *Reader) Metadata() Metadata { return r.metadata }

@@ -21,9 +21,10 @@ const (
 type variable struct {
 	name          string
 	rows, columns int64
-	byRows        bool   // it is stored row after row, not column after column
-	paired        bool   // it is complex, with each imaginary part after its real part
-	parts         []part // the values; or their real parts, and then the imaginary
+	sizes         []int64 // of every axis, as the file has them
+	byRows        bool    // it is stored row after row, not column after column
+	paired        bool    // it is complex, with each imaginary part after its real part
+	parts         []part  // the values; or their real parts, and then the imaginary
 }
 
 type part struct {
@@ -72,7 +73,7 @@ func (s *variableSet) open() (recording, error) {
 		switch {
 		case v.frames() == frames && v.isTime() && v.name != lead.name:
 			times = append(times, v)
-		case v.frames() == frames && v.width() == lead.width():
+		case v.frames() == frames && v.width() == lead.width() && (!in.Flat || v.name == lead.name):
 			chosen = append(chosen, v)
 		case v.frames() > 1:
 			leftOut = append(leftOut, v.name)
@@ -101,7 +102,7 @@ func (s *variableSet) open() (recording, error) {
 		planes, names = append(planes, v.planes(first)...), append(names, v.names()...)
 	}
 	rec := in.planar(planes, format, frames)
-	rec.names = names
+	rec.names, rec.shape = names, in.shapeOf(lead)
 	if frequency > 0 {
 		rec.segments = []Segment{{Frequency: frequency}}
 	}
@@ -177,6 +178,14 @@ func (s *variableSet) settings() (rate, frequency float64) {
 		}
 	}
 	return rates.rate(s.in.warnings), frequency
+}
+
+// shapeOf returns the shape of a variable, if arrays are read flat.
+func (in *input) shapeOf(v variable) Shape {
+	if !in.Flat {
+		return Shape{}
+	}
+	return Shape{Sizes: v.sizes, ColumnMajor: !v.byRows}
 }
 
 // field returns the name without those of the structs that it is in.

@@ -41,6 +41,9 @@ type WriterConfig struct {
 	Segments []Segment
 	// Metadata is carried over from another SigMF recording. Only SigMF keeps it.
 	Metadata Metadata
+	// Shape, if it has sizes, is that of the array whose flat values are written, as one
+	// channel. Only NPY keeps it.
+	Shape Shape
 	// InPlace writes at the path from the start and keeps the header up to
 	// date, so that a crash or a full disk leaves a recording that opens. By
 	// default a file is written beside the path and renamed by Close.
