@@ -52,7 +52,7 @@ func (r *Receiver) newDetector(e *equalizerStage) (*detector, error) {
 // readerConfig returns the settings that the readers of all outputs share.
 func (r *Receiver) readerConfig(e *equalizerStage) detect.Config {
 	config, l := r.config, r.layout
-	hasSymbols := config.Equalizer.Source != equalizer.Impulsive && !r.signal.isSubband()
+	hasSymbols := config.Equalizer.Source != equalizer.Impulsive && !r.signal.isSubband() && config.RecordLength == 0
 	c := detect.Config{
 		Hint: config.Modulation, MaxGap: config.MeasureEvery, SymbolRate: l.symbols.Rate,
 		Offline:    config.Offline && hasSymbols && l.symbols.Channels == 1,

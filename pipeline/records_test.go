@@ -75,12 +75,13 @@ func (s scan) likeness(echoes, y []float32) (best float64) {
 
 func TestRecordsShareAFilter(t *testing.T) {
 	for name, s := range map[string]scan{
-		"shots":           {records: 200, length: 512, echoes: 3, channel: ringing, noise: 0.005},
-		"short shots":     {records: 500, length: 100, echoes: 1, channel: ringing, noise: 0.005},
-		"a few long ones": {records: 5, length: 5000, echoes: 30, channel: ringing, noise: 0.005},
-		"early echoes":    {records: 100, length: 1100, echoes: 2, channel: ringing, noise: 0.005, from: 80, to: 200},
-		"pulses":          {records: 100, length: 512, echoes: 2, channel: slowTail, noise: 0.005, oneSided: true},
-		"I/Q":             {records: 100, length: 512, echoes: 3, channel: synth.Multipath, noise: 0.005, iq: true},
+		"shots":                        {records: 200, length: 512, echoes: 3, channel: ringing, noise: 0.005},
+		"short shots":                  {records: 500, length: 100, echoes: 1, channel: ringing, noise: 0.005},
+		"a few long ones":              {records: 5, length: 5000, echoes: 30, channel: ringing, noise: 0.005},
+		"early echoes":                 {records: 100, length: 1100, echoes: 2, channel: ringing, noise: 0.005, from: 80, to: 200},
+		"one echo, always at one time": {records: 100, length: 300, echoes: 1, channel: ringing, noise: 0.002, from: 100, to: 101, oneSided: true},
+		"pulses":                       {records: 100, length: 512, echoes: 2, channel: slowTail, noise: 0.005, oneSided: true},
+		"I/Q":                          {records: 100, length: 512, echoes: 3, channel: synth.Multipath, noise: 0.005, iq: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			echoes, x := s.record(1)

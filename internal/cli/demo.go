@@ -69,7 +69,7 @@ and then changes, and shows it on the live page.`,
 	}
 	c := &demoCommand{cmd: cmd, printer: addPrinter(cmd), plot: addPlotFlag(cmd, "Before and after")}
 	cmd.Flags().Var(&c.report, "report", "write the report to this HTML `file`")
-	cmd.Flags().StringVar(&c.keep, "keep", "", "keep the distorted signals in this `folder`, as capture.wav, capture.f32 and iq.cf32")
+	cmd.Flags().StringVar(&c.keep, "keep", "", "keep the distorted signals in this `folder`, with the other samples that the manual uses")
 	c.http = addHTTPFlag(cmd)
 	cmd.Flags().Var(&c.duration, "duration", "with --http: stop after this long, such as 1m")
 	inGroup(cmd, liveGroup, "duration")
@@ -98,7 +98,11 @@ func (c *demoCommand) run() (err error) {
 		return err
 	}
 	if c.keep != "" {
-		if s.Kept, err = keepFiles(newResults(c.cmd), c.keep, scratch, slices.Concat(pam.files, qam.files)); err != nil {
+		samples, err := writeDemoSamples(scratch)
+		if err != nil {
+			return err
+		}
+		if s.Kept, err = keepFiles(newResults(c.cmd), c.keep, scratch, slices.Concat(pam.files, qam.files, samples)); err != nil {
 			return err
 		}
 	}

@@ -55,11 +55,7 @@ func newDemoSignal[T vec.Sample](name string, source synth.Source, channel synth
 // write puts the signal's files in a folder.
 func (s *demoSignal) write(dir string) error {
 	for _, name := range s.files {
-		w, err := file.Create(filepath.Join(dir, name), s.format, file.WriterConfig{})
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(w.Write(s.received), w.Close()); err != nil {
+		if err := writeFrames(filepath.Join(dir, name), s.format, s.received); err != nil {
 			return err
 		}
 	}

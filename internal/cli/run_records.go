@@ -42,7 +42,7 @@ func (f *recordsFlag) configure(r *run) error {
 	if !given("records") {
 		return nil
 	}
-	for _, flag := range []string{"duration", "adc", "live", "realtime", "rotate", "state", "http", "trace", "decisions"} {
+	for _, flag := range []string{"duration", "adc", "live", "realtime", "rotate", "state", "http", "trace", "decisions", "soft"} {
 		if given(flag) {
 			return usagef("--records works on a whole matrix in a file, and writes another; leave out --%s", flag)
 		}

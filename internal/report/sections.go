@@ -130,7 +130,7 @@ func (r *Recorder) sections(c comparison, run Run) []section {
 	if symbols || c.after.iq {
 		sections = append(sections, timed.symbols(symbols))
 	}
-	if impacts {
+	if impacts && run.Records == nil { // The only rate in records is their own.
 		figures, words := envelopes(c.before, c.after, c.rate)
 		if !c.locked {
 			words += " With no lock, do not take a line for a fault: tones that beat make lines too."
