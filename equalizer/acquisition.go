@@ -34,6 +34,8 @@ type acquisition[T Sample] struct {
 	adopted bool    // the last round's result was taken
 	pauses  backoff // between passes through the schedule
 	age     int     // blocks since the last change, up to the burst's end
+	allowed int     // visits that the search may still make before the next block
+	ended   bool    // a search has ended, and its result has yet to be looked at
 	savings int     // visits to a block that a burst may spend
 }
 
@@ -52,9 +54,18 @@ func (a *acquisition[T]) restart() {
 
 // rewind goes back to the first round.
 func (a *acquisition[T]) rewind() {
-	a.search.stop()
+	a.stop()
 	a.round, a.age, a.adopted, a.pauses = 0, 0, false, backoff{}
 }
+
+// stop abandons the present search, and any result.
+func (a *acquisition[T]) stop() {
+	a.search.stop()
+	a.ended = false
+}
+
+// searching reports whether a search is under way.
+func (a *acquisition[T]) searching() bool { return a.search.task != idle }
 
 // restartWithSavings restarts with enough savings for a first search, whatever was spent on noise before.
 func (a *acquisition[T]) restartWithSavings() {
@@ -66,7 +77,7 @@ func (a *acquisition[T]) restartWithSavings() {
 func (a *acquisition[T]) pause() {
 	a.pauses.last = max(a.pauses.last, firstPause/2)
 	a.pauses.fail(longestPause)
-	a.search.stop()
+	a.stop()
 	a.round, a.adopted = 0, false
 }
 
@@ -100,34 +111,63 @@ func (a *acquisition[T]) next() round {
 	return r
 }
 
-// advance does one block's work, and reports whether a search has ended.
+// advance allows one block's visits and begins on them, and reports, once, that a search has ended.
 func (a *acquisition[T]) advance(incumbent adapt.Filter[T]) bool {
-	// When the burst is over, only the last round is left, at the steady pace.
-	a.age = min(a.age+1, burstBlocks+1)
-	if a.age == burstBlocks && a.round > 0 && !a.hasBetterResult() {
-		a.search.stop()
-		a.round = len(schedule) - 1
+	if !a.ended && a.allow(incumbent) {
+		a.work()
 	}
-	s, burst := a.search, a.savings
+	ended := a.ended
+	a.ended = false
+	return ended
+}
+
+// allow sets the visits for one block, and begins a search if one is due. It reports whether one is under way.
+func (a *acquisition[T]) allow(incumbent adapt.Filter[T]) bool {
+	// A block in which the search ran out of credit does not count against its burst.
+	if heldBack := a.searching() && a.allowed > 0; !heldBack && a.age <= burstBlocks {
+		a.age++
+		// When the burst is over, only the last round is left, at the steady pace.
+		if a.age == burstBlocks && a.round > 0 && !a.hasBetterResult() {
+			a.stop()
+			a.round = len(schedule) - 1
+		}
+	}
+	a.allowed = steadyVisits*vec.Width[T]() + min(a.burst(), burstPerBlock)
+	if a.searching() {
+		return true
+	}
+	r := a.next()
+	if !a.pauses.tick() || a.recent.Len() < min(r.blocks, a.recent.Cap()) {
+		return false
+	}
+	// A search that fell behind makes up for it with more blocks.
+	a.batch.CopyLatest(a.recent, r.blocks*3/2)
+	a.search.begin(a.batch, incumbent, a.adopted, r)
+	return true
+}
+
+// burst returns the savings that may be spent now.
+func (a *acquisition[T]) burst() int {
 	switch {
 	case a.hasBetterResult():
+		return a.savings
 	case a.exhausted(), a.round > 0 && a.age >= burstBlocks:
-		burst = 0
+		return 0
 	case a.round > 0:
-		burst = max(burst-reservedVisits, 0)
+		return max(a.savings-reservedVisits, 0)
 	}
-	burst = min(burst, burstPerBlock)
-	if s.task == idle {
-		r := a.next()
-		if !a.pauses.tick() || a.recent.Len() < min(r.blocks, a.recent.Cap()) {
-			return false
-		}
-		// A search that fell behind makes up for it with more blocks.
-		a.batch.CopyLatest(a.recent, r.blocks*3/2)
-		s.begin(a.batch, incumbent, a.adopted, r)
+	return a.savings
+}
+
+// work makes the visits that are allowed, as far as the meter's credit goes. The
+// savings pay for all but the last few, which every block may have.
+func (a *acquisition[T]) work() {
+	if !a.searching() {
+		return
 	}
-	a.savings -= max(burst-max(s.advance(steadyVisits*vec.Width[T]()+burst), 0), 0)
-	return s.task == idle
+	steady, left := steadyVisits*vec.Width[T](), a.search.advance(a.allowed)
+	a.savings = max(a.savings-max(a.allowed-max(left, steady), 0), 0)
+	a.allowed, a.ended = left, !a.searching()
 }
 
 // acquire advances the acquisition, and takes its result if that is clearly

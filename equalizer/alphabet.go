@@ -1,17 +1,33 @@
 package equalizer
 
-import "github.com/deconv/deconv/constellation"
+import (
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/adapt"
+	"github.com/deconv/deconv/internal/vec"
+)
 
-// An identifier finds the alphabet of a filter's latest outputs.
+// An identifier finds the alphabet of some outputs, and charges a meter for that.
 type identifier[T Sample] struct {
-	*constellation.Identifier[T]
-	y []T
+	id    *constellation.Identifier[T]
+	meter *adapt.Meter
 }
 
-func newIdentifier[T Sample](blockLen int) *identifier[T] {
-	y := make([]T, max(identifiedOutputs/blockLen, 1)*blockLen)
-	id, _ := constellation.NewIdentifier[T](min(max(len(y), trainedOutputs), constellation.MaxSymbols)) // which is in range
-	return &identifier[T]{id, y}
+func newIdentifier[T Sample](m *adapt.Meter) *identifier[T] {
+	id, _ := constellation.NewIdentifier[T](trainedOutputs) // which is in range
+	return &identifier[T]{id, m}
+}
+
+// identify names the alphabet of the start of y.
+func (i *identifier[T]) identify(y []T) constellation.Fit {
+	i.meter.Spend(min(len(y), trainedOutputs) * vec.Width[T]() * identifyWork)
+	return i.id.Identify(y)
+}
+
+// assume fits a given alphabet to the start of y, even if the eye is closed.
+func (i *identifier[T]) assume(y []T, a constellation.Alphabet) constellation.Fit {
+	y = y[:min(len(y), identifiedOutputs)]
+	i.meter.Spend(len(y) * vec.Width[T]() * assumeWork)
+	return i.id.Assume(y, a)
 }
 
 // forgetAlphabet has the alphabet identified anew, as soon as it is wanted.
@@ -38,13 +54,14 @@ func (o *output[T]) watchAlphabet() {
 	if !o.identify.tick() || !o.wantsAlphabet() || o.in.run() < 2 {
 		return
 	}
-	y := o.identifier.y
-	y = y[:min(len(y), o.in.run()*o.Outputs)]
-	for at := 0; at < len(y); at += o.Outputs {
-		b, _ := o.in.recent.Block(o.in.recent.Len() - (len(y)-at)/o.Outputs)
-		o.Forward(y[at:at+o.Outputs], o.filter, b, 0)
+	blocks := min(len(o.identified)/o.Outputs, o.in.run())
+	for i := range blocks {
+		b, _ := o.in.recent.Block(o.in.recent.Len() - blocks + i)
+		o.ForwardBlock(o.identified[i*o.Outputs:][:o.Outputs], o.filter, b)
 	}
-	o.alphabet = o.identifier.Identify(y)
+	end := blocks * o.Outputs
+	y := o.identified[max(end-trainedOutputs, 0):end]
+	o.alphabet = o.identifier.identify(y)
 	o.identify.fail(longestIdentify)
 	if o.identify.last == longestIdentify {
 		o.decisions.wanted = false

@@ -102,7 +102,7 @@ func (c *comparer[T]) compare(f, other adapt.Filter[T], b adapt.Block[T], within
 	n := len(c.y) - 2*reach
 	middle, lags := c.other[reach:][:n], c.lags[:2*reach+1]
 	vec.Conjugate(middle, middle)
-	vec.Filter(lags, c.y, middle)
+	c.Filter(lags, c.y, middle)
 	theirs, ours := vec.Dot(middle, middle), vec.Dot(c.y[:n-1], c.y)
 	for k, sum := range lags {
 		ours += vec.Power(vec.Complex(c.y[k+n-1]))

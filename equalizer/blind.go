@@ -17,14 +17,15 @@ type blindTracker[T Sample] struct {
 	past, present *adapt.Density // of the earlier outputs, and of the observed block's
 	output        *adapt.Autocorrelation[T]
 
-	newton *adapt.Newton[T]
-	pre    adapt.Preconditioner[T]
-	added  int // blocks in the preconditioner
-	stale  int // blocks since it was factorized
-	rule   *adapt.Kalman[T]
-	echoes *adapt.EchoSearch[T]
-	gain   float64 // of the last step
-	moved  float64 // summed gain since the window last slid
+	newton      *adapt.Newton[T]
+	pre         adapt.Preconditioner[T]
+	added       int  // blocks in the preconditioner
+	factorizing bool // the last factorization ran out of credit
+	stale       int  // blocks since it was factorized
+	rule        *adapt.Kalman[T]
+	echoes      *adapt.EchoSearch[T]
+	gain        float64 // of the last step
+	moved       float64 // summed gain since the window last slid
 }
 
 // statistics says what recent outputs were like. Entropy, negentropy and redundancy are in nats a sample.
@@ -49,7 +50,7 @@ func newBlindTracker[T Sample](r *adapt.Regressor[T], tails adapt.Tails) *blindT
 	newton := adapt.NewNewton(r)
 	t := &blindTracker[T]{
 		Regressor: r, tails: tails, objective: adapt.NewEntropy[T](r.Outputs),
-		past: adapt.NewDensity(), present: adapt.NewDensity(), output: adapt.NewAutocorrelation[T](r.Taps/r.Stride, r.Outputs),
+		past: adapt.NewDensity(), present: adapt.NewDensity(), output: r.NewAutocorrelation(r.Taps/r.Stride, r.Outputs),
 		newton: newton, pre: adapt.NewPreconditioner(r), rule: adapt.NewKalman[T](r.Len()), echoes: adapt.NewEchoSearch(newton),
 	}
 	t.rule.Reset(firstError)
@@ -84,7 +85,7 @@ func (t *blindTracker[T]) mirror() {
 // directions in which the taps pass only noise, and leave them there.
 func (t *blindTracker[T]) forgetInput() {
 	t.pre.Reset()
-	t.added = 0
+	t.added, t.factorizing = 0, false
 }
 
 // observe measures a block of outputs against the past ones.
@@ -119,8 +120,7 @@ func (t *blindTracker[T]) remember() {
 
 // step moves f along the Newton step for the observed block b, whose outputs are y.
 func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], structured, steady bool) {
-	t.precondition(b, f.At, steady)
-	if t.age == 0 {
+	if !t.precondition(b, f.At, steady) || t.age == 0 {
 		return
 	}
 	grade := t.chooseScore()
@@ -151,22 +151,29 @@ func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], stru
 // precondition adds the block to R, and factorizes often at first and then
 // seldom. While the input is steady it takes only some of the blocks. Of several
 // rows it drops the old ones, as even a trace would outweigh R's weak directions.
-func (t *blindTracker[T]) precondition(b adapt.Block[T], at int, steady bool) {
-	if steady && t.added > 0 && t.age%checkInterval != 0 {
-		return
+// It reports whether R is ready for a step.
+func (t *blindTracker[T]) precondition(b adapt.Block[T], at int, steady bool) bool {
+	if !t.factorizing {
+		if steady && t.added > 0 && t.age%checkInterval != 0 {
+			return true
+		}
+		t.pre.Add(b, at, 1.0/inputMemory)
+		t.added = min(t.added+1, inputMemory)
+		t.stale++
+		if t.stale <= t.added/4 {
+			return true
+		}
 	}
-	t.pre.Add(b, at, 1.0/inputMemory)
-	t.added = min(t.added+1, inputMemory)
-	t.stale++
-	if t.stale <= t.added/4 {
-		return
+	t.factorizing = !t.pre.Factorize()
+	if t.factorizing {
+		return false
 	}
-	t.pre.Factorize()
 	t.stale = 0
 	if t.Rows > 1 && t.added > inputMemory/4 {
 		t.pre.Reset()
 		t.added = inputMemory
 	}
+	return true
 }
 
 // chooseScore grades the scores on the observed block, and uses the most
@@ -214,7 +221,7 @@ func (t *blindTracker[T]) slide(f *adapt.Filter[T], grade adapt.Grade) {
 
 // slideBy moves the window of taps. Until R is known, the taps that fall off are only dropped.
 func (t *blindTracker[T]) slideBy(f *adapt.Filter[T], by int) {
-	if t.added > 0 {
+	if t.added > 0 && !t.factorizing {
 		t.newton.Slide(f, t.pre, by)
 		return
 	}

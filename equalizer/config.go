@@ -187,15 +187,17 @@ func (c Config) trained() bool { return c.Feedback || c.Reference != nil }
 
 // layout returns that of the linear filter. The inputs' rows come first, then their conjugates'.
 func (c Config) layout() adapt.Layout {
-	l := adapt.Layout{Rows: c.Inputs, Taps: c.Taps, Stride: c.Decimation, Outputs: max(leastBlock, blockPerTap*c.Taps)}
+	l := adapt.Layout{Rows: c.Inputs, Taps: c.Taps, Stride: c.Decimation, Outputs: max(leastBlock, blockPerTap*c.Taps), Latency: c.Taps}
 	if c.WidelyLinear {
 		l.Rows, l.Conjugates = 2*c.Inputs, c.Inputs
 	}
 	return l
 }
 
-// withFeedback returns the layout of the decision-feedback filter that goes with a linear one.
-func withFeedback(l adapt.Layout) adapt.Layout {
-	l.Feedback = max(l.Taps/l.Stride/2, leastFeedback)
-	return l
+// feedbackTaps returns the number of taps on past decisions.
+func (c Config) feedbackTaps() int {
+	if !c.Feedback {
+		return 0
+	}
+	return max(c.Taps/c.Decimation/2, leastFeedback)
 }

@@ -3,7 +3,6 @@ package equalizer
 import (
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
-	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -31,7 +30,7 @@ type decisionTracker[T Sample] struct {
 func newDecisionTracker[T Sample](c Config, r *adapt.Regressor[T]) *decisionTracker[T] {
 	d := &decisionTracker[T]{Regressor: r, lms: adapt.NewLMS(r), e: make([]T, r.Outputs), wanted: c.Filter == nil}
 	if c.Feedback {
-		d.feedback = newFeedbackFilter[T](r.Layout)
+		d.feedback = newFeedbackFilter(r, c.feedbackTaps())
 	}
 	d.symbols = make([]T, d.past()+r.Outputs)
 	return d
@@ -150,7 +149,7 @@ func (o *output[T]) learnFromDecisions() bool {
 	}
 	o.filter.Set(o.applied)
 	if f := d.feedback; f != nil {
-		f.hold(o.applied)
+		f.hold(f.filter, o.applied)
 		f.heldShare += averaging(d.blocks+1, levelMemory) * (d.linearShare() - f.heldShare)
 	}
 	d.blocks = increment(d.blocks)
@@ -169,7 +168,7 @@ func (o *output[T]) learnFromDecisions() bool {
 	case d.pattern.Reference != nil || o.config.Reference == nil && o.detector.structured():
 		o.on(sourceSeen)
 	}
-	if o.trainer == nil && d.lms.Idle() && d.blocks > d.patience && d.squares > blindJitter*float64(d.count) {
+	if o.training == nil && d.lms.Idle() && d.blocks > d.patience && d.squares > blindJitter*float64(d.count) {
 		d.on, d.patience = false, min(2*d.patience+entropyMemory, longestPause)
 		o.blind.rule.Reset(restError)
 	}
@@ -178,18 +177,21 @@ func (o *output[T]) learnFromDecisions() bool {
 
 // correct takes a share of the Newton step for the block's errors, as LMS is slow where the input is weak.
 func (o *output[T]) correct(gain float64) {
-	d, t, b := o.decisions, o.trainer, o.in.block
-	if f := d.feedback; f != nil {
-		b.Symbols = d.symbols
-		t.pre.Add(b, f.filter.At, gain)
-		t.pre.Factorize()
-		sum, _, _ := vec.Moments(f.e) // which is the slicer's offset to remove
-		vec.Normalize(f.e, f.e, vec.From[T](dsp.Scaled(sum, 1/float64(len(f.e)))), 1)
-		t.newton.Correct(f.filter, f.e, b, t.pre, gain)
+	d, b := o.decisions, o.in.block
+	f := d.feedback
+	if f == nil {
+		if o.blind.precondition(b, o.applied.At, false) {
+			o.blind.newton.Correct(o.applied, d.e, b, o.blind.pre, gain)
+		}
 		return
 	}
-	o.blind.precondition(b, o.applied.At, false)
-	o.blind.newton.Correct(o.applied, d.e, b, o.blind.pre, gain)
+	b.Symbols = d.symbols
+	fit := o.training.filterFit
+	fit.R.Add(b, f.filter.At, gain)
+	if fit.R.Factorize() {
+		adapt.RemoveMean(f.e) // which is the slicer's offset to remove
+		fit.Correct(f.filter, f.e, b, fit.R, gain)
+	}
 }
 
 // loseDecisions goes back to the entropy, from the last taps that gave an open eye.
@@ -204,7 +206,7 @@ func (o *output[T]) loseDecisions() {
 // stopBlindDecisions hands the taps in use back to the entropy, unless the
 // decisions are needed for feedback or a reference.
 func (o *output[T]) stopBlindDecisions() {
-	if o.decisions.on && o.trainer == nil {
+	if o.decisions.on && o.training == nil {
 		o.decisions.on = false
 		o.filter.Set(o.applied)
 	}

@@ -28,7 +28,8 @@
 //	lock.go          its states, and the one function that changes them
 //	acquisition.go   bounded work on search.go, which is multi-start descent
 //	blind.go         one entropy step a block
-//	decisions.go     decision-directed tracking; feedback.go and trainer.go add to it
+//	decisions.go     decision-directed tracking; feedback.go and training.go add to it
+//	pace.go          how much work each call may do
 //	fit.go           the same search, on a recording
 //	tuning.go        every constant
 package equalizer

@@ -78,15 +78,16 @@ func (e *Equalizer[T]) Flush(dst []T) (n int) {
 func (e *Equalizer[T]) process(dst, src []T, isPadding bool) (n int) {
 	width, stride := e.config.Inputs, e.layout.Stride
 	for frames := min(len(src)/width, len(dst)/len(e.outputs)*stride); frames > 0; {
-		taken, from := min(frames, e.in.room()), e.in.filled/stride
+		due := e.untilTick()
+		taken, from := min(frames, due), e.in.filled/stride
 		e.nonFinite += int64(e.in.add(src[:taken*width]))
 		n += e.emit(dst[n:], from, e.in.filled/stride, isPadding)
 		src, frames = src[taken*width:], frames-taken
+		if taken == due && !isPadding {
+			e.tick()
+		}
 		if e.in.room() == 0 {
-			if !isPadding {
-				e.endBlock()
-			}
-			e.in.beginBlock()
+			e.beginBlock()
 		}
 	}
 	return n
@@ -111,6 +112,13 @@ func (e *Equalizer[T]) emit(dst []T, from, to int, isPadding bool) int {
 		}
 	}
 	return (to - from - drop) * width
+}
+
+func (e *Equalizer[T]) beginBlock() {
+	e.in.beginBlock()
+	for _, o := range e.outputs {
+		o.emitter.Reset()
+	}
 }
 
 // endBlock learns from the block that has just been filtered.

@@ -219,7 +219,7 @@ func (o *output[T]) load(f *Filter) {
 		loadPaths(o.Layout, &d.feedback.filter, saved.Forward, 0)
 		loadTaps(d.feedback.filter.W, saved.Taps)
 		d.feedback.alphabet = saved.Alphabet
-		d.feedback.hold(o.filter)
+		d.feedback.hold(d.feedback.filter, o.filter)
 		if saved.Alphabet != constellation.None && o.config.Reference == nil {
 			d.start(slicerFor(o.Layout, constellation.Fit{Alphabet: saved.Alphabet, Gain: 1, Frequency: saved.Frequency}, 0), nil)
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
-	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -96,7 +95,7 @@ func (f *Filter) checkFeedback() error {
 	if b == nil {
 		return nil
 	}
-	most := withFeedback(adapt.Layout{Taps: f.Len(), Stride: f.Decimation}).Feedback
+	most := Config{Taps: f.Len(), Decimation: f.Decimation, Feedback: true}.feedbackTaps()
 	switch {
 	case len(b.Taps) > most:
 		return fmt.Errorf("has %d feedback taps, and the most for its length is %d", len(b.Taps), most)

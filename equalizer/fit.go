@@ -68,7 +68,7 @@ func newFitter[T Sample](c Config, blocks *blockReader[T]) *fitter[T] {
 	r := blocks.Regressor
 	f := &fitter[T]{
 		blockReader: blocks, config: c, tails: c.Source.tails(), search: newSearch(c, r, blocks.in),
-		examiner: newExaminer(r, c.Source), identifier: newIdentifier[T](r.Outputs), y: make([]T, r.Outputs),
+		examiner: newExaminer(r, c.Source), identifier: newIdentifier[T](r.Meter), y: make([]T, r.Outputs),
 	}
 	f.search.least = quickStarts
 	return f
@@ -211,7 +211,7 @@ func (f *fitter[T]) lineCode(c *candidate[T]) bool {
 	for i := 0; i < some.Len() && !f.config.Feedback; i++ {
 		if b, ok := some.Block(i); ok {
 			f.Apply(f.y, c.Filter, b)
-			if lineCode[T](f.identifier.Identify(f.y), c.Entropy, c.PredictionGain) {
+			if lineCode[T](f.identifier.identify(f.y), c.Entropy, c.PredictionGain) {
 				return true
 			}
 		}
@@ -229,7 +229,9 @@ func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Fe
 			first = min(first+1, n-blocks)
 		}
 		for way := 0; way < t.ways() && t.batch.Len() == blocks && !status.Decisions; way++ {
-			status.Decisions = t.attempt(way, *linear)
+			t.begin(way, *linear)
+			t.advance()
+			status.Decisions = t.phase == succeeded
 		}
 		if !status.Decisions {
 			continue
@@ -238,7 +240,9 @@ func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Fe
 		turn := cmplx.Conj(complex128(t.first.Carrier)) * cmplx.Rect(1, t.first.Frequency*before)
 		clear(linear.W)
 		adapt.AddScaled(linear.W, turn, t.linear.W)
-		if linear.At, status.State, status.Feedback = t.linear.At, Locked, t.past > 0; t.past > 0 {
+		linear.At = t.linear.At
+		status.State, status.Feedback, status.Mirrored = Locked, t.past > 0, t.first.pattern.mirrored
+		if t.past > 0 {
 			forward := t.filter.W[:f.Rows*f.Taps]
 			adapt.AddScaled(forward, turn-1, forward)
 			feedback = exportFeedback(f.Layout, t.filter, t.first.Alphabet, t.first.Frequency)

@@ -28,6 +28,7 @@ type intake[T Sample] struct {
 
 	block      adapt.Block[T]   // the last whole block, to learn from
 	recent     *adapt.Buffer[T] // the blocks that were learned from since the level last jumped
+	number     uint32           // of the current block, counted round and round
 	contiguous int              // how many of the latest of those follow each other with no gap
 }
 
@@ -56,6 +57,7 @@ func (in *intake[T]) add(frames []T) (nonFinite int) {
 func (in *intake[T]) beginBlock() {
 	l := in.r.Layout
 	in.filled = 0
+	in.number++
 	if in.stage == unknownLevel {
 		in.filled = (l.Outputs - l.Taps/l.Stride) * l.Stride
 	}

@@ -109,7 +109,7 @@ func (o *output[T]) on(e event) {
 		o.on(noiseSeen)
 		o.resetTaps()
 		search.restartWithSavings()
-		o.trainer.restart()
+		o.training.restart()
 
 	case inputReturned:
 		search.restartWithSavings()
@@ -122,7 +122,7 @@ func (o *output[T]) on(e event) {
 	case eyeClosed:
 		o.loseDecisions()
 		search.restart()
-		o.trainer.restart()
+		o.training.restart()
 
 	case earlierOutputUnsettled:
 		search.rewind()

@@ -22,8 +22,9 @@ type output[T Sample] struct {
 	filter  adapt.Filter[T] // gives unit power on the intake's last block
 	applied adapt.Filter[T] // the taps in use
 	anchor  adapt.Filter[T] // the taps when last locked with nothing amiss
-	emitted []T             // the current block's outputs so far
-	y       []T             // the outputs of filter, for the block that is learned from
+	emitter *adapt.Emitter[T]
+	emitted []T // the current block's outputs so far
+	y       []T // the outputs of filter, for the block that is learned from
 
 	lock        lock
 	detector    detector
@@ -36,15 +37,17 @@ type output[T Sample] struct {
 	acquisition *acquisition[T]
 	blind       *blindTracker[T]
 	decisions   *decisionTracker[T]
-	trainer     *trainer[T]  // nil without feedback or a reference
+	training    *training[T] // nil without feedback or a reference
 	textbook    *textbook[T] // nil unless it does the learning
 
-	identifier *identifier[T]    // nil if there is a trainer, which has its own
+	identifier *identifier[T]    // nil if there is training, which has its own
+	identified []T               // scratch for the outputs that it is given
 	alphabet   constellation.Fit // of the output, when it was last identified
 	identify   backoff
 
-	steadyBlocks int // learned blocks in a row with nothing to correct
-	resting      int // blocks until the next that is learned from
+	workShare    int64 // the work that each tick earns it
+	steadyBlocks int   // learned blocks in a row with nothing to correct
+	resting      int   // blocks until the next that is learned from
 
 	outputs, lockedOutputs int64
 	realignments           int
@@ -58,6 +61,7 @@ func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *outp
 		emitted: make([]T, l.Outputs), y: make([]T, l.Outputs),
 	}
 	o.examiner, o.comparer = newExaminer(o.Regressor, c.Source), newComparer(o.Regressor)
+	o.emitter, o.workShare = adapt.NewEmitter(o.Regressor), tickWork[T]()/int64(c.Sources)
 	o.acquisition = newAcquisition(c, o.Regressor, in)
 	o.blind = newBlindTracker(o.Regressor, c.Source.tails())
 	o.decisions = newDecisionTracker(c, o.Regressor)
@@ -65,9 +69,9 @@ func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *outp
 		other.later = append(other.later, o)
 	}
 	if c.trained() {
-		o.trainer = newTrainer(c, o.Regressor, in.inputs)
+		o.training = newTraining(c, o.Regressor, in.inputs)
 	} else {
-		o.identifier = newIdentifier[T](l.Outputs)
+		o.identifier, o.identified = newIdentifier[T](o.Meter), make([]T, max(identifiedOutputs/l.Outputs, 1)*l.Outputs)
 	}
 	if c.Algorithm == SIG {
 		o.textbook, err = newTextbook[T](c, l)
@@ -87,9 +91,10 @@ func (o *output[T]) emit(from, to int, isPadding bool) []T {
 	case o.textbook != nil:
 		o.textbook.emit(y, b.X[o.History()+from:o.History()+to], o.applied, adapts && o.textbookAdapts())
 	case o.decisions.on:
+		o.emitter.Reset()
 		o.decisions.emit(y, o.applied, b, from, isPadding, adapts && o.in.stage != unknownLevel)
 	default:
-		o.Forward(y, o.applied, b, from)
+		o.emitter.Emit(y, o.applied, b, from)
 	}
 	return y
 }
@@ -151,12 +156,13 @@ func (o *output[T]) learnBlindly() {
 		o.on(channelChanged)
 	}
 
-	if adapts {
+	if o.training != nil {
+		o.train(appeared)
+	}
+	if adapts && !o.decisions.on {
 		o.acquire()
 	}
-	if o.trainer != nil {
-		o.train(appeared)
-	} else if o.textbook == nil {
+	if o.training == nil && o.textbook == nil {
 		o.watchAlphabet()
 	}
 	o.rest()
@@ -218,7 +224,7 @@ func (o *output[T]) followJump() {
 
 // sameSourceAtNewLevel reports whether the last block is the same source through the same channel.
 func (o *output[T]) sameSourceAtNewLevel() bool {
-	o.Forward(o.y, o.filter, o.in.block, 0)
+	o.ForwardBlock(o.y, o.filter, o.in.block)
 	return unitPower(o.y) && o.blind.recognizes(o.y)
 }
 

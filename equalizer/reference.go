@@ -2,6 +2,7 @@ package equalizer
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
@@ -119,6 +120,7 @@ type cursor struct {
 	averaged int    // errors in Power
 	at       int    // in the period
 	bits     uint32 // or the next ones of a long PRBS, the first lowest
+	mirrored bool   // the input holds their conjugates, as when I and Q are swapped
 	negated  bool   // the symbols have the other polarity
 }
 
@@ -128,6 +130,14 @@ func (c *cursor) next() complex128 {
 		return -c.advance()
 	}
 	return c.advance()
+}
+
+// received is next, as the input holds it.
+func (c *cursor) received() complex128 {
+	if c.mirrored {
+		return cmplx.Conj(c.next())
+	}
+	return c.next()
 }
 
 // advance returns the stored symbol or the register's at the cursor, and moves on.
@@ -148,13 +158,16 @@ func (c *cursor) advance() complex128 {
 	return complex128(symbol)
 }
 
-// back moves the cursor n symbols earlier.
+// back moves the cursor n symbols earlier, or later if n is negative.
 func (c *cursor) back(n int) {
 	if c.period != nil {
 		c.at = ((c.at-n)%len(c.period) + len(c.period)) % len(c.period)
 		return
 	}
 	far, near := c.prbs.Lags()
+	for range -n {
+		c.advance()
+	}
 	for range n {
 		c.bits = c.bits<<1&(1<<far-1) | (c.bits>>(far-1)^c.bits>>(far-near-1))&1
 	}

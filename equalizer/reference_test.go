@@ -96,6 +96,22 @@ func TestALongPRBSKeepsThePolarityOnTheWire(t *testing.T) {
 	}
 }
 
+func TestAReferenceIsFoundInAMirroredSpectrum(t *testing.T) {
+	period := symbolsOf[complex64](synth.QAM(16), 0, 2000)
+	sent := cycled(period, 300, 9000)
+	x := spun(hear(sent, synth.Multipath, 30, 0), 0.003)
+	for _, mirrored := range []bool{false, true} {
+		if mirrored {
+			vec.Conjugate(x, x)
+		}
+		bothWays(t, func(t *testing.T, run runner[complex64]) {
+			y, status := run(t, equalizer.Config{Reference: referenceTo(t, period)}, x)
+			assert.Less(t, cmplx.Abs(requireRecovered(t, sent, y, -28).Gain-1), 0.03)
+			assert.Equal(t, mirrored, status.Mirrored)
+		})
+	}
+}
+
 func TestAnotherPatternGivesNoLock(t *testing.T) {
 	x := hear(cycled(symbolsOf[float32](synth.PAM(2), 0, 511), 0, 12000), synth.Mixed, 30, 0)
 	long, err := equalizer.PRBS(constellation.PRBS23)

@@ -104,7 +104,7 @@ const (
 func newSearch[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *search[T] {
 	s := &search[T]{
 		Regressor: r, descent: adapt.NewDescent(r, c.Source.tails()), config: c, tails: c.Source.tails(), in: in, least: 1,
-		pre: adapt.NewPreconditioner(r), starter: newStarter[T](r.Layout, c.Inputs), y: make([]T, r.Outputs), sums: make([]T, r.Len()),
+		pre: adapt.NewPreconditioner(r), starter: newStarter(r, c.Inputs), y: make([]T, r.Outputs), sums: make([]T, r.Len()),
 	}
 	if c.Sources > 1 {
 		s.comparer, s.descent.Avoid = newComparer(r), make([]*adapt.Filter[T], 0, c.Sources)
@@ -128,9 +128,10 @@ func (s *search[T]) begin(batch adapt.Batch[T], incumbent adapt.Filter[T], fitte
 // stop abandons the search.
 func (s *search[T]) stop() { s.task = idle }
 
-// advance works for a budget of visits to a block, and returns what is left of it.
+// advance works for a budget of visits to a block, or until the meter's credit runs
+// out, and returns what is left of the budget.
 func (s *search[T]) advance(budget int) int {
-	for budget > 0 && s.task != idle {
+	for budget > 0 && s.task != idle && s.HasCredit() {
 		if s.task == preconditioning {
 			budget -= s.precondition()
 		} else if budget = s.descent.Advance(budget); s.descent.Done() {
@@ -144,7 +145,9 @@ func (s *search[T]) advance(budget int) int {
 // precondition takes one block, or factorizes after the last, and returns the cost.
 func (s *search[T]) precondition() int {
 	if s.next == s.batch.Len() {
-		s.pre.Factorize()
+		if !s.pre.Factorize() {
+			return 0
+		}
 		s.task, s.next = measuring, 0
 		s.startNext()
 		return s.Rows * s.Rows

@@ -54,8 +54,7 @@ func decide[T Sample](s *slicer, y, e, feedback []T, b adapt.Block[T], past, fir
 	}
 	for n, end := 0, run; n < len(y); n, end = end, end+run {
 		if len(feedback) > 0 {
-			vec.Filter(e[n:end], b.Symbols[first+n:], feedback)
-			y[n] += e[n]
+			y[n] += feedBack(b.Symbols[first+n:], feedback, e[n:end])
 		}
 		if s.pattern.Reference == nil {
 			constellation.Slice(&s.Slicer, y[n:end], symbols[n:end], e[n:end], nil)
@@ -65,13 +64,33 @@ func decide[T Sample](s *slicer, y, e, feedback []T, b adapt.Block[T], past, fir
 	}
 }
 
+// feedBack returns the sum of the taps times the symbols from the oldest on. scratch holds one sample.
+func feedBack[T Sample](symbols, taps, scratch []T) T {
+	if vec.Width[T]() == 1 {
+		return vec.From[T](complex(vec.Dot(taps, symbols[:len(taps)]), 0))
+	}
+	vec.Filter(scratch, symbols, taps)
+	return scratch[0]
+}
+
+// feedbackWork returns the work of feedBack for so many taps.
+func feedbackWork[T Sample](taps int) int {
+	if vec.Width[T]() == 1 {
+		return taps * realFeedbackWork
+	}
+	return taps * iqFeedbackWork
+}
+
 // sliceKnown takes the symbols from the reference, and counts the outputs that would be taken for others.
 func sliceKnown[T Sample](s *slicer, y, symbols, e []T) {
 	ahead := s.pattern
 	for n := range y {
-		symbols[n] = vec.From[T](ahead.next())
+		symbols[n] = vec.From[T](ahead.received())
 	}
 	constellation.SliceKnown(&s.Slicer, y, symbols, e)
+	if s.pattern.mirrored {
+		vec.Conjugate(y, y)
+	}
 	lift := vec.From[T](s.pattern.lift)
 	for n, v := range y {
 		s.pattern.compare(vec.Complex(v))

@@ -75,14 +75,15 @@ type starter[T Sample] struct {
 	fft      *fourier.CmplxFFT
 }
 
-func newStarter[T Sample](l adapt.Layout, inputs int) *starter[T] {
+func newStarter[T Sample](r *adapt.Regressor[T], inputs int) *starter[T] {
+	l := r.Layout
 	order, size := (l.Taps/l.Stride+2)/4, 4
 	for size < 4*order {
 		size *= 2
 	}
 	s := &starter[T]{Layout: l, a: make([]complex128, order+1), spectrum: make([]complex128, size), fft: fourier.NewCmplxFFT(size)}
 	for range inputs {
-		s.inputs = append(s.inputs, adapt.NewAutocorrelation[T](order*l.Stride+1, l.Outputs*l.Stride))
+		s.inputs = append(s.inputs, r.NewAutocorrelation(order*l.Stride+1, l.Outputs*l.Stride))
 	}
 	return s
 }

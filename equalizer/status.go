@@ -64,6 +64,9 @@ type Status struct {
 	Frequency float64
 	// Reference counts the symbols that were compared with one, and their errors.
 	Reference Tally
+	// Mirrored says that the reference was found in an inverted spectrum, as when I
+	// and Q are swapped. The output is the reference as it was given.
+	Mirrored bool
 }
 
 // Locked reports whether the state is [Locked].
@@ -95,7 +98,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 	s := Status{
 		State: o.state(), Entropy: o.blind.entropy, Delay: o.Delay(o.applied), Realignments: o.realignments,
 		Outputs: o.outputs, LockedOutputs: o.lockedOutputs, NonFinite: e.nonFinite,
-		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally,
+		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally, Mirrored: d.pattern.mirrored,
 	}
 	if d.on {
 		s.Frequency = d.Frequency / (2 * math.Pi)

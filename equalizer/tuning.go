@@ -136,6 +136,19 @@ const (
 	longestPause     = 2048  // up to this
 )
 
+// Pacing. Work is in real multiply-adds of a vector loop, as a meter counts it.
+const (
+	tickOutputs      = 256   // between two ticks, each of which earns the same work
+	visitPasses      = 3     // of a filter over a block, in a search's visit to it
+	decisionWork     = 1000  // of deciding one symbol with feedback, apart from its taps
+	realFeedbackWork = 4     // of one real feedback tap for one symbol
+	iqFeedbackWork   = 40    // of an I/Q one, which no vector loop takes
+	identifyWork     = 5000  // of naming the alphabet, for each real value that is looked at
+	assumeWork       = 18000 // of fitting a given alphabet to a closed eye, for each real value
+	patternWork      = 200   // of reading one symbol of a reference, and turning it
+	segmentRuns      = 2     // places of a long reference that are searched at once, in lengths of the run
+)
+
 // Decisions. An eye's closure is defined by the function of that name.
 const (
 	identifiedOutputs = 1024 // which name any alphabet
@@ -158,12 +171,14 @@ const (
 	burstClosure     = 0.5     // when it is above this
 	leastLinearShare = 0.25    // of the decisions in a linear estimate; through Proakis's channel C it is 0.6
 	trainedOutputs   = 2048    // in a least-squares fit, which leaves 48 taps 0.1 dB off
+	joinedOutputs    = 512     // the latest, on which a trained filter finds its gain and carrier before it is used
 	leastPerTap      = 16      // outputs in one that is in a hurry, which leaves 0.3 dB
 	trainingSteps    = 30      // the most turns of deciding and fitting;
 	trainingPatience = 3       // they stop after so many
 	trainingProgress = 0.98    // that do not lower the error by this factor
 	foundReference   = 0.7     // error below which a reference is in the input,
 	lostReference    = 0.85    // and above which it has gone
+	mirroredLead     = 2       // times the plain correlation that a mirrored reference must show
 	prbsAgreement    = 64      // bits in a row that must obey the recurrence
 	shortestPiece    = 16      // symbols, for carrier offsets up to 0.03 cycles a symbol
 )

@@ -12,6 +12,7 @@ type Autocorrelation[T Sample] struct {
 	r      []T // r[m] is the mean of conj(x[n]) x[n+m]
 	blocks int
 
+	convolver     *Convolver[T]
 	taper         []float32
 	tapered, conj []T
 	latest        []T // r of the last block alone
@@ -20,17 +21,22 @@ type Autocorrelation[T Sample] struct {
 
 // NewAutocorrelation returns an estimate of at least so many lags, from blocks of a given length.
 func NewAutocorrelation[T Sample](lags, blockLen int) *Autocorrelation[T] {
+	return NewConvolver[T](NewMeter(), lags).NewAutocorrelation(lags, blockLen)
+}
+
+// NewAutocorrelation returns an estimate that uses the convolver, and charges its meter.
+func (c *Convolver[T]) NewAutocorrelation(lags, blockLen int) *Autocorrelation[T] {
 	lags = max(lags, 2*predictorLags)
-	c := &Autocorrelation[T]{
-		r: make([]T, lags), latest: make([]T, lags), taper: make([]float32, blockLen*vec.Width[T]()),
+	a := &Autocorrelation[T]{
+		convolver: c, r: make([]T, lags), latest: make([]T, lags), taper: make([]float32, blockLen*vec.Width[T]()),
 		tapered: make([]T, blockLen+lags), conj: make([]T, blockLen),
 	}
 	// Tapering keeps the estimate positive definite and its notches deep.
-	for i := range c.taper {
+	for i := range a.taper {
 		t := (float64(i/vec.Width[T]()) + 0.5) / float64(blockLen)
-		c.taper[i] = float32(math.Sin(math.Pi*t) * math.Sqrt(2/float64(blockLen)))
+		a.taper[i] = float32(math.Sin(math.Pi*t) * math.Sqrt(2/float64(blockLen)))
 	}
-	return c
+	return a
 }
 
 // Reset has the next block replace the estimate.
@@ -43,7 +49,7 @@ func (c *Autocorrelation[T]) Reset() {
 func (c *Autocorrelation[T]) Add(x []T, rate float64) {
 	vec.Multiply(vec.Floats(c.tapered), vec.Floats(x[len(x)-len(c.conj):]), c.taper)
 	vec.Conjugate(c.conj, c.tapered[:len(c.conj)])
-	vec.Filter(c.latest, c.tapered, c.conj)
+	c.convolver.Filter(c.latest, c.tapered, c.conj)
 	c.blocks = min(c.blocks+1, math.MaxInt32-1)
 	rate = max(rate, 1/float64(c.blocks))
 	vec.Mix(c.r, 1-rate, c.latest, rate)
@@ -67,21 +73,28 @@ func (c *Autocorrelation[T]) Predict(a []complex128, stride int) (left float64) 
 	clear(a)
 	a[0] = 1
 	left = c.power()
-	for m := 1; m < len(a); m++ {
-		var delta complex128
-		for k, v := range a[:m] {
-			delta += cmplx.Conj(vec.Complex(c.r[(m-k)*stride])) * v
-		}
-		reflection := delta * complex(-1/left, 0)
-		if !(vec.Power(reflection) < 1) { // only by rounding
-			break
-		}
-		for i, j := 0, m; i <= j; i, j = i+1, j-1 {
-			a[i], a[j] = a[i]+reflection*cmplx.Conj(a[j]), a[j]+reflection*cmplx.Conj(a[i])
-		}
-		left *= 1 - vec.Power(reflection)
+	for order := 1; order < len(a); order++ {
+		left = c.extend(a[:order+1], left, stride)
 	}
 	return left
+}
+
+// extend takes a predictor that leaves a given power to the order len(a)-1, and returns what it then leaves.
+func (c *Autocorrelation[T]) extend(a []complex128, left float64, stride int) float64 {
+	m := len(a) - 1
+	c.convolver.Spend(2 * m * scalarWork)
+	var delta complex128
+	for k, v := range a[:m] {
+		delta += cmplx.Conj(vec.Complex(c.r[(m-k)*stride])) * v
+	}
+	reflection := delta * complex(-1/left, 0)
+	if !(vec.Power(reflection) < 1) { // only by rounding
+		return left
+	}
+	for i, j := 0, m; i <= j; i, j = i+1, j-1 {
+		a[i], a[j] = a[i]+reflection*cmplx.Conj(a[j]), a[j]+reflection*cmplx.Conj(a[i])
+	}
+	return left * (1 - vec.Power(reflection))
 }
 
 // power returns r[0], with the diagonal loading.

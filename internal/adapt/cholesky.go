@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -16,6 +17,7 @@ type Cholesky[T Sample] struct {
 	lower, upper []T       // conj(L) and its adjoint, by rows
 	inverse      []float64 // of their diagonal
 	blocks       int
+	column       int // the next to factorize, while a factorization is under way, and otherwise 0
 
 	earlier           []int // the tap that meets each tap's samples one output later, or -1
 	first, last, work []T
@@ -30,6 +32,9 @@ func NewCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 		inverse: make([]float64, n), earlier: make([]int, n),
 		first: make([]T, n), last: make([]T, n), work: make([]T, n), sequence: make([]T, r.Outputs),
 	}
+	for _, matrix := range [...][]T{c.r, c.latest, c.lower, c.upper} {
+		clear(matrix) // so that the system maps its pages now, and not in a real-time call
+	}
 	for j := range c.earlier {
 		place, stride := j%r.Taps, r.Stride
 		if past := j - r.Rows*r.Taps; past >= 0 {
@@ -43,19 +48,24 @@ func NewCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 }
 
 // Reset forgets every block.
-func (c *Cholesky[T]) Reset() { c.blocks = 0 }
+func (c *Cholesky[T]) Reset() { c.blocks, c.column = 0, 0 }
 
 // Add averages in a block. Only the first taps of each row are correlated with
 // the rest: each further sum is its neighbour's, less one product and plus another.
 func (c *Cholesky[T]) Add(b Block[T], at int, rate float64) {
+	if c.column > 0 {
+		return
+	}
 	n := c.Len()
+	c.Spend(n * n * scalarWork)
 	for k := range n {
-		c.first[k], c.last[k] = c.sample(b, at, k, 0), c.sample(b, at, k, c.Outputs-1)
+		x, stride := c.samples(b, at, k)
+		c.first[k], c.last[k] = x[0], x[(c.Outputs-1)*stride]
 		if c.earlier[k] >= 0 {
 			continue
 		}
 		for i := range c.sequence {
-			c.sequence[i] = c.sample(b, at, k, i)
+			c.sequence[i] = x[i*stride]
 		}
 		c.Correlate(c.latest[k*n:][:n], c.sequence, b, at, 0)
 		for j := k + 1; j < n; j++ {
@@ -82,7 +92,7 @@ func (c *Cholesky[T]) Add(b Block[T], at int, rate float64) {
 	vec.Mix(c.r, 1-rate, c.latest, rate/float64(c.Outputs))
 }
 
-// centre takes the block's means out of its sums, as a [Distance] does out of its
+// centre takes the block's means out of its sums, as a [Regression] does out of its
 // errors. Otherwise an offset would pass for signal, and the step fall short of it.
 func (c *Cholesky[T]) centre(b Block[T], at int) {
 	for i := range c.sequence {
@@ -94,40 +104,62 @@ func (c *Cholesky[T]) centre(b Block[T], at int) {
 	}
 }
 
-// Factorize finds the factors. The loading is that of a row of unit power, so a
+// Factorize finds the factors, a column at a time. The loading is that of a row of unit power, so a
 // dead or a duplicated row leaves R positive definite.
-func (c *Cholesky[T]) Factorize() {
-	n, conj := c.Len(), c.work
-	for j := range n {
-		vec.Conjugate(conj, c.lower[j*n:][:j])
+func (c *Cholesky[T]) Factorize() bool {
+	n := c.Len()
+	for j := c.column; j < n; j++ {
+		if !c.HasCredit() && j > 0 {
+			c.column = j
+			return false
+		}
+		row := c.lower[j*n:][:j]
+		for k, v := range row {
+			c.turn(k, v)
+		}
 		own := real(vec.Complex(c.r[j*n+j]))
 		least := loading * max(own, 1)
-		c.inverse[j] = 1 / math.Sqrt(max(own+least-vec.Dot(conj[:j], conj), least))
+		c.inverse[j] = 1 / math.Sqrt(max(own+least-vec.Dot(row, row), least))
 		for k := j + 1; k < n; k++ {
-			v := vec.Complex(c.r[k*n+j]-c.dot(c.lower[k*n:], conj[:j])) * complex(c.inverse[j], 0)
+			v := dsp.Scaled(vec.Complex(c.r[k*n+j])-c.inner(c.lower[k*n:], row, 0), c.inverse[j])
 			c.lower[k*n+j], c.upper[j*n+k] = vec.From[T](v), vec.From[T](cmplx.Conj(v))
 		}
 	}
+	c.column = 0
+	return true
 }
 
-// dot returns the sum of a times b, over the length of b.
-func (c *Cholesky[T]) dot(a, b []T) T {
-	vec.Filter(c.sequence[:1], a, b)
-	return c.sequence[0]
+// turn records j times the k-th value of a vector, for inner.
+func (c *Cholesky[T]) turn(k int, v T) {
+	z := vec.Complex(v)
+	c.work[k] = vec.From[T](complex(-imag(z), real(z)))
+}
+
+// inner returns the sum of a conj(b), over the length of b, as two real inner products.
+// b is a vector's values from the first-th on, which turn has recorded.
+func (c *Cholesky[T]) inner(a, b []T, first int) complex128 {
+	c.Spend(vec.Width[T]() * (callWork + dotWork*vec.Width[T]()*len(b)))
+	a = a[:len(b)]
+	if vec.Width[T]() == 1 {
+		return complex(vec.Dot(a, b), 0)
+	}
+	return complex(vec.Dot(a, b), vec.Dot(a, c.work[first:][:len(b)]))
 }
 
 // Solve sets d to R⁻¹g, by forward and back substitution. If they are short, R is
 // that of the first taps alone.
 func (c *Cholesky[T]) Solve(d, g []T) {
 	n := c.Len()
-	vec.Conjugate(d, g)
+	set := func(k int, rhs T, known complex128) {
+		d[k] = vec.From[T](dsp.Scaled(vec.Complex(rhs)-cmplx.Conj(known), c.inverse[k]))
+		c.turn(k, d[k])
+	}
 	for k := range d {
-		d[k] = vec.From[T](vec.Complex(d[k]-c.dot(c.lower[k*n:], d[:k])) * complex(c.inverse[k], 0))
+		set(k, g[k], c.inner(c.lower[k*n:], d[:k], 0))
 	}
 	for k := len(d) - 1; k >= 0; k-- {
-		d[k] = vec.From[T](vec.Complex(d[k]-c.dot(c.upper[k*n+k+1:], d[k+1:])) * complex(c.inverse[k], 0))
+		set(k, d[k], c.inner(c.upper[k*n+k+1:], d[k+1:], k+1))
 	}
-	vec.Conjugate(d, d)
 }
 
 // Innovation returns what is new in the first row's newest sample.

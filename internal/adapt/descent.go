@@ -76,7 +76,7 @@ func NewDescent[T Sample](r *Regressor[T], tails Tails) *Descent[T] {
 	return &Descent[T]{
 		Filter: NewFilter[T](r.Layout), tails: tails,
 		newton: n, echoes: NewEchoSearch(n), objective: NewEntropy[T](r.Outputs), rule: newBarzilaiBorwein[T](r.Len()),
-		output: NewAutocorrelation[T](r.Taps/r.Stride, r.Outputs),
+		output: r.NewAutocorrelation(r.Taps/r.Stride, r.Outputs),
 		halves: [2]*Density{NewDensity(), NewDensity()}, whole: NewDensity(), y: make([]T, r.Outputs),
 	}
 }
@@ -97,15 +97,16 @@ func (d *Descent[T]) Start(batch, sample Batch[T], p Preconditioner[T], plan Pla
 // Done reports whether the descent has ended.
 func (d *Descent[T]) Done() bool { return d.pass == finished }
 
-// Advance works for about as long as so many visits to a block take, and
-// returns what is left of that budget.
+// Advance works for a budget of visits to a block, or until the meter's credit runs
+// out, and returns what is left of the budget.
 func (d *Descent[T]) Advance(budget int) int {
-	for ; budget > 0 && !d.Done(); budget-- {
+	for ; budget > 0 && !d.Done() && d.newton.HasCredit(); budget-- {
 		switch {
 		case d.pass == measuring && d.next < d.sample.Len():
 			d.measure(d.sample.Block(d.next))
 		case d.pass == measuring:
 			d.chooseScore()
+			d.newton.Spend(tablesWork)
 			budget -= turnCost
 		case d.next < d.batch.Len():
 			d.differentiate(d.batch.Block(d.next))

@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"math"
 	"slices"
 	"testing"
 
@@ -39,11 +40,21 @@ func TestADescentFindsTheSourceHoweverItsWorkIsCut(t *testing.T) {
 	testDescent[complex64](t, qam16)
 }
 
-func TestOneRegressionStepGivesTheLeastSquaresFilter(t *testing.T) {
+func TestARegressionGivesTheLeastSquaresFilterHoweverItsWorkIsCut(t *testing.T) {
 	c := newCapture[complex64](qam16, plain, 16)
-	f := c.centre()
-	NewNewton(c.Regressor).Regress(f, c, c.factorized(NewCholesky(c.Regressor), f.At), make([]complex64, c.Outputs))
-	assert.Less(t, c.residual(f), -29.0)
+	whole, pieces, g := c.centre(), c.centre(), NewRegression(c.Regressor)
+	g.Start(&whole, c, Fit)
+	assert.True(t, g.Advance())
+	assert.Less(t, c.residual(whole), -29.0)
+	assert.InDelta(t, c.residual(whole), 10*math.Log10(g.Error), 0.5)
+
+	calls := 1
+	g.Start(&pieces, c, Fit)
+	for c.Earn(10_000); !g.Advance(); c.Earn(10_000) {
+		calls++
+	}
+	assert.Greater(t, calls, 100)
+	assert.Equal(t, whole, pieces)
 }
 
 func TestTheWindowSlidesToTheLongerSideOfTheInverse(t *testing.T) {

@@ -5,12 +5,13 @@
 //
 // with four parts exchanged:
 //
-//	Objective       the score φ of each output: [Entropy] or [Distance]
+//	score           φ of each output: that of the [Entropy], or the error from a symbol
 //	Regressor       the samples x that the taps multiply
 //	Preconditioner  R⁻¹: [Toeplitz] or [Cholesky]
 //	step rule       the gain: [Kalman] on a stream, [BarzilaiBorwein] on a batch
 //
-// [Newton] joins the first three. A [Descent] repeats the step on a [Batch].
+// [Newton] joins the first three. A [Descent] repeats the step on a [Batch], and
+// a [Regression] takes it whole, for symbols. Both work a little at a time, by a [Meter].
 // [LMS] and [SIG] leave out R⁻¹, and so can step within a block.
 //
 // The package knows nothing of locks, levels or files: inputs come at about unit

@@ -6,7 +6,7 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// Entropy is the blind [Objective]: the entropy of the output, whose gradient
+// Entropy is the blind objective: the entropy of the output, whose gradient
 // for each output is the score -f′/f of their density. Observe outputs, Build
 // the scores of some kernels, and Use the best.
 type Entropy[T Sample] struct {
@@ -74,7 +74,7 @@ func (e *Entropy[T]) Use(k Kernel, g Grade, shape Shape, redundancy float64, wid
 // kurtosis, as the entropy alone would blur the impulses to lower the noise
 // between them. The more they are blurred, the more the kurtosis counts: its
 // maximum is close to the Wiener filter for impulses that stand apart.
-func (e *Entropy[T]) Score(phi, y []T, _ Block[T]) {
+func (e *Entropy[T]) Score(phi, y []T) {
 	values, psi := e.values(y), vec.Floats(phi)
 	if e.dims == 2 {
 		psi = e.psi

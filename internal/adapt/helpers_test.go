@@ -111,3 +111,9 @@ func mismatch[T Sample](want, got []T) float64 {
 	vec.Mix(d, 1, want, -1)
 	return vec.Dot(d, d) / vec.Dot(want, want)
 }
+
+// sampleAt returns what the j-th tap multiplies for the n-th output.
+func sampleAt[T Sample](r *Regressor[T], b Block[T], at, j, n int) T {
+	x, stride := r.samples(b, at, j)
+	return x[n*stride]
+}

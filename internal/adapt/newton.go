@@ -6,25 +6,6 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// An Objective is a cost of a filter's outputs.
-type Objective[T Sample] interface {
-	// Score sets phi to the cost's gradient for each output y of a block.
-	Score(phi, y []T, b Block[T])
-}
-
-// A Distance is the squared distance to each output's symbol, which is a
-// decision or a reference. Its slope is 1.
-type Distance[T Sample] struct{}
-
-// Score sets phi to each output's error, less the block's mean error: an offset
-// is not the taps' to remove.
-func (Distance[T]) Score(phi, y []T, b Block[T]) {
-	copy(phi, y)
-	vec.Mix(phi, 1, b.Symbols[len(b.Symbols)-len(y):], -1)
-	sum, _, _ := vec.Moments(phi)
-	vec.Normalize(phi, phi, vec.From[T](sum/complex(float64(len(y)), 0)), 1)
-}
-
 // A Preconditioner solves with R, the covariance of the samples that the taps
 // multiply. Stepping along R⁻¹g in place of the gradient g makes learning as
 // fast through a deep notch as through a flat channel.
@@ -32,9 +13,11 @@ type Preconditioner[T Sample] interface {
 	// Reset forgets every block.
 	Reset()
 	// Add averages in a block, for a window at at, with a weight of at least rate.
+	// It does nothing while a factorization is under way.
 	Add(b Block[T], at int, rate float64)
-	// Factorize readies the other methods for the blocks so far.
-	Factorize()
+	// Factorize readies the other methods for the blocks so far. It reports false if
+	// the meter's credit ran out first, and must then be called again before they are.
+	Factorize() bool
 	// Solve sets d to R⁻¹g.
 	Solve(d, g []T)
 	// Innovation returns the power of a sample that the others do not predict.
@@ -46,12 +29,12 @@ type Preconditioner[T Sample] interface {
 // their aliases cancel, so that steps would hardly move along those.
 func NewPreconditioner[T Sample](r *Regressor[T]) Preconditioner[T] {
 	if r.Rows == 1 && r.Feedback == 0 && (r.Stride == 1 || r.Taps > mostExactTaps) {
-		return newToeplitz[T](r.Layout)
+		return newToeplitz(r)
 	}
 	return NewCholesky(r)
 }
 
-// Newton finds the Newton step of an objective over one or more blocks. The
+// Newton finds the Newton step of the entropy over one or more blocks. The
 // length of a step d is dᴴR d, the power of the change that it makes in the output.
 type Newton[T Sample] struct {
 	*Regressor[T]
@@ -78,9 +61,9 @@ func (n *Newton[T]) Begin() {
 	n.phiY, n.yY, n.outputs = 0, 0, 0
 }
 
-// Add adds the gradient on a block, whose outputs y came from a window at at.
-func (n *Newton[T]) Add(o Objective[T], y []T, b Block[T], at int) {
-	o.Score(n.phi, y, b)
+// Add adds the entropy's gradient on a block, whose outputs y came from a window at at.
+func (n *Newton[T]) Add(e *Entropy[T], y []T, b Block[T], at int) {
+	e.Score(n.phi, y)
 	n.phiY, n.yY, n.outputs = n.phiY+vec.Dot(n.phi, y), n.yY+vec.Dot(y, y), n.outputs+float64(len(y))
 	n.Correlate(n.Step, n.phi, b, at, 0)
 	vec.Mix(n.sum, 1, n.Step, 1)
@@ -113,30 +96,11 @@ func (n *Newton[T]) Move(f Filter[T], length, gain float64) float64 {
 	return gain
 }
 
-// Regress takes a whole step towards the least-squares filter for a batch's
-// symbols, and returns the mean squared error before it. With an exact R, one
-// step is enough but for the loading. y is scratch for a block's outputs.
-func (n *Newton[T]) Regress(f Filter[T], batch Batch[T], p Preconditioner[T], y []T) float64 {
-	n.Begin()
-	squares := 0.0
-	for i := range batch.Len() {
-		if b, ok := batch.Block(i); ok {
-			n.Apply(y, f, b)
-			n.Add(Distance[T]{}, y, b, f.At)
-			squares += vec.Dot(n.phi, n.phi)
-		}
-	}
-	p.Solve(n.Step, n.sum)
-	if Usable(vec.Dot(n.Step, n.sum)) {
-		vec.Mix(f.W, 1, n.Step, -1/n.outputs)
-	}
-	return squares / n.outputs
-}
-
 // Correct takes a share of the least-squares step for the errors e of a block.
 func (n *Newton[T]) Correct(f Filter[T], e []T, b Block[T], p Preconditioner[T], gain float64) {
 	n.Correlate(n.Gradient, e, b, f.At, 0)
-	if p.Solve(n.Step, n.Gradient); Usable(vec.Dot(n.Step, n.Gradient)) {
+	p.Solve(n.Step, n.Gradient)
+	if Usable(vec.Dot(n.Step, n.Gradient)) {
 		vec.Mix(f.W, 1, n.Step, -gain/float64(len(e)))
 	}
 }

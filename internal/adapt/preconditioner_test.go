@@ -55,7 +55,7 @@ func TestADeadOrDuplicatedRowLeavesTheStepFinite(t *testing.T) {
 func testToeplitz[T Sample](t *testing.T, s synth.Scene) {
 	c := newCapture[T](s, plain, 200)
 	g, want, got := random[T](1, plain.Taps), make([]T, plain.Taps), make([]T, plain.Taps)
-	exact, quick := c.factorized(NewCholesky(c.Regressor), 0), c.factorized(newToeplitz[T](plain), 0)
+	exact, quick := c.factorized(NewCholesky(c.Regressor), 0), c.factorized(newToeplitz(c.Regressor), 0)
 	exact.Solve(want, g)
 	quick.Solve(got, g)
 	assert.Less(t, mismatch(want, got), 2e-3)
@@ -84,7 +84,7 @@ func TestRedundancyIsWhatASpectrumCostsAGaussian(t *testing.T) {
 
 func TestASpectralFactorHasMinimumPhase(t *testing.T) {
 	_, x := synth.Make[complex64](synth.Scene{Source: synth.QAM(4), Channel: channel(0.5i, 1), SNR: 60}, 20000)
-	b := make([]complex64, 4)
-	NewSpectralFactor[complex64](3, 1, len(x)).Find(b, x, 1)
-	assert.Less(t, mismatch([]complex64{1, -0.5i, 0, 0}, b), 1e-3)
+	b := make([]complex64, 3)
+	NewSpectralFactor(NewConvolver[complex64](NewMeter(), 0), 3, 1, len(x)).Find(b, x, 1)
+	assert.Less(t, mismatch([]complex64{0, 0, 0.5i}, b), 1e-3)
 }

@@ -17,6 +17,7 @@ type Layout struct {
 	Stride     int // samples of a row for each output: 2 if the taps are fractionally spaced
 	Feedback   int // taps on past decisions
 	Outputs    int // in a block
+	Latency    int // samples by which the main tap of a starting filter is late
 }
 
 // Len returns the number of taps in all.
@@ -33,7 +34,7 @@ type Block[T Sample] struct {
 	// X holds the rows, one after another.
 	X []T
 	// Symbols holds Feedback symbols from before the block, then the one for each
-	// output. It is needed only for feedback and for a [Distance].
+	// output. It is needed only for feedback and for a [Regression].
 	Symbols []T
 }
 
@@ -63,13 +64,25 @@ func (f *Filter[T]) Norm() float64 { return math.Sqrt(vec.Dot(f.W, f.W)) }
 // A Regressor multiplies blocks by taps, and by errors.
 type Regressor[T Sample] struct {
 	Layout
+	*Convolver[T]
 	rowLen     int
 	full, part []T // scratch at the rows' rate, and at the outputs'
 }
 
-// NewRegressor returns a regressor for blocks of up to l.Outputs outputs.
+// NewRegressor returns a regressor for blocks of up to l.Outputs outputs, with a meter of its own.
 func NewRegressor[T Sample](l Layout) *Regressor[T] {
-	return &Regressor[T]{Layout: l, rowLen: l.RowLen(), full: make([]T, l.Outputs*l.Stride), part: make([]T, l.Outputs)}
+	return newRegressor(l, NewConvolver[T](NewMeter(), l.Taps+1))
+}
+
+// WithFeedback returns a regressor that has taps on past decisions too, and charges the same meter.
+func (r *Regressor[T]) WithFeedback(taps int) *Regressor[T] {
+	l := r.Layout
+	l.Feedback = taps
+	return newRegressor(l, r.Convolver)
+}
+
+func newRegressor[T Sample](l Layout, c *Convolver[T]) *Regressor[T] {
+	return &Regressor[T]{Layout: l, Convolver: c, rowLen: l.RowLen(), full: make([]T, l.Outputs*l.Stride), part: make([]T, l.Outputs)}
 }
 
 // Row returns the i-th row of a block.
@@ -81,6 +94,19 @@ func (r *Regressor[T]) Targets(b Block[T]) []T { return b.Symbols[len(b.Symbols)
 // Forward sets y to a filter's outputs from the first-th on, without feedback.
 // An output does not depend on which others are asked for with it.
 func (r *Regressor[T]) Forward(y []T, f Filter[T], b Block[T], first int) {
+	r.forward(y, f, b, first, tapRange{0, r.Taps}, false)
+}
+
+// ForwardBlock is [Regressor.Forward] for a whole block, by FFT if that is less work.
+func (r *Regressor[T]) ForwardBlock(y []T, f Filter[T], b Block[T]) {
+	r.forward(y, f, b, 0, tapRange{0, r.Taps}, true)
+}
+
+// A tapRange is some of the taps of each row.
+type tapRange struct{ from, to int }
+
+// forward filters with some of the taps, by the convolver or else directly.
+func (r *Regressor[T]) forward(y []T, f Filter[T], b Block[T], first int, taps tapRange, byConvolver bool) {
 	if len(y) == 0 {
 		return
 	}
@@ -89,12 +115,17 @@ func (r *Regressor[T]) Forward(y []T, f Filter[T], b Block[T], first int) {
 		if i > 0 {
 			dst = r.part[:len(y)]
 		}
-		x, w := r.Row(b, i)[f.At+(first+1)*r.Stride-1:], f.W[i*r.Taps:][:r.Taps]
-		if r.Stride == 1 {
-			vec.Filter(dst, x, w)
+		full := dst
+		if r.Stride > 1 {
+			full = r.full[:(len(y)-1)*r.Stride+1]
+		}
+		x, w := r.Row(b, i)[f.At+taps.from+(first+1)*r.Stride-1:], f.W[i*r.Taps:][taps.from:taps.to]
+		if byConvolver {
+			r.Filter(full, x, w)
 		} else {
-			full := r.full[:(len(y)-1)*r.Stride+1]
 			vec.Filter(full, x, w)
+		}
+		if r.Stride > 1 {
 			for n := range dst {
 				dst[n] = full[n*r.Stride]
 			}
@@ -107,9 +138,9 @@ func (r *Regressor[T]) Forward(y []T, f Filter[T], b Block[T], first int) {
 
 // Apply sets y to a filter's outputs for a block, and returns their power.
 func (r *Regressor[T]) Apply(y []T, f Filter[T], b Block[T]) float64 {
-	r.Forward(y, f, b, 0)
+	r.ForwardBlock(y, f, b)
 	if r.Feedback > 0 {
-		vec.Filter(r.part, b.Symbols, f.W[r.Rows*r.Taps:])
+		r.Filter(r.part, b.Symbols, f.W[r.Rows*r.Taps:])
 		vec.Mix(y, 1, r.part, 1)
 	}
 	return vec.Dot(y, y) / float64(len(y))
@@ -133,22 +164,22 @@ func (r *Regressor[T]) Correlate(dst, e []T, b Block[T], at, first int) {
 		}
 	}
 	for i := range r.Rows {
-		vec.Filter(dst[i*r.Taps:][:r.Taps], r.Row(b, i)[at+(first+1)*r.Stride-1:], spread)
+		r.Filter(dst[i*r.Taps:][:r.Taps], r.Row(b, i)[at+(first+1)*r.Stride-1:], spread)
 	}
 	if r.Feedback > 0 {
-		vec.Filter(dst[r.Rows*r.Taps:], b.Symbols[first:], conj)
+		r.Filter(dst[r.Rows*r.Taps:], b.Symbols[first:], conj)
 	}
 	if iq {
 		vec.Conjugate(dst, dst)
 	}
 }
 
-// sample returns what the j-th tap multiplies for the n-th output.
-func (r *Regressor[T]) sample(b Block[T], at, j, n int) T {
+// samples returns what the j-th tap multiplies: x[n*stride] for the n-th output.
+func (r *Regressor[T]) samples(b Block[T], at, j int) (x []T, stride int) {
 	if past := j - r.Rows*r.Taps; past >= 0 {
-		return b.Symbols[past+n]
+		return b.Symbols[past:], 1
 	}
-	return r.Row(b, j/r.Taps)[at+j%r.Taps+(n+1)*r.Stride-1]
+	return r.Row(b, j/r.Taps)[at+j%r.Taps+r.Stride-1:], r.Stride
 }
 
 // Delay returns the number of samples by which a filter's largest tap is late.

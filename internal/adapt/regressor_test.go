@@ -13,7 +13,7 @@ func testRegressor[T Sample](t *testing.T, l Layout) {
 	want, y := make([]T, l.Outputs), make([]T, l.Outputs)
 	for n := range want {
 		for j, w := range f.W {
-			want[n] += w * r.sample(b, f.At, j, n)
+			want[n] += w * sampleAt(r, b, f.At, j, n)
 		}
 	}
 	power := r.Apply(y, f, b)

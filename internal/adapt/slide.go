@@ -66,17 +66,21 @@ func (n *Newton[T]) WantedSlide(f Filter[T], p Preconditioner[T], tapError float
 
 // Slide moves the window towards newer samples, or older ones if by is negative.
 // Each tap that falls off is replaced by the best prediction of its sample from
-// the others, which is a column of R⁻¹. It spoils Step and Gradient.
+// the others, which is a column of R⁻¹. A long filter has time for few of those
+// or none, and drops the other taps. It spoils Step and Gradient.
 func (n *Newton[T]) Slide(f *Filter[T], p Preconditioner[T], by int) {
 	direction, edge := 1, 0
 	if by < 0 {
 		direction, edge = -1, n.Taps-1
 	}
-	for range by * direction {
+	predicted := min(by*direction, slideWork/(n.Rows*n.Len()*n.Len()))
+	n.Shift(f.W, by-predicted*direction)
+	for range predicted {
 		for j := edge; j < n.Rows*n.Taps; j += n.Taps {
 			clear(n.Gradient)
 			n.Gradient[j] = 1
-			if p.Solve(n.Step, n.Gradient); Usable(real(vec.Complex(n.Step[j]))) {
+			p.Solve(n.Step, n.Gradient)
+			if Usable(real(vec.Complex(n.Step[j]))) {
 				AddScaled(f.W, -vec.Complex(f.W[j])/vec.Complex(n.Step[j]), n.Step)
 			}
 		}

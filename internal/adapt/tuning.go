@@ -57,6 +57,21 @@ const (
 	turnCost         = 2    // visits to a block that take as long as the tables or the solve between two passes
 )
 
+// Work, in real multiply-adds of a vector loop, as a [Meter] counts it.
+const (
+	scalarWork      = 40      // of a complex multiply-add outside a vector loop
+	sampleWork      = 32      // of the scalar passes over a value that go with filtering it
+	dotWork         = 4       // of each value in a single inner product, which cannot share its loads
+	callWork        = 400     // of starting an inner product
+	tablesWork      = 200_000 // of building and grading the scores between two passes of a descent
+	vectorFFTWork   = 110     // of each point of a transform, with its share of the reordering
+	plainFFTWork    = 45      // the same where multiply-adds are not vectorized either
+	slideWork       = 1 << 20 // the most that one slide of the window spends on predicting its dropped taps
+	minFFTTaps      = 64      // below which no processor gains by an FFT
+	fftPerTap       = 3       // the least points for each tap in the longest transform, which wastes under a third on overlap
+	regressionSteps = 2       // of a least-squares fit: the second takes out what R's loading left
+)
+
 // Least mean squares. Steps are normalized: 1 would cancel an error at once.
 const (
 	firstLMSStep  = 0.15  // which costs a third of a decibel on a steady channel
