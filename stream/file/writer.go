@@ -13,60 +13,6 @@ import (
 	"github.com/deconv/deconv/stream"
 )
 
-// MaxHeadroom is the largest [WriterConfig.Headroom], either way, in dB.
-const MaxHeadroom = 200
-
-// A WriterConfig says how to write a recording.
-type WriterConfig struct {
-	// Type is one of [Types]. By default the extension names it.
-	Type string
-	// Bits asks WAV or SigMF for integer PCM of that depth, not 32-bit float.
-	Bits int
-	// Headroom puts the full scale of integer PCM, and of float WAV, so many dB above 1.
-	Headroom float64
-	// Level says what to do if the signal does not suit that scale.
-	Level Level
-	// RateTolerance is the fraction by which the rate may be rounded for WAV, which
-	// states whole numbers. The default is 100 parts in a million, as a crystal is off.
-	RateTolerance float64
-	// Start is the time of the first frame, in seconds. Only a table keeps it.
-	Start float64
-	// FillGaps repeats the frame before a gap, to keep the time in a type that cannot
-	// mark one. By default the frames are joined.
-	FillGaps bool
-	// Names are the channels' names, for a type that keeps them.
-	Names []string
-	// Segments say when and at what frequency the frames were sampled, and where
-	// some are missing. Only SigMF keeps them.
-	Segments []Segment
-	// Metadata is carried over from another SigMF recording. Only SigMF keeps it.
-	Metadata Metadata
-	// Shape, if it has sizes, is that of the array whose flat values are written, as one
-	// channel. Only NPY keeps it.
-	Shape Shape
-	// InPlace writes at the path from the start and keeps the header up to
-	// date, so that a crash or a full disk leaves a recording that opens. By
-	// default a file is written beside the path and renamed by Close.
-	InPlace bool
-	// NoOverwrite refuses, with [fs.ErrExist], to replace a file.
-	NoOverwrite bool
-}
-
-// IntegerBits returns the depth of the integer PCM that c asks for, or 0 if it asks for
-// none. c.Type must be set.
-func (c WriterConfig) IntegerBits() int {
-	if e := fileTypes[c.Type].encoding; e.class == 'i' || e.class == 'u' {
-		return 8 * e.size
-	}
-	return c.Bits
-}
-
-// Wide reports whether c asks for more digits than float32 has, and so for what
-// [Writer.WriteExact] gives. c.Type must be set.
-func (c WriterConfig) Wide() bool {
-	return c.Type == "csv" || c.Type == "tsv" || c.Bits == 32 || fileTypes[c.Type].encoding.wide()
-}
-
 // A Writer is a recording as a [stream.GapSink]. It does no buffering, so write
 // blocks rather than single frames.
 type Writer struct {
@@ -281,22 +227,6 @@ func writeBlock[T float32 | float64](w *Writer, src []T) error {
 	return err
 }
 
-// freeFill is how many frames may be filled in even if they outnumber the true ones.
-const freeFill = 1 << 16
-
-// fillGap repeats the last frame for each that has been lost since.
-func (w *Writer) fillGap() error {
-	if w.lost > max(freeFill, w.frames-w.filled) {
-		return fmt.Errorf("%s cannot mark a gap, and %d missing samples are too many to fill in; write SigMF or CSV", w.Type, w.lost)
-	}
-	for ; w.filled < w.lost; w.filled++ {
-		if err := writeBlock(w, w.last); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (w *Writer) seekable() bool { return w.target != nil && w.target.regular }
 
 func (w *Writer) updateHeader() error {
@@ -306,18 +236,6 @@ func (w *Writer) updateHeader() error {
 	_, err := w.target.WriteAt(w.header(w.buf, w.frames), 0)
 	return err
 }
-
-// Gap implements [stream.GapSink]. Frames lost before the first or after the last
-// are not a gap.
-func (w *Writer) Gap(lost int64) {
-	if w.frames > 0 {
-		w.lost += max(lost, 0)
-	}
-}
-
-// MarksGaps reports whether the recording can say where frames are missing. SigMF
-// starts a capture there, and a table's times leap.
-func (w *Writer) MarksGaps() bool { return w.meta != nil || w.separator != 0 && w.format.Rate > 0 }
 
 // Annotate adds an annotation, at any time before Close and in any order. Only SigMF
 // keeps it.
