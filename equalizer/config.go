@@ -45,6 +45,10 @@ type Config struct {
 	// Filter, if not nil, is where to start. It sets Taps, Decimation, Inputs,
 	// Sources and WidelyLinear, and turns Feedback on if it has that.
 	Filter *Filter
+	// Delay, if not nil, is the most inputs by which the output may be late, as in
+	// Delay: new(4). Otherwise it is late by Taps. A minimum-phase channel needs no delay,
+	// and any other needs about the length of its inverse; see [Diagnosis.DelayCost].
+	Delay *int
 	// TrimDelay drops the outputs from before the first input has come through,
 	// so that events keep their time. [Equalizer.Flush] then gives as many more.
 	TrimDelay bool
@@ -92,6 +96,9 @@ func (c Config) Check(iq bool) error {
 
 // complete checks c and fills in its defaults, for samples of dims dimensions.
 func (c Config) complete(dims int) (Config, error) {
+	if c.Delay != nil {
+		c.Delay = new(*c.Delay) // so that the caller's may change
+	}
 	if c.Filter != nil {
 		var err error
 		if c, err = c.inherit(dims); err != nil {
@@ -122,6 +129,8 @@ func (c Config) inherit(dims int) (Config, error) {
 		return c, refuse("the filter is for real samples, and these are I/Q")
 	case c.Taps != f.Len():
 		return c, refuse("the filter has %d taps, not %d", f.Len(), c.Taps)
+	case c.Delay != nil && *c.Delay < f.Delay:
+		return c, refuseRule("the filter is %d samples late, which is more than ${Delay} allows; make another with the same ${Delay}", f.Delay)
 	case c.Decimation != f.Decimation:
 		return c, refuse("the filter takes %d inputs for each output, not %d", f.Decimation, c.Decimation)
 	case c.Inputs != f.Inputs():
@@ -142,6 +151,8 @@ func (c Config) checkRanges() error {
 		return refuse("a filter takes 1 to %d inputs, not %d", MaxInputs, c.Inputs)
 	case c.Sources < 1 || c.Sources > c.Inputs:
 		return refuse("each source needs an input of its own, so %d cannot be separated with %d", c.Sources, c.Inputs)
+	case c.Delay != nil && *c.Delay < 0:
+		return refuse("the delay is 0 or more, not %d", *c.Delay)
 	case c.Source < DefaultSource || c.Source > Either:
 		return refuse("unknown source %d", c.Source)
 	case c.Algorithm != Auto && c.Algorithm != SIG:
@@ -163,15 +174,15 @@ func (c Config) checkModes(dims int) error {
 	joint := l.Rows > 1 || c.trained()
 	switch {
 	case c.Algorithm == SIG && (c.Source.tails() != adapt.AnyTails || c.Decimation != 1 || joint):
-		return refuse("the SIG algorithm takes any source, on one input at one sample a symbol, with no feedback or reference; use Auto")
+		return refuseRule("${SIG} takes one input at one sample a symbol, and no ${Source}, ${Feedback}, ${Reference} or ${WidelyLinear}; leave out ${Algorithm}")
 	case c.WidelyLinear && dims == 1:
 		return refuse("a widely linear filter needs I/Q samples, and these are real")
 	case joint && l.Len() > MaxJointTaps:
 		return refuse("that makes %d taps in all, and the most is %d; use at most %d taps", l.Len(), MaxJointTaps, MaxJointTaps/l.Rows)
 	case c.trained() && c.Sources > 1:
-		return refuse("feedback and a reference are for one source, not %d", c.Sources)
+		return refuseRule("${Feedback} and ${Reference} are for one source; leave them out, or ${Sources}")
 	case c.Feedback && c.Source == Impulsive:
-		return refuse("feedback needs symbols to decide on, and an impulsive source has none")
+		return refuseRule("${Feedback} needs symbols to decide on, and ${Impulsive} has none; leave one out")
 	case c.Reference != nil && c.Reference.period == nil && c.Reference.prbs == 0:
 		return refuse("the reference is empty; make it with NewReference or PRBS")
 	case c.Reference != nil && c.Reference.complex && dims == 1:
@@ -182,12 +193,18 @@ func (c Config) checkModes(dims int) error {
 
 func refuse(format string, args ...any) error { return fault.New("equalizer", format, args...) }
 
+// refuseRule returns a [fault.Rule], whose ${Field} names the command turns into its flags.
+func refuseRule(format string, args ...any) error { return fault.Refuse("equalizer", format, args...) }
+
 // trained reports whether the taps are fitted to symbols, known or decided.
 func (c Config) trained() bool { return c.Feedback || c.Reference != nil }
 
 // layout returns that of the linear filter. The inputs' rows come first, then their conjugates'.
 func (c Config) layout() adapt.Layout {
 	l := adapt.Layout{Rows: c.Inputs, Taps: c.Taps, Stride: c.Decimation, Outputs: max(leastBlock, blockPerTap*c.Taps), Latency: c.Taps}
+	if c.Delay != nil {
+		l.Latency = min(*c.Delay, c.Taps)
+	}
 	if c.WidelyLinear {
 		l.Rows, l.Conjugates = 2*c.Inputs, c.Inputs
 	}

@@ -37,6 +37,9 @@ type Diagnosis struct {
 	// FeedbackGain is the factor by which ideal decision feedback would lower a
 	// linear filter's error on the best input: 1 if its spectrum is flat, and more the deeper its nulls.
 	FeedbackGain float64
+	// DelayCost is the factor by which [Config.Delay] raises the linear filter's error, or 1.
+	// It takes a search to find, which may be as long as some thousands of calls.
+	DelayCost float64
 }
 
 // Diagnose examines the blocks that were last learned from, up to 64 of them.
@@ -44,7 +47,7 @@ func (e *Equalizer[T]) Diagnose() Diagnosis {
 	l, first := e.layout, e.outputs[0]
 	d := &diagnoser[T]{Regressor: adapt.NewRegressor[T](l), in: e.in, outputs: e.outputs, y: make([]T, l.Outputs), step: make([]T, l.Len())}
 	circular := vec.Width[T]() == 2 && first.blind.shape.Improper() < onALine
-	result, least := Diagnosis{Inputs: make([]Use, e.config.Inputs), FeedbackGain: 1}, math.Inf(1)
+	result, least := Diagnosis{Inputs: make([]Use, e.config.Inputs), FeedbackGain: 1, DelayCost: e.delayCost()}, math.Inf(1)
 	for i := range result.Inputs {
 		result.Inputs[i] = d.use(i)
 		if result.Inputs[i] != Useful || e.in.recent.Len() == 0 {

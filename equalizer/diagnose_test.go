@@ -23,7 +23,7 @@ func TestDiagnoseNamesEachInputsUse(t *testing.T) {
 
 func TestDiagnoseKnowsNothingAtFirst(t *testing.T) {
 	e := newEqualizer[complex64](t, equalizer.Config{Inputs: 2, WidelyLinear: true})
-	assert.Equal(t, equalizer.Diagnosis{Inputs: make([]equalizer.Use, 2), FeedbackGain: 1}, e.Diagnose())
+	assert.Equal(t, equalizer.Diagnosis{Inputs: make([]equalizer.Use, 2), FeedbackGain: 1, DelayCost: 1}, e.Diagnose())
 }
 
 func TestDiagnoseMeasuresAnImage(t *testing.T) {

@@ -31,7 +31,7 @@ func New[T Sample](c Config) (*Equalizer[T], error) {
 		return nil, err
 	}
 	l := c.layout()
-	e := &Equalizer[T]{config: c, layout: l, in: newIntake[T](c, l), delay: c.Taps, padding: make([]T, c.Inputs)}
+	e := &Equalizer[T]{config: c, layout: l, in: newIntake[T](c, l), delay: l.Latency, padding: make([]T, c.Inputs)}
 	for range c.Sources {
 		o, err := newOutput(c, e.in, e.outputs)
 		if err != nil {

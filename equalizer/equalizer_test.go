@@ -159,6 +159,7 @@ var configs = map[string]equalizer.Config{
 	"auto":       {},
 	"odd length": {Taps: 11, Source: equalizer.Impulsive},
 	"decimating": {Decimation: 2, TrimDelay: true},
+	"undelayed":  {Delay: new(0)},
 	"sig":        {Algorithm: equalizer.SIG, Taps: 8, Window: 8},
 }
 
@@ -272,11 +273,13 @@ func TestBadConfigsAreRefused(t *testing.T) {
 	for words, c := range map[string]equalizer.Config{
 		"taps, not 1":        {Taps: 1},
 		"taps, not 1000000":  {Taps: 1e6},
+		"0 or more":          {Delay: new(-1)},
+		"32 samples late":    {Delay: new(4), Filter: filter},
 		"decimation":         {Decimation: 3},
 		"unknown source":     {Source: 7},
 		"unknown algorithm":  {Algorithm: -1},
 		"Auto finds its own": {Step: 0.1},
-		"use Auto":           {Algorithm: equalizer.SIG, Source: equalizer.Bounded},
+		"takes one input":    {Algorithm: equalizer.SIG, Source: equalizer.Bounded},
 		"the window":         {Algorithm: equalizer.SIG, Window: -1},
 		"the bandwidth":      {Algorithm: equalizer.SIG, Bandwidth: math.NaN()},
 		"the order":          {Algorithm: equalizer.SIG, Order: -1},

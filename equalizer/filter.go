@@ -150,7 +150,7 @@ func (e *Equalizer[T]) Filter() *Filter {
 		taps[0], feedback = d.feedback.heldLinear, exportFeedback(e.layout, d.feedback.held, d.feedback.alphabet, d.Frequency)
 	}
 	f := e.in.export(taps)
-	f.Locked, f.Feedback = anchored, feedback
+	f.Locked, f.Feedback, f.Delay = anchored, feedback, e.config.bounded(f.Delay)
 	return f
 }
 

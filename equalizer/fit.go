@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/dsp"
@@ -101,7 +100,8 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 		}
 	}
 	filter := f.in.export(outputs)
-	filter.Feedback, filter.Delay = feedback, f.delay(outputs[0], shape)
+	filter.Feedback = feedback
+	filter.Delay = f.config.bounded(f.search.delay(outputs[0], shape, spread[T]{f.blockReader, surveyBlocks}))
 	return filter, status
 }
 
@@ -284,41 +284,4 @@ func (f *fitter[T]) unitPower(taps adapt.Filter[T]) {
 	if adapt.Usable(sum / n) {
 		vec.Scale(taps.W, math.Sqrt(n/sum))
 	}
-}
-
-// delay returns the lag at which a filter's output is most like an input. One-sided
-// pulses are timed by their leading edge, as their peak may be late and flat.
-func (f *fitter[T]) delay(taps adapt.Filter[T], shape adapt.Shape) int {
-	some, span := spread[T]{f.blockReader, surveyBlocks}, 2*f.Taps
-	responses, window := make([]T, f.Rows*span), make([]T, f.Layout.Len()) // each row's, at every lag of the history
-	for i := range some.Len() {
-		b, ok := some.Block(i)
-		if !ok {
-			continue
-		}
-		f.Apply(f.y, taps, b)
-		for _, at := range [...]int{0, f.Taps} {
-			f.Correlate(window, f.y, b, at, 0)
-			for row := range f.Rows {
-				vec.Mix(responses[row*span+at:], 1, window[row*f.Taps:][:f.Taps], 1)
-			}
-		}
-	}
-	if !adapt.Usable(vec.Dot(responses, responses) / float64(some.Len()*some.Len())) {
-		return f.Delay(taps)
-	}
-	peak := adapt.Largest(responses)
-	place := peak % span
-	if oneSided(shape) {
-		place = steepest(responses[peak-place : peak+1])
-	}
-	return f.History() - place
-}
-
-// steepest returns the place of the largest step in x.
-func steepest[T Sample](x []T) int {
-	steps := slices.Clone(x)
-	vec.Mix(steps[1:], 1, x[:len(x)-1], -1)
-	steps[0] = 0
-	return adapt.Largest(steps)
 }

@@ -252,10 +252,10 @@ func TestModesThatMakeNoSenseAreRefused(t *testing.T) {
 		"needs I/Q":           {WidelyLinear: true},
 		"at most 128 taps":    {Inputs: 4, Taps: 200},
 		"for one source":      {Inputs: 2, Sources: 2, Feedback: true},
-		"impulsive source":    {Feedback: true, Source: equalizer.Impulsive},
+		"needs symbols":       {Feedback: true, Source: equalizer.Impulsive},
 		"reference is empty":  {Reference: &equalizer.Reference{}},
 		"reference is I/Q":    {Reference: iq},
-		"use Auto":            {Inputs: 2, Algorithm: equalizer.SIG},
+		"takes one input":     {Inputs: 2, Algorithm: equalizer.SIG},
 	} {
 		_, err := equalizer.New[float32](c)
 		assert.ErrorContains(t, err, words)

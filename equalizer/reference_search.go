@@ -104,14 +104,14 @@ func (t *trainer[T]) fitKnown() phase {
 	if !t.linearFit.Advance() {
 		return fittingKnown
 	}
-	mainTap := vec.Complex(t.linear.W[adapt.Largest(t.linear.W)])
+	largest := vec.Complex(t.linear.W[adapt.Largest(t.linear.W)])
 	switch iq := vec.Width[T]() == 2; {
 	case iq && t.fits == 1:
 		t.outputsOf(t.u, t.linear)
 		return t.refitKnown()
 	case !t.explains(foundReference):
 		return failed
-	case !iq && t.fits == 1 && t.reference.eitherSign && real(mainTap) < 0:
+	case !iq && t.fits == 1 && t.reference.eitherSign && real(largest) < 0:
 		t.first.pattern.negated = true // The filter would invert what is on the wire.
 		return t.refitKnown()
 	case t.past == 0:

@@ -68,13 +68,15 @@ type search[T Sample] struct {
 	// incumbent is the filter in use, unchanged, and best the best that was found.
 	incumbent, best candidate[T]
 
-	least   int              // starts that are tried even after a final result
-	anchor  *adapt.Filter[T] // another candidate, if not nil
-	batch   adapt.Batch[T]
-	pre     adapt.Preconditioner[T]
-	starter *starter[T]
-	trial   candidate[T]
-	y, sums []T // scratch for a block's outputs, and their correlations with the inputs
+	least     int              // starts that are tried even after a final result
+	anchor    *adapt.Filter[T] // another candidate, if not nil
+	batch     adapt.Batch[T]
+	pre       adapt.Preconditioner[T]
+	starter   *starter[T]
+	timed     spread[T] // the part of the batch that a delay is measured on
+	trial     candidate[T]
+	responses []T // scratch for the same at every lag of the history
+	y, sums   []T // scratch for a block's outputs, and their correlations with the inputs
 
 	ringing       bool    // an output need not be white
 	inputSkewness float64 // of the most skewed input
@@ -104,7 +106,7 @@ const (
 func newSearch[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *search[T] {
 	s := &search[T]{
 		Regressor: r, descent: adapt.NewDescent(r, c.Source.tails()), config: c, tails: c.Source.tails(), in: in, least: 1,
-		pre: adapt.NewPreconditioner(r), starter: newStarter(r, c.Inputs), y: make([]T, r.Outputs), sums: make([]T, r.Len()),
+		pre: adapt.NewPreconditioner(r), starter: newStarter(r, c.Inputs), responses: make([]T, 2*r.Len()), y: make([]T, r.Outputs), sums: make([]T, r.Len()),
 	}
 	if c.Sources > 1 {
 		s.comparer, s.descent.Avoid = newComparer(r), make([]*adapt.Filter[T], 0, c.Sources)
@@ -166,7 +168,7 @@ func (s *search[T]) precondition() int {
 func (s *search[T]) judge() {
 	c, own := &s.trial, s.task == measuring && s.next == 1
 	*c = candidate[T]{Filter: s.descent.Filter, Summary: s.descent.Summary, negentropy: math.Inf(-1), fitted: s.task == descending || own && s.incumbent.fitted}
-	if c.Outputs > 0 && !s.isAvoided(c.Filter) {
+	if c.Outputs > 0 && !s.isAvoided(c.Filter) && !s.tooLate(c) {
 		c.negentropy = negentropyRate(s.tails, c.Entropy, c.Redundancy, c.Shape) + c.Sharpness()
 		if s.ringing {
 			c.negentropy += c.Redundancy
@@ -257,6 +259,9 @@ func (s *search[T]) unbalance(o origin, input int) {
 // saved filter may have between those of a start.
 func (s *search[T]) start(plan adapt.Plan) {
 	by := (s.incumbent.At + s.descent.Filter.At) % s.Stride
+	if s.descent.Filter.At+by > s.Taps {
+		by = -by
+	}
 	s.Shift(s.descent.Filter.W, by)
 	s.descent.Filter.At += by
 	s.descent.Start(s.batch, s.batch, s.pre, plan)

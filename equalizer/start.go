@@ -60,11 +60,16 @@ var starts = [...]start{
 // quickStarts is the number of them that nearly every source needs at most.
 const quickStarts = 8
 
-// passThrough sets f to one tap on a row, one filter length late.
+// passThrough sets f to one tap on a row, as late as the layout's latency.
 func passThrough[T Sample](l adapt.Layout, f *adapt.Filter[T], row int) {
 	clear(f.W)
-	f.At, f.W[row*l.Taps+l.Taps/2] = l.Taps-1-l.Taps/2, 1
+	f.At = l.History() - l.Latency - mainTap(l)
+	f.W[row*l.Taps+mainTap(l)] = 1
 }
+
+// mainTap returns the place of a starting filter's largest tap: in the middle, unless
+// the latency leaves fewer newer samples than that.
+func mainTap(l adapt.Layout) int { return max(l.Taps/2, l.Taps-1-l.Latency) }
 
 // A starter makes starting filters.
 type starter[T Sample] struct {
@@ -90,11 +95,12 @@ func newStarter[T Sample](r *adapt.Regressor[T], inputs int) *starter[T] {
 
 // fill sets f to an origin on one input. Its taps are a whole output apart.
 func (s *starter[T]) fill(f *adapt.Filter[T], kind origin, input int) {
-	if passThrough(s.Layout, f, input); kind == noFilter {
+	passThrough(s.Layout, f, input)
+	if kind == noFilter {
 		return
 	}
 	put := func(k int, v complex128) {
-		if j := s.Taps/2 + k*s.Stride; j >= 0 && j < s.Taps {
+		if j := mainTap(s.Layout) + k*s.Stride; j >= 0 && j < s.Taps {
 			f.W[input*s.Taps+j] = vec.From[T](v)
 		}
 	}

@@ -96,7 +96,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 	o := e.outputs[output]
 	d := o.decisions
 	s := Status{
-		State: o.state(), Entropy: o.blind.entropy, Delay: o.Delay(o.applied), Realignments: o.realignments,
+		State: o.state(), Entropy: o.blind.entropy, Delay: e.config.bounded(o.Delay(o.applied)), Realignments: o.realignments,
 		Outputs: o.outputs, LockedOutputs: o.lockedOutputs, NonFinite: e.nonFinite,
 		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally, Mirrored: d.pattern.mirrored,
 	}

@@ -118,6 +118,7 @@ const (
 	trueNegentropy   = 0.35  // that no false minimum reaches
 	symbolKurtosis   = -0.55 // excess; that of 256-QAM is -0.6, and of two QPSK sources together -0.5
 	oneSidedSkewness = 1     // above which an output has a sign of its own; that of an exponential source is 2
+	timedBlocks      = 4     // on which a filter's delay, or what a bound on that costs, is measured
 	leakedInput      = 0.4   // of the next input in some starts, when there are several sources
 	chanceRedundancy = 25    // over the number of outputs: what white ones may show
 	leadMargin       = 0.01  // a sample, by which a result must beat taps that have locked,

@@ -72,6 +72,8 @@ func (r *Receiver) readerConfig(e *equalizerStage) detect.Config {
 		c.Sequence = detect.NoSequence
 	case config.Freeze && config.Equalizer.Filter != nil: // The output is to be that filter's, and nothing else's.
 		c.Sequence, c.NeedsLock = detect.ForLabels, true
+	case config.Equalizer.Delay != nil: // The output may not be held back.
+		c.Sequence = detect.ForLabels
 	default:
 		c.Sequence = detect.ForOutput
 	}

@@ -37,6 +37,8 @@ type Diagnosis struct {
 	// TryFeedback says that there is a deep null, and TryWidelyLinear an image that
 	// matters, and that the setting which deals with it is off.
 	TryFeedback, TryWidelyLinear bool
+	// DelayCost is the factor by which a bound on the delay raises the error, or 1.
+	DelayCost float64
 	// ShortestRun is the number of outputs that nearly every level of the first lasts for, if it has
 	// an alphabet and no clock. Above 1, the input is oversampled or run-length limited.
 	ShortestRun int
@@ -48,7 +50,7 @@ func (d Diagnosis) ImageDB() (float64, bool) { return 10 * math.Log10(d.Image), 
 // diagnose returns the diagnosis, once the input has ended.
 func (r *Receiver) diagnose() Diagnosis {
 	seen, status, c := r.equalizer.Diagnose(), r.Status(), r.config.Equalizer
-	d := Diagnosis{Image: seen.Image + status.FrontEnd.Image*status.FrontEnd.Image, FeedbackGain: seen.FeedbackGain}
+	d := Diagnosis{Image: seen.Image + status.FrontEnd.Image*status.FrontEnd.Image, FeedbackGain: seen.FeedbackGain, DelayCost: seen.DelayCost}
 	copy(d.Uses[:], seen.Inputs)
 	o, points := status.Each[0], r.detector.readers[0].Points()
 	if !r.signal.Clocked {

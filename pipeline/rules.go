@@ -116,7 +116,7 @@ func (p plan) check() error {
 	if p.input.Channels < 1 {
 		return fault.New("pipeline", "the source has %d channels", p.input.Channels)
 	}
-	return cmp.Or(p.config.Check(), p.signal.checkPlace(), p.checkSymbolRate(), p.checkFrequencies(), p.checkSubband(), p.checkSamples(), p.checkEqualizer())
+	return cmp.Or(p.config.Check(), p.signal.checkPlace(), p.checkSymbolRate(), p.checkFrequencies(), p.checkSubband(), p.checkDelay(), p.checkSamples(), p.checkEqualizer())
 }
 
 func (p plan) checkSymbolRate() error {
@@ -158,6 +158,15 @@ func (p plan) checkSubband() error {
 		return refuse("a band is taken from one channel")
 	case p.signal.isSubband() && c.Decisions != nil:
 		return refuse("a band that is equalized alone has no symbols to decide")
+	}
+	return nil
+}
+
+// checkDelay refuses a bound on the delay of a stream whose front end holds the input.
+func (p plan) checkDelay() error {
+	holdsInput := p.signal.isTuned() || p.signal.isSubband()
+	if holdsInput && p.config.Equalizer.Delay != nil && !p.config.Offline {
+		return refuse("${Delay} cannot be kept while the input is held to find or tune a signal; it is for a baseband input whose symbol rate, if any, is stated")
 	}
 	return nil
 }

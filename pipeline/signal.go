@@ -166,7 +166,7 @@ func (p plan) link(sps float64) link.Config {
 	e := p.config.Equalizer
 	return link.Config{
 		SamplesPerSymbol: sps, Carrier: p.signal.HasCarrier(), OQPSK: p.signal.Kind == frontend.OQPSK,
-		Taps: e.Taps, Source: e.Source, Filter: e.Filter, Inputs: e.Inputs, Sources: e.Sources,
+		Taps: e.Taps, Delay: e.Delay, Source: e.Source, Filter: e.Filter, Inputs: e.Inputs, Sources: e.Sources,
 		WidelyLinear: e.WidelyLinear, Feedback: e.Feedback, Reference: e.Reference,
 		Packets: !p.config.Freeze, // A frozen filter is applied as it is.
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/internal/packet"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // Sample is a real or an I/Q sample.
@@ -52,6 +53,9 @@ type Config struct {
 	// Taps is the filter's length, in half symbols if the clock is recovered.
 	// The default is [equalizer.DefaultTaps].
 	Taps int
+	// Delay, if not nil, is the most inputs by which a symbol may come out late. A few
+	// symbols of that go to the resampler. It is not for OQPSK, and turns Packets off.
+	Delay *int
 	// Source is the kind of signal to look for. Symbols have light tails, so here
 	// the default is [equalizer.Bounded], and a rain of spikes cannot take over.
 	Source equalizer.Source
@@ -97,11 +101,16 @@ func (c Config) complete(dims int) (Config, error) {
 	}
 	c.Carrier, c.Inputs, c.Sources = c.Carrier || c.OQPSK, cmp.Or(c.Inputs, 1), cmp.Or(c.Sources, 1)
 	c.Packets = c.Packets && c.suitsPackets(dims)
+	c.Packets = c.Packets && c.Delay == nil
 	switch sps := c.SamplesPerSymbol; {
 	case sps != 0 && !(sps >= MinSamplesPerSymbol && sps <= MaxSamplesPerSymbol):
 		return c, fault.New("link", "the clock is recovered from %d to %d samples a symbol, not %g", MinSamplesPerSymbol, MaxSamplesPerSymbol, sps)
 	case c.Inputs < 1 || c.Inputs > equalizer.MaxInputs:
 		return c, fault.New("link", "a filter takes 1 to %d inputs, not %d", equalizer.MaxInputs, c.Inputs)
+	case c.Delay != nil && c.OQPSK:
+		return c, fault.New("link", "the delay of OQPSK cannot be bounded")
+	case c.Delay != nil && *c.Delay < c.resamplerDelay():
+		return c, fault.Refuse("link", "clock recovery alone is %d samples late; give ${Delay} at least that", c.resamplerDelay())
 	case c.Carrier && dims == 1:
 		return c, fault.New("link", "carrier recovery needs I/Q samples, and these are real")
 	case c.OQPSK && sps == 0:
@@ -129,16 +138,24 @@ func (c Config) suitsPackets(dims int) bool {
 // core returns the config of the equalizer between the two loops.
 func (c Config) core() equalizer.Config {
 	core := equalizer.Config{
-		Taps: c.Taps, Source: cmp.Or(c.Source, equalizer.Bounded), Filter: c.Filter, Decimation: 1,
+		Taps: c.Taps, Source: cmp.Or(c.Source, equalizer.Bounded), Filter: c.Filter, Delay: c.Delay, Decimation: 1,
 		Inputs: c.Inputs, Sources: c.Sources, WidelyLinear: c.WidelyLinear, Feedback: c.Feedback, Reference: c.Reference,
 	}
 	if c.SamplesPerSymbol != 0 {
 		core.Decimation = 2
 	}
+	if c.SamplesPerSymbol != 0 && c.Delay != nil {
+		core.Delay = new(int(float64(*c.Delay-c.resamplerDelay()) * 2 / c.SamplesPerSymbol))
+	}
 	if c.OQPSK {
 		core.Taps = 2 * cmp.Or(c.Taps, c.taps())
 	}
 	return core
+}
+
+// resamplerDelay returns the most inputs for which an output of the resampler waits.
+func (c Config) resamplerDelay() int {
+	return int(math.Ceil(filterSpan*c.SamplesPerSymbol/vec.RowStep)) * vec.RowStep / 2
 }
 
 // taps returns the filter's length, for one input.

@@ -251,3 +251,13 @@ func benchmark[T link.Sample](b *testing.B, l synth.Link) {
 	}
 	b.ReportMetric(float64(b.Elapsed())/float64(b.N)/symbols, "ns/symbol")
 }
+
+func TestASymbolComesOutWithinTheDelay(t *testing.T) {
+	const sps, delay = 4, 40
+	l := synth.Link{Source: synth.PAM(2), SamplesPerSymbol: sps, Echoes: []complex128{1, 0.4}, SNR: 30}
+	sent, x := synth.MakeLink[float32](l, 6000)
+	y := process(mustNew[float32](t, link.Config{SamplesPerSymbol: sps, Delay: new(delay), Packets: true}), x)
+	m := synth.Score(sent, y, 4000, 5800, 100)
+	assert.Less(t, m.Residual, -20.0)
+	assert.LessOrEqual(t, sps*(len(x)/sps-(len(y)-m.Delay)), delay, "the inputs since the last symbol that is out")
+}

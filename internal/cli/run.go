@@ -140,7 +140,7 @@ var flagOf = map[string]string{
 	"SamplesPerSymbol": "--sps", "SymbolRate": "--baud", "FindSymbolRate": "--baud auto", "OutputSamplesPerSymbol": "--out-sps",
 	"Carrier": "--carrier", "OQPSK": "--oqpsk", "FM": "--fm", "Center": "--center", "Band": "--band",
 	"RecordLength": "--records", "Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
-	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps",
+	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps", "Delay": "--delay",
 	"Sources": "--sources", "WidelyLinear": "--widely-linear", "Feedback": "--feedback", "Reference": "--reference",
 	"SoftBits": "--soft",
 }

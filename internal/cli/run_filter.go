@@ -23,6 +23,7 @@ var (
 // filterFlags are the flags that shape the equalizer, and load and save its filter.
 type filterFlags struct {
 	equalizer.Config
+	delay                int
 	offline, freeze      bool
 	filterPath, savePath string
 	saved                *result
@@ -33,6 +34,7 @@ func addRunFilter(cmd *cobra.Command) runFeature {
 	defer flagGroup(cmd, filterGroup)()
 	flags := cmd.Flags()
 	flags.Var(number(&f.Taps, equalizer.MinTaps, equalizer.MaxTaps), "taps", "length of the filter (default 32)")
+	flags.Var(number(&f.delay, 0, math.MaxInt32), "delay", "the most samples by which the output may be late (default: the filter's length)")
 	flags.Var(choice[equalizer.Source]{&f.Source, sourceNames}, "source", "what to look for if the input holds both: impulsive (impacts, echoes) or bounded (symbols)")
 	flags.BoolVar(&f.offline, "offline", false, "fit on the whole input, then filter it from the first sample with no delay")
 	flags.StringVar(&f.savePath, "save-filter", "", "write the final filter to this JSON `file`")
@@ -54,6 +56,9 @@ func (f *filterFlags) configure(r *run) error {
 		if given(name) && !sig {
 			return usagef("--%s is for --algo sig; the default algorithm finds its own", name)
 		}
+	}
+	if given("delay") {
+		f.Delay = &f.delay
 	}
 	if f.filterPath != "" {
 		if err := f.load(); err != nil {

@@ -156,6 +156,7 @@ func labelledPoints(pattern []complex64, a constellation.Alphabet) ([]complex64,
 // referenceSummary is the part of the summary for --reference.
 type referenceSummary struct {
 	Found           bool     `json:"found"`
+	Mirrored        bool     `json:"mirrored"` // I and Q are swapped
 	Symbols         int64    `json:"symbols"`
 	Errors          int64    `json:"errors"`
 	SymbolErrorRate *float64 `json:"symbol_error_rate"` // null if no symbols were compared
@@ -170,6 +171,9 @@ func summarizeReference(_ *run, s *runSummary) {
 		s.SNR, s.EVM = &snr, new(constellation.Quality{SNR: snr}.EVM())
 	}
 	s.Reference = &referenceSummary{Found: s.status.LockedOutputs > 0 || s.status.Equalizer == equalizer.Locked, Symbols: tally.Symbols, Errors: tally.Errors}
+	if s.Reference.Mirrored = s.status.Mirrored; s.status.Mirrored {
+		s.notef("The reference was found in a mirrored spectrum: I and Q are swapped. The output is the right way round.")
+	}
 	if tally.Symbols == 0 {
 		return
 	}

@@ -30,15 +30,7 @@ func addRunRegressors(cmd *cobra.Command) runFeature {
 func (f *regressorFlags) configure(r *run) error {
 	c, channels := &r.config.Equalizer, len(r.inputFlags.channels)
 	c.Sources, c.WidelyLinear, c.Feedback = f.sources, f.widelyLinear, f.feedback
-	trained := f.feedback || r.cmd.Flags().Changed("reference")
-	switch {
-	case c.Algorithm == equalizer.SIG && (trained || f.widelyLinear || f.sources > 1 || channels > 1):
-		return usagef("--algo sig takes one channel, and no --feedback, --reference, --widely-linear or --sources; leave out --algo")
-	case trained && f.sources > 1:
-		return usagef("--feedback and --reference are for one source; leave them out, or --sources")
-	case f.feedback && c.Source == equalizer.Impulsive:
-		return usagef("--feedback needs symbols to decide on, and --source impulsive has none; leave one out")
-	case channels > 1 || f.sources > 1 || c.Filter != nil && c.Filter.Inputs() > 1:
+	if channels > 1 || f.sources > 1 || c.Filter != nil && c.Filter.Inputs() > 1 {
 		r.inputFlags.mode = severalChannels
 	}
 	return nil
@@ -56,6 +48,9 @@ func (f *regressorFlags) open(r *run) error {
 	return nil
 }
 
+// notableDelayCost is the rise in error, as a factor, from which the summary tells of it: 3 dB.
+const notableDelayCost = 2
+
 // regressorSummary is the part of the summary on the inputs, the outputs, the image and feedback.
 type regressorSummary struct {
 	Inputs         []inputSummary  `json:"inputs,omitempty"`  // if there are several
@@ -63,6 +58,7 @@ type regressorSummary struct {
 	ImageDB        *float64        `json:"image_db,omitempty"`
 	Feedback       *bool           `json:"feedback,omitempty"`         // whether it is in use, if it was asked for
 	FeedbackGainDB *float64        `json:"feedback_gain_db,omitempty"` // if it is suggested
+	DelayCostDB    *float64        `json:"delay_cost_db,omitempty"`    // with --delay
 	Suggestions    []string        `json:"suggestions,omitempty"`
 }
 
@@ -93,6 +89,12 @@ func summarizeRegressors(r *run, s *runSummary) {
 	if d.ShortestRun > 1 {
 		s.Suggestions = append(s.Suggestions, "--sps")
 		s.notef("Each level lasts %d samples or more, so these may be samples and not symbols; give --sps or --baud, or auto.", d.ShortestRun)
+	}
+	if r.config.Equalizer.Delay != nil && d.DelayCost >= 1 {
+		s.DelayCostDB = new(10 * math.Log10(d.DelayCost))
+	}
+	if d.DelayCost > notableDelayCost {
+		s.notef("The bound on the delay costs about %.0f dB; this channel needs a longer --delay.", *s.DelayCostDB)
 	}
 	if s.status.HasFeedback {
 		if s.Feedback = &s.status.Feedback; !s.status.Feedback && s.status.Locked() {

@@ -170,3 +170,16 @@ func TestAReferenceOfBytesIsGrayCoded(t *testing.T) {
 	s := summaryOf[runSummary](deconv(t, "run", in, "--json", "--reference", in+".u8", "--modulation", "4pam"))
 	assert.True(t, s.Locked && s.Reference.Errors == 0)
 }
+
+func TestRunBoundsTheDelayAndSaysWhatThatCosts(t *testing.T) {
+	allPass := synth.Channel{B: []complex128{-0.5, 1}, A: []complex128{-0.5}}
+	_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: allPass, SNR: 30}, 8000)
+	in, out := writeRecording(t, "in.wav", stream.Format{Rate: 48000, Channels: 1}, x), filepath.Join(t.TempDir(), "out.f32")
+
+	s := summaryOf[runSummary](deconv(t, "run", in, "--delay", "10", "--json"))
+	assert.Equal(t, 10, s.Delay)
+	assert.Less(t, *s.DelayCostDB, 1.0)
+	assert.Contains(t, deconv(t, "run", in, "--delay", "1", "-o", out).ok().stdout, "needs a longer --delay")
+	deconv(t, "run", in, "--delay", "4", "--sps", "8", "--json").fails(exitUsage, "clock recovery alone")
+	deconv(t, "run", in, "--delay", "400", "--sps", "8", "--carrier", "--json").fails(exitUsage, "--delay cannot be kept")
+}
