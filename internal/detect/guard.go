@@ -14,9 +14,7 @@ type guard struct {
 }
 
 // guardMemory is the most by which the tests of one kind can be ahead, so that a change is noticed.
-const guardMemory = 2
-
-func newGuard(iq bool) guard { return guard{examiner: trellis.NewExaminer(iq)} }
+const guardMemory = 3
 
 // due reports whether to test the last n symbols, at a place in the stream.
 func (g *guard) due(now, n int64, final bool) bool {

@@ -109,7 +109,7 @@ func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
 	}
 	r.output.ring, r.locks = make([]T, length), make([]lockFlags, length/blockLen)
 	if !c.AnyPattern {
-		r.guard = newGuard(iq)
+		r.guard.examiner = trellis.NewExaminer()
 	}
 	r.meter = newMeter[T](c, r.guard.examiner)
 	if c.Soft != nil {

@@ -6,16 +6,16 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
 // localScore returns the mean log density of x, which has unit power, under a short
-// autoregression that is refitted every few samples to about the last memory of them. A short
-// memory follows a chirp or a voice, which no fixed model does, and loses to one on symbols.
-func localScore(x []complex64, dims int, memory float64) float64 {
-	const keepNoise = 1 - 1.0/localMemory
-	keep := 1 - 1/memory
+// autoregression that is refitted every few samples to the last few dozen. That
+// follows a chirp or a voice, which no fixed model does, and loses to one on symbols.
+func localScore(x []complex64, dims int) float64 {
+	const keep = 1 - 1.0/localMemory
 	x = x[:min(len(x), localLen)]
 	var c [localOrder + 1][localOrder + 1]complex128 // the lower triangle of a covariance
 	var taps [localOrder]complex128
@@ -28,7 +28,7 @@ func localScore(x []complex64, dims int, memory float64) float64 {
 		if n >= nullOrder {
 			score += studentScore(vec.Power(miss), noise, dims)
 		}
-		noise = max(keepNoise*noise+(1-keepNoise)*vec.Power(miss), leastNoise)
+		noise = max(keep*noise+(1-keep)*vec.Power(miss), leastNoise)
 
 		for j := range c {
 			for k := range j + 1 {
@@ -72,23 +72,38 @@ type Examiner struct {
 	successors [1 << contextBits]uint8 // by a context's hash: the label that last followed it
 	symbols    [2 * BlockLen]complex64
 	lines      *dsp.Periodogram
-	dims       int
+	piece *adapt.Autocorrelation[complex64]
 }
 
-// NewExaminer returns an examiner for a real or an I/Q signal.
-func NewExaminer(iq bool) *Examiner {
-	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), dims: dsp.Width(iq)}
+// NewExaminer returns an examiner.
+func NewExaminer() *Examiner {
+	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), piece: adapt.NewAutocorrelation[complex64](noiseOrder+1, BlockLen)}
 }
 
 // Foretells reports whether [WaveformLen] samples with no alphabet follow from their own past: they
-// repeat, or a predictor does better for being refitted all the time. It overwrites x.
+// repeat, or are white only on average, as a voice is after a fixed filter. It overwrites x.
 func (e *Examiner) Foretells(x []complex64) bool {
 	sum, energy, _ := vec.Moments(x)
 	mean := dsp.Scaled(sum, 1/float64(len(x)))
 	vec.Normalize(x, x, complex64(mean), float32(1/math.Sqrt(energy/float64(len(x))-vec.Power(mean)+leastNoise)))
-	if localScore(x, e.dims, localMemory)-localScore(x, e.dims, localLen) > localLead {
-		return true
+	return e.unpredictedShare(x) < whiteShare || e.repeats(x)
+}
+
+// unpredictedShare returns the share of the power of x that is left by a predictor for each of its pieces.
+func (e *Examiner) unpredictedShare(x []complex64) float64 {
+	var predictor [noiseOrder + 1]complex128
+	var left, power float64
+	for end := BlockLen; end <= len(x); end += BlockLen {
+		e.piece.Reset()
+		e.piece.Add(x[:end], 0)
+		power += e.piece.Predict(predictor[:1], 1)
+		left += e.piece.Predict(predictor[:], 1)
 	}
+	return left / power
+}
+
+// repeats reports whether x is like itself some time before, beyond the reach of a predictor.
+func (e *Examiner) repeats(x []complex64) bool {
 	var echoes [longestEcho]complex64 // at lags from longestEcho down to 1
 	for at := longestEcho; at < len(x); at += len(e.symbols) {
 		var part [longestEcho]complex64

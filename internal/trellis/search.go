@@ -64,7 +64,7 @@ type Search struct {
 
 // NewSearch returns a search that has nothing to do.
 func NewSearch(l *Lattice) *Search {
-	s := &Search{lattice: l, viewer: newViewer(l), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer(l.dims == 2)}
+	s := &Search{lattice: l, viewer: newViewer(l), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer()}
 	for v := range s.views {
 		for b := range s.views[v].blocks {
 			s.views[v].blocks[b] = newBlock(l.dims, searchMargin)

@@ -117,7 +117,7 @@ func TestTheSearchIsResumableAndAllocatesNothing(t *testing.T) {
 }
 
 func TestExamineTellsDataFromPatternsAndTones(t *testing.T) {
-	r, e := rand.New(rand.NewPCG(1, 2)), NewExaminer(false)
+	r, e := rand.New(rand.NewPCG(1, 2)), NewExaminer()
 	random := make([]uint8, 4096)
 	for n := range random {
 		random[n] = uint8(r.IntN(2))

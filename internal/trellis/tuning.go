@@ -112,8 +112,8 @@ const (
 	localLen = 2048
 	// WaveformLen is the number of samples that [Examiner.Foretells] takes.
 	WaveformLen = 4096
-	// localLead is the lead of a local predictor over a fixed one, in nats a sample, at which a waveform follows from its past.
-	localLead = 0.1
+	// whiteShare is the least of a source's power that a predictor leaves, piece by piece. Chance alone leaves 0.97.
+	whiteShare = 0.75
 	// longestEcho is the longest period of a waveform that is looked for.
 	longestEcho = 1024
 	// echoCorrelation is a waveform's correlation with itself a period before. A few stray impulses give at most 0.5.

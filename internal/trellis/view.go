@@ -113,7 +113,7 @@ func (w *viewer) prepare(v *view, excerpt []complex64) bool {
 	}
 	whole, heldOut := w.scoreGaussian(x, vec.LaneCount*steps)
 	v.gaussian = heldOut
-	v.local = localScore(x, w.dims, localMemory) - whole
+	v.local = localScore(x, w.dims) - whole
 	return true
 }
 
