@@ -26,6 +26,7 @@ const (
 	ClosedEye
 	Oversampled
 	SignalGone
+	UnsurePattern
 )
 
 var causes = map[Cause]string{
@@ -49,6 +50,7 @@ var causes = map[Cause]string{
 	ClosedEye:        "there is a symbol clock, but no filter that was tried opens the eye",
 	Oversampled:      "each symbol lasts for several samples",
 	SignalGone:       "the symbols have gone, or have changed",
+	UnsurePattern:    "the symbols are a short pattern that the input does not show, and a filter can turn such a pattern into any other",
 	NoCarrier:        "no carrier is found",
 }
 

@@ -15,6 +15,8 @@ const (
 	beforeGrowth = 64
 	// longestBefore is the most symbols between two of them, by default.
 	longestBefore = 1 << 21
+	// patternPerTap is the length of a pattern that a filter can rewrite, for each symbol that it spans.
+	patternPerTap = 1.25
 	// unfinishedSymbols are left out at the end of a stretch that is held, as their
 	// later inputs may be missing.
 	unfinishedSymbols = 64
@@ -29,16 +31,17 @@ type Excerpt = channel.Excerpt
 // A gauge follows up the detector's readings with measurements of the input, and
 // holds the stretch from which the channel is estimated.
 type gauge struct {
-	probe     *channel.Probe
-	outputs   []gauged
-	step      float64 // tuned frames for each symbol, nominally
-	frameLen  int     // of the symbols
-	longest   int64   // the most symbols between two measurements of the input
-	offline   bool
-	holds     bool  // the channel is to be estimated
-	symbols   int64 // frames so far
-	waiting   int64 // frames after those that the detector holds back
-	lockStart int64 // the first output's first symbol of its present lock
+	probe       *channel.Probe
+	outputs     []gauged
+	step        float64 // tuned frames for each symbol, nominally
+	frameLen    int     // of the symbols
+	longest     int64   // the most symbols between two measurements of the input
+	shortPeriod int     // the longest pattern that the filter could turn into any other
+	offline     bool
+	holds       bool  // the channel is to be estimated
+	symbols     int64 // frames so far
+	waiting     int64 // frames after those that the detector holds back
+	lockStart   int64 // the first output's first symbol of its present lock
 }
 
 // gauged is what is kept of one output.
@@ -48,6 +51,7 @@ type gauged struct {
 	before     constellation.Quality
 	hasBefore  bool
 	everLocked bool
+	madeUp     bool  // its symbols are a short pattern that the input does not show
 	due        int64 // symbols at the next measurement of the input
 }
 
@@ -59,7 +63,8 @@ func (p plan) newGauge(l layout, taps int) *gauge {
 			Late: l.outputRoom() / l.symbols.FrameLen(), KeepOutputs: p.config.EstimateChannel,
 		}),
 		outputs: make([]gauged, l.symbols.Channels), step: l.step, frameLen: l.symbols.FrameLen(),
-		longest: int64(cmp.Or(p.config.MeasureEvery, longestBefore)), offline: p.config.Offline, holds: p.config.EstimateChannel,
+		shortPeriod: int(patternPerTap * float64(taps) / min(l.step, 2)),
+		longest:     int64(cmp.Or(p.config.MeasureEvery, longestBefore)), offline: p.config.Offline, holds: p.config.EstimateChannel,
 	}
 }
 
@@ -87,14 +92,12 @@ func (g *gauge) follow(d *detector, stages link.Status, equalized int64, final b
 			reading = constellation.Reading{}
 		}
 		fresh := reading.End != o.reading.End
-		renamed := reading.Alphabet != o.reading.Alphabet
+		renamed := reading.Alphabet != o.reading.Alphabet || reading.Period != o.reading.Period
 		o.reading = reading
 
 		if fresh && (final || renamed || reading.End >= o.due || reading.Memory > 0 && !o.hasBefore) {
 			o.due = reading.End + min(beforeGrowth*reading.End, g.longest)
-			if before, ok := g.probe.Before(m.Points(), reading.End, reading.Alphabet, clock); ok || renamed {
-				o.before, o.hasBefore = before, ok
-			}
+			g.measureInput(o, m.Points(), clock, renamed)
 		}
 		if i == 0 && g.holds {
 			g.hold(len(m.Points()), clock, fresh, final)
@@ -107,6 +110,17 @@ func (g *gauge) follow(d *detector, stages link.Status, equalized int64, final b
 			o.reading.Quality, o.reading.End = o.clearest.Quality, o.clearest.End
 		}
 	}
+}
+
+// measureInput measures the input where it holds the points of an output's reading.
+func (g *gauge) measureInput(o *gauged, points []complex64, clock channel.Clock, renamed bool) {
+	r := o.reading
+	before, found := g.probe.Before(points, r.End, r.Alphabet, clock)
+	if found || renamed {
+		o.before, o.hasBefore = before, found
+	}
+	isShort := r.Period > 0 && r.Period <= g.shortPeriod
+	o.madeUp = isShort && (!found || !g.probe.Shows(points, r.Alphabet, r.Period))
 }
 
 // hold keeps the symbols of a fresh reading of the first output or, if that has

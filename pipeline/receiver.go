@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/internal/fault"
@@ -262,11 +261,8 @@ func (r *Receiver) Flush(ctx context.Context) error {
 		return err
 	}
 	r.crossOutputGaps(0)
-	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
-	if first := r.detector.readers[0]; r.config.Offline && first.Reading().Alphabet != constellation.None {
-		r.locks.unlockBefore(first.GivenUp())
-	}
 	r.gauge.follow(r.detector, r.equalizer.Status(), r.symbols, true)
+	r.retractLocks()
 	r.diagnosis = r.diagnose()
 	for i, s := range r.shapers {
 		if err := r.emit(r.shapers[i+1:], s.flush()); err != nil {

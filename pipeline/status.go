@@ -82,11 +82,11 @@ func (r *Receiver) Status() Status {
 	if r.config.Offline || e.TrimDelay {
 		s.Delay = 0
 	}
-	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked).with(r.detector.readers...))
+	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked).with(r.detector.readers, r.gauge.outputs))
 	for i, o := range r.gauge.outputs {
 		stages := r.equalizer.OutputStatus(i)
 		s.Each[i] = Output{
-			Verdict: judge(r.evidence(&s, stages, r.locks.each[i]).with(r.detector.readers[i : i+1]...)), Realignments: stages.Realignments,
+			Verdict: judge(r.evidence(&s, stages, r.locks.each[i]).with(r.detector.readers[i:i+1], r.gauge.outputs[i:i+1])), Realignments: stages.Realignments,
 			Symbols: o.reading, Before: o.before, HasBefore: o.hasBefore,
 		}
 	}

@@ -1,6 +1,10 @@
 package pipeline
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/deconv/deconv/constellation"
+)
 
 // maxStretches is the number of the latest stretches that are remembered.
 const maxStretches = 256
@@ -60,6 +64,29 @@ func (l *lockLog) unlockBefore(end int64) {
 		s.Start = start
 	}
 	l.stretches = slices.DeleteFunc(l.stretches, func(s Stretch) bool { return s.Start == s.End })
+}
+
+// unlockLatest counts no frame of the latest stretch as locked.
+func (l *lockLog) unlockLatest() {
+	if n := len(l.stretches); n > 0 {
+		frames := l.stretches[n-1].End - l.stretches[n-1].Start
+		l.locked -= frames
+		for i := range l.each {
+			l.each[i] = max(l.each[i]-frames, 0)
+		}
+		l.stretches = l.stretches[:n-1]
+	}
+}
+
+// retractLocks takes back the locks that the end of the input has shown to be wrong.
+func (r *Receiver) retractLocks() {
+	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
+	if first := r.detector.readers[0]; r.config.Offline && first.Reading().Alphabet != constellation.None {
+		r.locks.unlockBefore(first.GivenUp())
+	}
+	if r.gauge.outputs[0].madeUp {
+		r.locks.unlockLatest()
+	}
 }
 
 // Stretches returns the runs of output frames in which every source was locked,

@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"slices"
+
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
@@ -54,11 +56,12 @@ type evidence struct {
 	// What the detector makes of the symbols.
 	sequenced bool // a sequence detector reads them, whether or not the equalizer has opened the eye
 	refuted   bool // they are not those of a source, whatever the equalizer says
+	madeUp    bool // they are a short pattern, which the filter may have made of another
 	pattern   trellis.Pattern
 }
 
 // with adds what the readers of some outputs have found. A recording is refuted only if no part of it is locked.
-func (e evidence) with(readers ...reader) evidence {
+func (e evidence) with(readers []reader, measured []gauged) evidence {
 	for _, r := range readers {
 		e.sequenced = r.Sequenced()
 		if pattern := r.Pattern(); pattern.Dependent {
@@ -68,6 +71,9 @@ func (e evidence) with(readers ...reader) evidence {
 	}
 	if e.offline {
 		e.refuted = e.refuted && (e.lockedOutputs == 0 || e.pattern.Dependent && e.lockedOutputs < e.outputs/2)
+	}
+	if slices.ContainsFunc(measured, func(o gauged) bool { return o.madeUp }) {
+		e.sequenced, e.refuted, e.madeUp = false, true, true
 	}
 	return e
 }
@@ -97,7 +103,7 @@ func judge(e evidence) Verdict {
 	switch {
 	case v.Failed == NoStage:
 		v.State = equalizer.Locked
-	case e.pattern.Dependent && v.Equalizer == equalizer.Locked:
+	case (e.pattern.Dependent || e.madeUp) && v.Equalizer == equalizer.Locked:
 		v.State = equalizer.Correlated
 	case v.Equalizer == equalizer.Locked || v.Cause == FewImpacts:
 		v.State = equalizer.Searching
@@ -110,6 +116,8 @@ func judge(e evidence) Verdict {
 // refutation says why symbols that the equalizer has locked on are no source.
 func (e evidence) refutation() Cause {
 	switch {
+	case e.madeUp:
+		return UnsurePattern
 	case e.pattern.Oversampled && !e.signal.Clocked:
 		return Oversampled
 	case e.pattern.Dependent && e.signal.Clocked:

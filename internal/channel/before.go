@@ -1,6 +1,11 @@
 package channel
 
-import "github.com/deconv/deconv/constellation"
+import (
+	"math/cmplx"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/vec"
+)
 
 // beforeLen is the number of symbols on which the input is measured. It gives the SNR to 0.3 dB.
 const beforeLen = 1024
@@ -21,9 +26,40 @@ func (p *Probe) Before(points []complex64, end int64, a constellation.Alphabet, 
 		}
 		if q := constellation.Compare(x, points, a); found && (!ok || q.SNR > best.SNR) {
 			best, ok = q, true
+			copy(p.best[:], x)
 		}
 	}
 	return best, ok
+}
+
+// Shows follows a [Probe.Before] that found its points, which repeat with a period. It reports whether the best
+// input has the same pattern with no equalizer, once its noise has been averaged over the periods.
+func (p *Probe) Shows(points []complex64, a constellation.Alphabet, period int) bool {
+	points = points[max(len(points)-beforeLen, 0):]
+	if period > len(points) {
+		return true
+	}
+	folded, pattern := p.part[:period], points[:period]
+	clear(folded)
+	for n, v := range p.best[:len(points)/period*period] {
+		folded[n%period] += v
+	}
+	foldedSum, _, _ := vec.Moments(folded)
+	patternSum, _, _ := vec.Moments(pattern)
+	share := complex(1/float64(period), 0)
+	vec.Normalize(folded, folded, complex64(foldedSum*share), 1)
+	var product complex128
+	for n, v := range folded {
+		product += complex128(v) * cmplx.Conj(complex128(pattern[n]))
+	}
+	gain := complex(vec.Dot(pattern, pattern)-vec.Power(patternSum)/float64(period), 0) / product
+	for n, v := range folded {
+		_, seen := a.Nearest(complex64(complex128(v)*gain + patternSum*share))
+		if _, decided := a.Nearest(pattern[n]); seen != decided {
+			return false
+		}
+	}
+	return true
 }
 
 // sampleAt sets dst to the loaded input where it holds the points, and reports whether it does.

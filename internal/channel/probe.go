@@ -61,6 +61,7 @@ type Probe struct {
 	aligner *aligner
 
 	sampled [2][beforeLen]complex64 // the input at the instants of I, and of Q
+	best    [beforeLen]complex64    // the input that was best at those instants
 	part    [beforeLen]complex64    // I or Q of the symbols
 }
 

@@ -97,6 +97,8 @@ func (r *run) advice(s pipeline.Status) string {
 		if mayFit {
 			return "; --offline searches harder"
 		}
+	case pipeline.UnsurePattern:
+		return "; give the pattern as --reference"
 	case pipeline.Oversampled:
 		return "; give --sps or --baud, or --sps auto"
 	case pipeline.DependentSamples:
