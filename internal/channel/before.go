@@ -44,22 +44,30 @@ func (p *Probe) Shows(points []complex64, a constellation.Alphabet, period int) 
 	for n, v := range p.best[:len(points)/period*period] {
 		folded[n%period] += v
 	}
-	foldedSum, _, _ := vec.Moments(folded)
-	patternSum, _, _ := vec.Moments(pattern)
-	share := complex(1/float64(period), 0)
-	vec.Normalize(folded, folded, complex64(foldedSum*share), 1)
+	// The input's centre must not depend on the pattern, which may be the wrong one.
+	vec.Normalize(folded, folded, midrange(folded), 1)
 	var product complex128
 	for n, v := range folded {
 		product += complex128(v) * cmplx.Conj(complex128(pattern[n]))
 	}
-	gain := complex(vec.Dot(pattern, pattern)-vec.Power(patternSum)/float64(period), 0) / product
+	gain := complex(vec.Dot(pattern, pattern), 0) / product
 	for n, v := range folded {
-		_, seen := a.Nearest(complex64(complex128(v)*gain + patternSum*share))
+		_, seen := a.Nearest(complex64(complex128(v) * gain))
 		if _, decided := a.Nearest(pattern[n]); seen != decided {
 			return false
 		}
 	}
 	return true
+}
+
+// midrange returns the point that is halfway between the extremes of x on each axis.
+func midrange(x []complex64) complex64 {
+	low, high := x[0], x[0]
+	for _, v := range x {
+		low = complex(min(real(low), real(v)), min(imag(low), imag(v)))
+		high = complex(max(real(high), real(v)), max(imag(high), imag(v)))
+	}
+	return (low + high) / 2
 }
 
 // sampleAt sets dst to the loaded input where it holds the points, and reports whether it does.

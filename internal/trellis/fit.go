@@ -91,6 +91,9 @@ func (m *model) whitened(products *lags) complex128 {
 func (m *model) maximize(s *sums) {
 	if m.free&learnsTable != 0 {
 		m.fitTable(s)
+		if m.free&learnsBend != 0 {
+			m.fitBend(s)
+		}
 	} else {
 		m.fitChannel(s)
 		if m.free&learnsLevels != 0 {
@@ -202,6 +205,39 @@ func (m *model) fitTable(s *sums) {
 		for j, label := range labels[:m.length] {
 			m.taps[j] += dsp.Scaled(complex128(m.means[branch]*dsp.Conj(m.points[label])), 1/float64(m.branches))
 		}
+	}
+}
+
+// fitBend replaces a table by a polynomial in the output of its nearest linear channel.
+// A free table can trap two branches in each other's place, and this cannot.
+func (m *model) fitBend(s *sums) {
+	linear := *m
+	linear.offset = 0
+	linear.convolve()
+	const terms = 6
+	powers := func(branch int) [terms]complex128 {
+		u := complex128(linear.means[branch])
+		p := complex(vec.Power(u), 0)
+		return [...]complex128{1, u, p, p * u, p * p, p * p * u}
+	}
+	e := equations{size: terms}
+	for branch, count := range s.counts[:m.branches] {
+		row := powers(branch)
+		for i, term := range row {
+			weighted := dsp.Scaled(cmplx.Conj(term), count)
+			e.right[i] += weighted * complex128(m.means[branch])
+			for j, other := range row[:i+1] {
+				e.matrix[i][j] += weighted * other
+			}
+		}
+	}
+	coefficients := e.solve(ridge * s.samples)
+	for branch := range m.branches {
+		var mean complex128
+		for i, term := range powers(branch) {
+			mean += coefficients[i] * term
+		}
+		m.means[branch] = complex64(mean)
 	}
 }
 

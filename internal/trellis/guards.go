@@ -72,7 +72,7 @@ type Examiner struct {
 	successors [1 << contextBits]uint8 // by a context's hash: the label that last followed it
 	symbols    [2 * BlockLen]complex64
 	lines      *dsp.Periodogram
-	piece *adapt.Autocorrelation[complex64]
+	piece      *adapt.Autocorrelation[complex64]
 }
 
 // NewExaminer returns an examiner.

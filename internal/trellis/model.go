@@ -15,6 +15,7 @@ type freedom uint8
 const (
 	learnsLevels      freedom = 1 << iota // the levels of PAM, which need not be even
 	learnsTable                           // the mean of every branch, for a channel that bends
+	learnsBend                            // a table that is a smooth function of a linear channel's output
 	learnsTransitions                     // the chance of a symbol given those before it, for a line code
 )
 
@@ -54,7 +55,7 @@ func (m *model) setChannel(taps []complex128) {
 	m.length = copy(padded[:], taps)
 	m.taps = padded
 	m.branches = branchCount(m.size, m.length)
-	m.free &^= learnsTable | learnsTransitions
+	m.free &^= learnsTable | learnsBend | learnsTransitions
 	for b := range m.branches {
 		m.priors[b] = 1 / float32(m.size)
 	}

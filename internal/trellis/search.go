@@ -24,7 +24,11 @@ const (
 	tapLater
 	polishAgain // which also learns the levels, and gives a reading
 	withTransitions
-	withTable
+	withBend
+	withUnfoldedBend
+	withMinimumPhaseBend // A bend can leave the best linear fit far from the channel.
+	withMaximumPhaseBend
+	withTable // which starts from the likeliest bend
 	trials
 )
 
@@ -50,7 +54,7 @@ type Search struct {
 	done                 bool
 	view, family, length int // where the search is
 	trial                trial
-	fit, champion        fit
+	fit, champion, bent  fit
 	shorter              model   // the champion of the last length
 	familyBest           float64 // the most evidence of this family, in this view
 	gained               bool    // this length has added to that
@@ -202,12 +206,33 @@ func (s *Search) beginTrial() bool {
 	case withTransitions:
 		f.free |= learnsTransitions
 		useful = isContinuum || promising && (f.size == 3 || f.size == 2 && useful)
-	case withTable:
-		f.free |= learnsTable
+	case withMinimumPhaseBend, withMaximumPhaseBend:
+		f.model, f.rounds = s.bendStart(), 2*screenRounds
+		useful = useful && promising && f.size == 4
+	case withBend, withUnfoldedBend, withTable:
+		f.model = s.bendStart()
 		useful = useful && promising && f.blocks*v.blocks[0].samples() >= cellSamples*f.branches
 	}
 	s.fit = f
 	return useful
+}
+
+// bendStart returns the start of a trial whose channel is not linear.
+func (s *Search) bendStart() model {
+	m := s.champion.model
+	switch s.trial {
+	case withUnfoldedBend:
+		copy(m.points[:], s.plan[s.family].points)
+		m = m.unfolded()
+	case withMinimumPhaseBend, withMaximumPhaseBend:
+		m = s.views[s.view].start(&s.plan[s.family], minimumPhase+shape(s.trial-withMinimumPhaseBend), s.length, s.lattice.dims)
+	case withTable:
+		m = s.bent.model
+		m.free &^= learnsBend
+		return m
+	}
+	m.free |= learnsTable | learnsBend
+	return m
 }
 
 // endTrial takes a fit that has ended, and returns the work that this took.
@@ -215,7 +240,10 @@ func (s *Search) endTrial() (work int) {
 	if s.trial == fromSpike || s.trial == polish || s.trial == polishAgain || s.trial < polishAgain && s.fit.score > s.champion.score {
 		s.champion = s.fit
 	}
-	if s.trial < polishAgain {
+	if s.trial == withBend || s.trial > withBend && s.fit.score > s.bent.score {
+		s.bent = s.fit
+	}
+	if s.trial < polishAgain || s.trial >= withBend && s.trial < withTable {
 		return 0
 	}
 	r := s.read(&s.fit.model)

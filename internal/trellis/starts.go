@@ -121,6 +121,27 @@ func factor(taps, correlation []complex128, s shape) {
 	}
 }
 
+// unfolded returns the model with no regression, and with the strongest run of its impulse response for
+// a channel. A linear fit can put part of a channel in either, but a bend comes after all of it.
+func (m model) unfolded() model {
+	var response [2 * maxTaps]complex128
+	copy(response[:], m.taps[:])
+	for n := range response {
+		for k, a := range m.regression[:min(n, noiseOrder)] {
+			response[n] += a * response[n-1-k]
+		}
+	}
+	best := m
+	best.setChannel(response[:m.length])
+	for from := 1; from < m.length; from++ {
+		if m.setChannel(response[from:][:m.length]); m.energy() > best.energy() {
+			best = m
+		}
+	}
+	clear(best.regression[:])
+	return best
+}
+
 // shifted returns the model with a channel of another length, whose taps are later by delay.
 func (m model) shifted(length, delay int) model {
 	var taps [maxTaps]complex128
