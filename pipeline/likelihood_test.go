@@ -1,0 +1,197 @@
+package pipeline_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
+	"github.com/deconv/deconv/pipeline"
+	"github.com/deconv/deconv/stream"
+)
+
+var randomLinks = flag.Int("links", 16, "the number of random links whose error rate is checked")
+
+// A decoded run keeps all that a receiver writes.
+type decoded struct {
+	labels       []uint8
+	soft, output []float32
+	status       pipeline.Status
+	stretches    []pipeline.Stretch
+	channel      []pipeline.Response
+}
+
+func (d *decoded) Output(int) constellation.LabelWriter { return d }
+
+func (d *decoded) WriteLabels(labels []uint8, _ constellation.Alphabet) error {
+	d.labels = append(d.labels, labels...)
+	return nil
+}
+
+// decode pushes x through a receiver, so many frames at a time.
+func decode[T vec.Sample](t *testing.T, c pipeline.Config, x []T, piece int) *decoded {
+	t.Helper()
+	d := new(decoded)
+	keep := func(dst *[]float32) stream.Sink {
+		return stream.SinkFunc(func(values []float32) error {
+			*dst = append(*dst, values...)
+			return nil
+		})
+	}
+	c.Decisions, c.SoftBits = d, keep(&d.soft)
+	r, err := pipeline.NewReceiver(keep(&d.output), stream.Format{Channels: 1, Complex: vec.Width[T]() == 2}, c)
+	require.NoError(t, err)
+	for frames := range slices.Chunk(x, piece) {
+		require.NoError(t, r.Write(vec.Floats(frames)))
+	}
+	require.NoError(t, r.Flush(t.Context()))
+	d.status, d.stretches, d.channel = r.Status(), r.Stretches(), r.Channel()
+	require.NoError(t, r.Close())
+	return d
+}
+
+// wrongBits returns the number of wrong bits in some labels from a place on, at the delay and the turn that suit them best.
+func wrongBits[T vec.Sample](labels []uint8, from int, sent []T, a constellation.Alphabet) int {
+	least := math.MaxInt
+	for step := range a.Symmetry() {
+		turn := dsp.Phasor(float64(step) / float64(a.Symmetry()))
+		for delay := -8; delay < min(64, from); delay++ {
+			wrong := 0
+			for n := 0; n < len(labels) && wrong < least; n++ {
+				_, label := a.Nearest(complex64(vec.Complex(sent[min(from+n-delay, len(sent)-1)]) * turn))
+				wrong += bits.OnesCount8(label ^ labels[n])
+			}
+			least = min(least, wrong)
+		}
+	}
+	return least
+}
+
+// lockedErrorRate returns the share of wrong bits in the locked stretches. Each piece has its own delay and turn.
+func lockedErrorRate[T vec.Sample](d *decoded, sent []T, a constellation.Alphabet) float64 {
+	const piece = 512
+	var wrong, total int
+	for _, s := range d.stretches {
+		for from := max(int(s.Start), piece); from+piece <= int(s.End); from += piece {
+			wrong += wrongBits(d.labels[from:][:piece], from, sent, a)
+			total += piece * a.Bits()
+		}
+	}
+	return float64(wrong) / float64(max(total, 1))
+}
+
+// randomLink checks one link with a random channel and SNR, and reports whether it locked on an alphabet.
+func randomLink[T vec.Sample](t *testing.T, r *rand.Rand, a constellation.Alphabet) bool {
+	t.Helper()
+	taps := make([]complex128, 1+r.IntN(4))
+	for j := range taps {
+		taps[j] = vec.Complex(vec.From[T](complex(r.NormFloat64(), r.NormFloat64())))
+	}
+	// From an eye that noise alone has closed to one that is wide open.
+	snr := -20*math.Log10(a.MinDistance()*math.Sqrt(float64(vec.Width[T]()))) + 8 + 18*r.Float64()
+	scene := synth.Scene{Source: synth.Shaped(a.Points(), 0), Channel: synth.Channel{B: taps}, SNR: snr, Seed: r.Uint64()}
+	sent, x := synth.Make[T](scene, 24_000)
+	c := pipeline.Config{Offline: r.IntN(2) == 0, Carrier: vec.Width[T]() == 2 && r.IntN(2) == 0}
+	d := decode(t, c, x, len(x))
+	reading := d.status.Each[0].Symbols
+	name := fmt.Sprintf("%v through %.2f at %.1f dB, offline %v, carrier %v", a, taps, snr, c.Offline, c.Carrier)
+	require.Len(t, d.labels, len(x), name)
+	if !d.status.Locked() || reading.Alphabet == constellation.None {
+		t.Logf("%s: not named", name)
+		return false
+	}
+	if assert.Equal(t, a, reading.Alphabet, "%s: %s, %.2g", name, d.status.Words(), reading.BitErrorRate) {
+		rate := lockedErrorRate(d, sent, a)
+		t.Logf("%s: %.1e, estimated %.1e", name, rate, reading.BitErrorRate)
+		assert.Less(t, rate, max(3*reading.BitErrorRate, 1e-3), name)
+	}
+	return true
+}
+
+func TestALockedRunsErrorRateIsNearItsEstimate(t *testing.T) {
+	alphabets := []constellation.Alphabet{
+		constellation.PAM2, constellation.QPSK, constellation.PAM4, constellation.BPSK,
+		constellation.PAM8, constellation.PSK8, constellation.PAM3, constellation.QAM16,
+	}
+	var locked int
+	for seed := range *randomLinks {
+		r, a := rand.New(rand.NewPCG(uint64(seed), 26)), alphabets[seed%len(alphabets)]
+		link := randomLink[complex64]
+		if a.For(false) == a {
+			link = randomLink[float32]
+		}
+		if link(t, r, a) {
+			locked++
+		}
+	}
+	t.Logf("%d of %d locked", locked, *randomLinks)
+	assert.GreaterOrEqual(t, 2*locked, *randomLinks)
+}
+
+func TestBitsThroughANullAreRightByDefault(t *testing.T) {
+	taps := []complex128{0.407, 0.815, 0.407}
+	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: taps}, SNR: 18, Seed: 1}, 40_000)
+	for _, offline := range []bool{false, true} {
+		c := pipeline.Config{Offline: offline, EstimateChannel: true}
+		d := decode(t, c, x, len(x))
+		o := d.status.Each[0]
+		assert.True(t, d.status.Locked())
+		assert.Equal(t, [2]constellation.Alphabet{constellation.PAM2, constellation.PAM3}, [2]constellation.Alphabet{o.Symbols.Alphabet, o.Symbols.Alternative})
+		assert.Zero(t, wrongBits(d.labels[8000:39_900], 8000, sent, constellation.PAM2))
+		assert.Len(t, d.soft, len(x))
+		require.Len(t, d.output, len(x))
+		// The cleaned symbols reach the matched filter's bound, and the channel is fitted to them.
+		assert.InDelta(t, 18, trueSNR(sent, d.output), 0.5)
+		assert.InDelta(t, 18, o.Symbols.SNR, 0.5)
+		assert.InDelta(t, 2.8, o.Before.SNR, 0.6)
+		require.Len(t, d.channel, 1)
+		assert.Less(t, mismatch(d.channel[0], paths(taps)), -25.0)
+
+		cut := decode(t, c, x, 7)
+		assert.True(t, slices.Equal(d.labels, cut.labels) && slices.Equal(d.soft, cut.soft) && slices.Equal(d.output, cut.output))
+		assert.Equal(t, d.stretches, cut.stretches)
+	}
+	d := decode(t, pipeline.Config{Modulation: constellation.PAM3}, x, len(x))
+	assert.Equal(t, constellation.PAM3, d.status.Each[0].Symbols.Alphabet)
+}
+
+func TestALinkThroughANullIsDecidedBySequence(t *testing.T) {
+	echo := []complex128{1, 0, 1i} // one symbol late
+	sent, x := synth.MakeLink[complex64](synth.Link{Source: synth.QAM(4), Echoes: echo, SamplesPerSymbol: 3.3, Carrier: 0.002, SNR: 18}, 30_000)
+	for _, offline := range []bool{false, true} {
+		d := decode(t, pipeline.Config{SamplesPerSymbol: 3.3, Carrier: true, Offline: offline}, x, len(x))
+		assert.True(t, d.status.Locked(), d.status.Words())
+		require.Equal(t, constellation.QPSK, d.status.Each[0].Symbols.Alphabet)
+		assert.Less(t, wrongBits(d.labels[20_000:29_000], 20_000, sent, constellation.QPSK), 10)
+	}
+}
+
+func TestSoftBitsAreZeroWhereThereIsNoSignal(t *testing.T) {
+	for _, channel := range []synth.Channel{synth.Mixed, {B: []complex128{1, 1}}} {
+		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: channel, SNR: 25, Seed: 1}, 60_000)
+		_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, Seed: 2}, 15_000)
+		copy(x[30_000:], noise)
+		for _, offline := range []bool{false, true} {
+			d := decode(t, pipeline.Config{Offline: offline}, x, len(x))
+			require.Len(t, d.soft, 2*len(x))
+			size := func(from, to int) float64 {
+				return math.Sqrt(vec.Dot(d.soft[2*from:2*to], d.soft[2*from:2*to]) / float64(2*(to-from)))
+			}
+			assert.Less(t, size(31_000, 44_000), 0.1, "offline %v", offline)
+			assert.Greater(t, min(size(20_000, 29_000), size(55_000, 59_000)), 10.0, "offline %v", offline)
+			for _, s := range d.stretches {
+				assert.False(t, s.Start < 44_000 && s.End > 31_500, "%v is locked, offline %v", s, offline)
+			}
+		}
+	}
+}
