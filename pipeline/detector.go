@@ -77,13 +77,9 @@ func (r *Receiver) readerConfig(e *equalizerStage) detect.Config {
 	default:
 		c.Sequence = detect.ForOutput
 	}
-	if !c.NeedsLock && l.tuned.Channels == 1 && l.step == 1 && !r.signal.Clocked {
-		c.InputDelay = func() int {
-			if config.Offline {
-				return 0
-			}
-			return e.Status().Delay
-		}
+	c.ReadsInput = !c.NeedsLock && l.tuned.Channels == 1 && l.step == 1 && !r.signal.Clocked
+	if !config.Offline && !config.Equalizer.TrimDelay {
+		c.InputDelay = e.Status().Delay
 	}
 	return c
 }

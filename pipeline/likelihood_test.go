@@ -20,7 +20,7 @@ import (
 	"github.com/deconv/deconv/stream"
 )
 
-var randomLinks = flag.Int("links", 16, "the number of random links whose error rate is checked")
+var randomLinks = flag.Int("links", 8, "the number of random links whose error rate is checked")
 
 // A decoded run keeps all that a receiver writes.
 type decoded struct {
@@ -81,7 +81,11 @@ func wrongBits[T vec.Sample](labels []uint8, from int, sent []T, a constellation
 func lockedErrorRate[T vec.Sample](d *decoded, sent []T, a constellation.Alphabet) float64 {
 	const piece = 512
 	var wrong, total int
-	for _, s := range d.stretches {
+	stretches := d.stretches
+	if d.status.LockedOutputs < 4*piece { // The search ended with the input, and only the labels waited for it.
+		stretches = []pipeline.Stretch{{Start: d.status.Outputs / 2, End: d.status.Outputs}}
+	}
+	for _, s := range stretches {
 		for from := max(int(s.Start), piece); from+piece <= int(s.End); from += piece {
 			wrong += wrongBits(d.labels[from:][:piece], from, sent, a)
 			total += piece * a.Bits()

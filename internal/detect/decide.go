@@ -131,7 +131,7 @@ func (r *Reader[T]) startSearch() {
 	views := [trellis.MaxViews]view[T]{{history: &r.output}}
 	count := 1
 	if r.input.ring != nil {
-		views[1], count = view[T]{&r.input, int64(r.config.InputDelay())}, 2
+		views[1], count = view[T]{&r.input, int64(r.config.InputDelay)}, 2
 		if !r.locked {
 			views[0], views[1] = views[1], views[0]
 		}

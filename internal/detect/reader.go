@@ -41,9 +41,10 @@ type Config struct {
 	NeedsLock bool
 	// Still says that the cleaned symbols are to have no carrier. Otherwise they turn as the equalizer's do.
 	Still bool
-	// InputDelay returns the number of symbols by which the equalizer's output is later than its input. It is
-	// nil if the input is of no use, as it has more than one sample a symbol.
-	InputDelay func() int
+	// ReadsInput says that the equalizer's input has one sample a symbol, so that a sequence detector can read
+	// it too. InputDelay is then about the number of symbols by which the output is later.
+	ReadsInput bool
+	InputDelay int
 
 	// Labels, if not nil, is given a label for every symbol.
 	Labels constellation.LabelWriter
@@ -118,7 +119,7 @@ func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
 	if c.Sequence == NoSequence {
 		return r, nil
 	}
-	if c.InputDelay != nil {
+	if c.ReadsInput {
 		r.input.ring = make([]T, length)
 	}
 	lattice := trellis.NewLattice(iq)
@@ -134,7 +135,7 @@ func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
 func (r *Reader[T]) holdsBack() bool { return r.results.wanted() || r.config.Offline }
 
 // Write takes the equalizer's next inputs, the outputs that came of them, and whether it
-// was locked. The inputs are ignored without [Config.InputDelay]. The error is a writer's.
+// was locked. The inputs are ignored without [Config.ReadsInput]. The error is a writer's.
 func (r *Reader[T]) Write(input, y []T, locked bool) error {
 	if r.input.ring == nil {
 		input = nil
@@ -218,6 +219,11 @@ func (r *Reader[T]) cleans() bool {
 
 func (r *Reader[T]) sequencing() bool { return r.sequence != nil && r.sequence.on }
 
+// follows reports whether a sequence detector reads a source, and has caught up with the stream.
+func (r *Reader[T]) follows() bool {
+	return r.sequencing() && !r.sequence.guess && r.output.count/blockLen <= r.decided/blockLen+2
+}
+
 // tick does what is due at this place in the stream.
 func (r *Reader[T]) tick() error {
 	now := r.output.count
@@ -285,13 +291,13 @@ func (r *Reader[T]) guess() {
 
 // isLocked reports whether the latest symbols are those of a source.
 func (r *Reader[T]) isLocked() bool {
-	return r.locked && !r.Refutes() || r.sequencing() && r.sequence.holds() && r.standsAlone()
+	return r.locked && !r.Refutes() || r.follows() && r.sequence.holds() && r.standsAlone()
 }
 
 // Refutes reports whether the latest symbols are no source's, even if the equalizer is locked:
 // the signal has gone, or they follow from their own past.
 func (r *Reader[T]) Refutes() bool {
-	if r.sequencing() && !r.sequence.guess {
+	if r.follows() {
 		return !r.sequence.holds()
 	}
 	return !r.present || r.Pattern().Dependent
@@ -308,7 +314,7 @@ func (r *Reader[T]) Sequenced() bool {
 	if r.config.Offline {
 		return r.sequence != nil && r.sequence.present > 0 && !r.sequence.guess
 	}
-	return r.sequencing() && r.sequence.holds()
+	return r.follows() && r.sequence.holds()
 }
 
 // Pattern says how far the latest symbols follow from their own past.

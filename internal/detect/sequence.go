@@ -46,27 +46,37 @@ func (s *sequence[T]) start(result *trellis.Result, h *hunter[T], from int64) {
 	s.due, s.gap, s.gathered = 0, 0, 0
 	s.reading = constellation.Reading{Alphabet: result.Alphabet, Alternative: result.Alternative, Memory: result.Taps(), Period: result.Period}
 
-	// The lag and the turn are those at which the symbols are most like the linear output.
 	s.detector.Start(&result.Reading, 0)
 	trial := s.detector.Detect(h.windows[result.View][:])
-	symbols := s.window[:blockLen]
-	dsp.Shift(symbols, trial.Cleaned[:], trial.Phase, trial.Frequency)
-	vec.Conjugate(symbols, symbols)
-	var products [2*reach + 1]complex64
-	vec.Filter(products[:], h.output[:], symbols)
-	best := reach
-	for lag, p := range products {
-		if dsp.Power(p) > dsp.Power(products[best]) {
-			best = lag
+	shift, product := s.align(trial, trial.Frequency, h.output[:])
+	if s.still { // The linear output may have lost a carrier that the view has.
+		if stillShift, stillProduct := s.align(trial, 0, h.output[:]); dsp.Power(stillProduct) > dsp.Power(product) {
+			shift, product = stillShift, stillProduct
 		}
 	}
-	s.shift = int64(best - reach)
-	symmetry, phase := float64(result.Alphabet.Symmetry()), dsp.Turns(complex128(products[best]))
+	s.shift = int64(shift)
+	symmetry, phase := float64(result.Alphabet.Symmetry()), dsp.Turns(complex128(product))
 	steps := math.Round(phase * symmetry)
 	s.phase = phase - steps/symmetry
 
 	s.detector.Start(&result.Reading, s.windowStart(from)-h.from)
 	s.detector.Turn(int(steps))
+}
+
+// align returns the lag at which a detection's symbols, turning at a frequency, are most like
+// the linear output y around them, and their inner product there.
+func (s *sequence[T]) align(d *trellis.Detection, frequency float64, y []complex64) (shift int, product complex64) {
+	symbols := s.window[:blockLen]
+	dsp.Shift(symbols, d.Cleaned[:], d.Phase, frequency)
+	vec.Conjugate(symbols, symbols)
+	var products [2*reach + 1]complex64
+	vec.Filter(products[:], y, symbols)
+	for lag, p := range products {
+		if dsp.Power(p) > dsp.Power(product) {
+			shift, product = lag-reach, p
+		}
+	}
+	return shift, product
 }
 
 // windowStart returns the place of the first sample that the block at a place needs.
