@@ -11,9 +11,10 @@ import (
 
 // Defaults and limits of the settings for [SIG].
 const (
-	DefaultWindow      = 32
-	DefaultStep        = 1e-4
-	MinOrder, MaxOrder = 0.1, 10
+	DefaultWindow = 32
+	DefaultStep   = 1e-4
+	MinOrder      = 0.1
+	MaxOrder      = 10
 )
 
 const (

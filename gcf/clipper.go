@@ -12,7 +12,7 @@ const (
 	clipInSpreads = 4.5
 
 	// These keep down the cost of a sample at very few lags, and the memory at very many.
-	minClippedHop, maxClippedHop = 128, 1 << 17
+	minClippedHop, maxClippedHop = 256, 1 << 17
 )
 
 // A clipper limits the spikes in a periodogram's segments, and brings each segment to

@@ -36,6 +36,7 @@ type Estimator struct {
 
 	// linear is the ordinary spectrum of the samples with their spikes clipped. It
 	// shows which lines are the signal's own and, for I/Q, on which side of 0 they lie.
+	// It is nil with Config.ValuesOnly.
 	linear         *Periodogram
 	linearSpectrum Spectrum
 
@@ -55,19 +56,19 @@ func NewEstimator(config Config) (*Estimator, error) {
 	if err != nil {
 		return nil, err
 	}
-	linear, err := newClippedPeriodogram(config)
-	if err != nil {
-		return nil, err
-	}
 	lags := config.maxLag()
 	e := &Estimator{
 		config:  config,
 		history: history,
-		linear:  linear,
 		tallies: make([]tally, lags+1),
 		values:  make([]float64, lags+1),
 		grid:    make([]complex128, gridLen(lags)),
 		power:   make([]float64, gridLen(lags)/2+1),
+	}
+	if !config.ValuesOnly {
+		if e.linear, err = newClippedPeriodogram(config); err != nil {
+			return nil, err
+		}
 	}
 	e.follower = newFollower(config, &e.history)
 	if config.transformLen() == 0 {
@@ -89,7 +90,9 @@ func (e *Estimator) Reset() {
 	e.history.reset()
 	e.follower.reset()
 	e.sums.reset()
-	e.linear.Reset()
+	if e.linear != nil {
+		e.linear.Reset()
+	}
 }
 
 // Samples returns the number of samples written, finite or not.
@@ -130,7 +133,9 @@ func (e *Estimator) Write(src []float32) error {
 func (e *Estimator) Gap(n int64) { e.history.fillGap(min(n, int64(e.config.maxLag())), e.write) }
 
 func (e *Estimator) write(src []float32) {
-	e.linear.write(src)
+	if e.linear != nil {
+		e.linear.write(src)
+	}
 	h := &e.history
 	for len(src) > 0 {
 		src = h.take(src, blockLen-int(h.count&(blockLen-1)))

@@ -345,6 +345,7 @@ func TestBytesForetellsTheMemory(t *testing.T) {
 	}
 	for _, config := range []Config{
 		{Lags: 1024}, {Lags: 40_000, Median: true}, {Lags: 16384, Window: 1 << 20}, {Lags: 16384, Complex: true, Median: true, Memory: 1e5}, {Lags: 4096, Channels: 5},
+		{Lags: 4096, ValuesOnly: true},
 	} {
 		estimator, ordinary := config.Bytes()
 		assert.InEpsilon(t, allocated(func() { estimate(t, config, nil) }), estimator, 0.2, "%+v", config)

@@ -82,6 +82,10 @@ type Config struct {
 
 	// Median has a [Periodogram] keep the median of its segments too.
 	Median bool
+
+	// ValuesOnly saves an [Estimator] about a quarter of its work, for a caller who wants V
+	// alone. Its spectra then cannot tell the kernel's products, nor the sign of a frequency.
+	ValuesOnly bool
 }
 
 // frameLen returns the number of values in a frame.

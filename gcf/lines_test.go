@@ -113,3 +113,12 @@ func TestUnfoldPutsAToneOnItsSide(t *testing.T) {
 		require.InDelta(t, power, (both.Power[len(s.Power)-1-i]+both.Power[len(s.Power)-1+i])/2, 1e-9)
 	}
 }
+
+func TestValuesOnlyLeavesTheProductsAmongThePeaks(t *testing.T) {
+	x := tonesIn(map[float64]float64{440: 1, 1000: 1}, false, "Gaussian", 0.1)
+	e := estimate(t, Config{Lags: 256, ValuesOnly: true}, x)
+	assert.Equal(t, values(t, estimate(t, Config{Lags: 256}, x)), values(t, e))
+	peaks, products := linesOf(t, e, 4)
+	assert.InDeltaSlice(t, []float64{440, 560, 1000, 1440}, sureOf(peaks), 1)
+	assert.Empty(t, products)
+}

@@ -5,7 +5,9 @@ package gcf
 func (c Config) Bytes() (estimator, periodogram int64) {
 	lags, frameLen, grid := int64(c.maxLag()), int64(c.frameLen()), int64(gridLen(c.maxLag()))
 	estimator = 8*frameLen*int64(c.historyLen()+WarmUp) + 40*lags + 20*grid
-	estimator += c.clippedLayout().bytes(c) + 8*min(frameLen, 2)*int64(c.clippedLayout().hop)
+	if clipped := c.clippedLayout(); !c.ValuesOnly {
+		estimator += clipped.bytes(c) + 8*min(frameLen, 2)*int64(clipped.hop)
+	}
 	if n := int64(c.transformLen()); n > 0 {
 		estimator += 72*n + 16*lags*int64(c.Window/c.blockLen()+2)
 	}

@@ -133,6 +133,9 @@ func (e *Estimator) Spectrum(rate float64) (Spectrum, error) {
 	}
 	samples := min(float64(e.history.finite()), cmp.Or(float64(e.config.Window), 2*e.config.Memory, math.Inf(1)))
 	s.scatter = generalizedScatter(len(v)-1, samples)
+	if e.linear == nil {
+		return s, nil
+	}
 	if e.linearSpectrum, err = e.linear.Spectrum(rate); err == nil {
 		s.linear = &e.linearSpectrum
 	}

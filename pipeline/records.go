@@ -129,7 +129,8 @@ func (r *Receiver) playRecords(ctx context.Context) error {
 
 func (samples[T]) records(ctx context.Context, rec equalizer.Recording, p plan, l layout) (_ *equalizerStage, err error) {
 	c, length := p.config.Equalizer, p.config.RecordLength
-	filter, status := c.Filter, equalizer.Status{}
+	filter := c.Filter
+	var status equalizer.Status
 	if p.config.Freeze && filter != nil {
 		status, err = equalizer.JudgeRecords[T](ctx, rec, length, c)
 	} else if filter, status, err = equalizer.FitRecords[T](ctx, rec, length, c); err == nil {

@@ -63,7 +63,7 @@ func againstNumPy() {
 	const samples, cached = 1 << 20, 1 << 16
 	x := gaussian.record(samples, 1)
 	var ours []float64
-	seconds := measure.CPU(func() { ours = estimate(gcf.Config{Bandwidth: 1}, x, 1) })
+	seconds := measure.CPU(func() { ours = estimate(gcf.Config{Bandwidth: 1, ValuesOnly: true}, x, 1) })
 
 	python := exec.Command("/usr/bin/python3", "-c", numpyScript, fmt.Sprint(gcf.DefaultLags), "1", fmt.Sprint(cached))
 	python.Stdin = bytes.NewReader(measure.Must(binary.Append(nil, binary.LittleEndian, x)))

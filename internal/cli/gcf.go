@@ -24,6 +24,7 @@ Spikes hardly move it.`,
   deconv gcf capture.wav --lags 64 --every 1s --window 1s`,
 	}
 	c := newAnalysisCommand(cmd, "Generalized correlation")
+	c.valuesOnly = true
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return c.run(cmd, args, func() (reading, error) {
 			v, err := c.analysis.Values()

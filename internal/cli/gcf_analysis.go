@@ -99,7 +99,16 @@ func (f *estimatorFlags) tooShort(name string, samples int64) error {
 }
 
 // analysisParts say what an analysis has beside the GCF.
-type analysisParts struct{ ordinary, median, whiten bool }
+type analysisParts struct {
+	ordinary, median, whiten bool
+	valuesOnly               bool // not even its spectrum
+}
+
+// configure returns a config for those parts.
+func (p analysisParts) configure(config gcf.Config) gcf.Config {
+	config.Median, config.ValuesOnly = p.median, p.valuesOnly
+	return config
+}
 
 // An analysis is the GCF of a stream and, on request, its other spectra.
 type analysis struct {
@@ -116,7 +125,7 @@ const maxAnalysisBytes = 512 << 20
 
 // checkSize refuses analyses that would take too much memory.
 func (f *estimatorFlags) checkSize(config gcf.Config, parts analysisParts, analyses int64) error {
-	config.Median = parts.median
+	config = parts.configure(config)
 	if err := config.Validate(); err != nil {
 		return usageError{err}
 	}
@@ -132,7 +141,7 @@ func (f *estimatorFlags) checkSize(config gcf.Config, parts analysisParts, analy
 }
 
 func (f *estimatorFlags) newAnalysis(name string, config gcf.Config, parts analysisParts) (a *analysis, err error) {
-	a, config.Median = &analysis{flags: f, name: name}, parts.median
+	a, config = &analysis{flags: f, name: name}, parts.configure(config)
 	if a.Estimator, err = gcf.NewEstimator(config); err == nil && (parts.ordinary || parts.median) {
 		a.periodogram, err = gcf.NewPeriodogram(config)
 	}
