@@ -103,11 +103,11 @@ func (f *follower) update() {
 		return
 	}
 	settling := now < f.settledAt+f.blockLen
-	if settling || f.isFar(f.recentSpread(roughSamples)) {
+	if settling || isFar(f.recentSpread(roughSamples), f.bandwidth) {
 		switch spread := f.recentSpread(WarmUp); {
 		case settling:
 			f.bandwidth = cmp.Or(spread, f.bandwidth)
-		case f.isFar(spread):
+		case isFar(spread, f.bandwidth):
 			f.bandwidth, f.settledAt = spread, now+f.span
 			f.changes++
 		}
@@ -118,16 +118,10 @@ func (f *follower) update() {
 // recentSpread returns the spread of the span, from at most so many of its samples.
 func (f *follower) recentSpread(samples int) float64 {
 	h := f.history
-	from := h.index(max(h.count-f.span, h.variedAt))
-	f.pool.reset()
-	for _, x := range h.x {
-		f.pool.add(x[from:], samples)
-		f.pool.centre()
-	}
-	return f.pool.spread()
+	return f.pool.spreadOf(h, max(h.count-f.span, h.variedAt), h.count, samples)
 }
 
-// isFar reports whether a spread calls for a new bandwidth. That of silence, 0, does not.
-func (f *follower) isFar(spread float64) bool {
-	return spread > 0 && max(spread/f.bandwidth, f.bandwidth/spread) > levelTolerance
+// isFar reports whether a spread is at another level than an earlier one. That of silence, 0, is not.
+func isFar(spread, earlier float64) bool {
+	return spread > 0 && max(spread/earlier, earlier/spread) > levelTolerance
 }

@@ -2,7 +2,9 @@ package gcf
 
 import (
 	"cmp"
+	"math"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -10,6 +12,10 @@ const (
 	// clipInSpreads leaves tones and Gaussian noise as they are, so that clipping
 	// makes no lines of its own.
 	clipInSpreads = 4.5
+
+	// Where more than a quarter of burstLen samples would be clipped, they are a burst and
+	// not spikes. They are turned down instead, which makes no harmonics of a tone in them.
+	burstLen = 32
 
 	// These keep down the cost of a sample at very few lags, and the memory at very many.
 	minClippedHop, maxClippedHop = 256, 1 << 17
@@ -53,15 +59,30 @@ func (c *clipper) clip(segment [][]float32) {
 	gain := float32(1 / (historyGain * cmp.Or(c.pool.spread(), MinBandwidth)))
 	for d, x := range segment {
 		median, clipped := float32(historyGain*medians[d]), c.clipped[d][:len(x)]
-		for i, v := range x {
-			v = (v - median) * gain
-			if v > clipInSpreads {
-				v = clipInSpreads
-			} else if v < -clipInSpreads {
-				v = -clipInSpreads
-			}
-			clipped[i] = v
+		for at := 0; at < len(x); at += burstLen {
+			end := min(at+burstLen, len(x))
+			limit(clipped[at:end], x[at:end], median, gain)
 		}
 		segment[d] = clipped
+	}
+}
+
+// limit sets dst to (x - median) * gain, clipped or turned down.
+func limit(dst, x []float32, median, gain float32) {
+	if vec.Normalize(dst, x, median, gain) <= clipInSpreads {
+		return
+	}
+	var room [burstLen]float32
+	over := room[:0]
+	for _, v := range dst {
+		if size := max(v, -v); size > clipInSpreads {
+			over = append(over, min(size, math.MaxFloat32))
+		}
+	}
+	if len(over) > burstLen/4 { // A tone's peak is under twice its median size.
+		vec.Scale(dst, clipInSpreads/(2*float64(dsp.Median(over))))
+	}
+	for i, v := range dst {
+		dst[i] = vec.Clamp(v, -clipInSpreads, clipInSpreads)
 	}
 }

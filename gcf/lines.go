@@ -23,6 +23,14 @@ const (
 	// sure line there that accounts for someOfPeak. Clipping makes lines fainter than that.
 	mostOfPeak, someOfPeak = 0.6, 0.05
 
+	// A peak so many times the floor may be a product even if it is not sure. With little
+	// noise, the products can be so many that they pass for the floor's own scatter.
+	plainPeak = 5
+
+	// secondOpinion is the factor on the linear spectrum's false-alarm probability where
+	// it stands in for the generalized one's. That adds a twentieth to the rate of false alarms.
+	secondOpinion = 20
+
 	// productTolerance is how far a product may lie from its frequency, in resolutions.
 	// Two products within it merge into one peak.
 	productTolerance = 1.25
@@ -32,7 +40,8 @@ const (
 type Line struct {
 	Peak
 
-	// FalseAlarm is the chance that noise alone has as high a peak: see [Noise.FalseAlarm].
+	// FalseAlarm is the chance that noise alone has as high a peak. It is that of
+	// [Noise.FalseAlarm], unless the line is far surer in the linear spectrum.
 	FalseAlarm float64
 
 	// ProductOf is empty unless the kernel made the line. It then lists the frequencies
@@ -111,23 +120,42 @@ func (n *Noise) markProducts(s Spectrum, lines []Line) {
 	tones, doubtful := n.splitByLinearPower(s, lines)
 	for explained := slices.Clone(tones); len(doubtful) > 0; explained = explained[1:] {
 		if len(explained) == 0 {
-			// No tone accounts for this line. A signal whose power varies can have one.
-			tones, explained, doubtful = append(tones, doubtful[0]), append(explained, doubtful[0]), doubtful[1:]
+			// No tone accounts for the rest. A signal whose power varies has such a line of its own.
+			i := slices.IndexFunc(doubtful, func(line *Line) bool { return line.FalseAlarm <= LikelyNoise })
+			if i < 0 {
+				return
+			}
+			tones, explained = append(tones, doubtful[i]), append(explained, doubtful[i])
+			doubtful = slices.Delete(doubtful, i, i+1)
 		}
-		// A product lies one tone's frequency away from a tone, or from a simpler product.
 		from := explained[0]
 		doubtful = slices.DeleteFunc(doubtful, func(line *Line) bool {
-			i := slices.IndexFunc(tones, func(tone *Line) bool {
-				above, below := from.Frequency+tone.Frequency, from.Frequency-tone.Frequency
-				return min(n.separation(line.Frequency, above), n.separation(line.Frequency, below)) <= productTolerance
-			})
-			if i >= 0 {
-				line.ProductOf = union(from.causes(), tones[i].Frequency)
+			if line.ProductOf = n.explain(s, line, from, tones); line.ProductOf != nil {
 				explained = append(explained, line)
 			}
-			return i >= 0
+			return line.ProductOf != nil
 		})
 	}
+}
+
+// explain returns the tones that made a line, if it follows from a tone or a simpler product.
+// It then lies one tone's frequency away from that, or is part of the same broad product.
+func (n *Noise) explain(s Spectrum, line, from *Line, tones []*Line) []float64 {
+	for _, tone := range tones {
+		above, below := from.Frequency+tone.Frequency, from.Frequency-tone.Frequency
+		if min(n.separation(line.Frequency, above), n.separation(line.Frequency, below)) <= productTolerance {
+			return union(from.causes(), tone.Frequency)
+		}
+	}
+	if from.ProductOf == nil {
+		return nil
+	}
+	a, b := math.Abs(line.Frequency)/s.Step, math.Abs(from.Frequency)/s.Step
+	valley := min(line.Power, from.Power) - min(n.excess(line.Peak), n.excess(from.Peak))/2
+	if slices.ContainsFunc(s.Power[int(min(a, b)):int(max(a, b))], func(power float64) bool { return power < valley }) {
+		return nil
+	}
+	return from.ProductOf
 }
 
 // causes returns the frequencies of the tones that made a line.
@@ -145,23 +173,29 @@ func union(x []float64, more float64) []float64 {
 	return slices.Compact(x)
 }
 
-// splitByLinearPower divides the lines that are not noise into those that the linear
-// spectrum accounts for, and the rest. Its strongest line gives the ratio of the two spectra's units.
+// splitByLinearPower returns the lines that the linear spectrum accounts for, and the others
+// that may not be noise. Its strongest line gives the ratio of the two spectra's units.
 func (n *Noise) splitByLinearPower(s Spectrum, lines []Line) (tones, doubtful []*Line) {
 	var strongest, gain float64
 	for _, line := range lines {
-		if excess := n.linearExcess(s, line.Frequency); line.FalseAlarm <= LikelyNoise && excess > strongest {
+		sure := min(line.FalseAlarm, n.linearFalseAlarm(s, line.Frequency)) <= LikelyNoise
+		if excess := n.linearExcess(s, line.Frequency); sure && excess > strongest {
 			strongest, gain = excess, n.excess(line.Peak)/excess
 		}
 	}
-	for i, line := range lines {
-		share := gain * n.linearExcess(s, line.Frequency) / n.excess(line.Peak)
-		switch {
-		case line.FalseAlarm > LikelyNoise:
-		case share >= mostOfPeak, share >= someOfPeak && n.linearFalseAlarm(s, line.Frequency) <= LikelyNoise:
-			tones = append(tones, &lines[i])
-		default:
-			doubtful = append(doubtful, &lines[i])
+	for i := range lines {
+		line := &lines[i]
+		excess, linearChance := n.excess(line.Peak), n.linearFalseAlarm(s, line.Frequency)
+		share := gain * n.linearExcess(s, line.Frequency) / excess
+		own := share >= mostOfPeak || share >= someOfPeak && linearChance <= LikelyNoise
+		if own && excess > 0 {
+			line.FalseAlarm = min(line.FalseAlarm, secondOpinion*linearChance)
+		}
+		switch sure := line.FalseAlarm <= LikelyNoise; {
+		case own && sure:
+			tones = append(tones, line)
+		case !own && (sure || line.Power > plainPeak*(line.Power-excess)):
+			doubtful = append(doubtful, line)
 		}
 	}
 	return tones, doubtful

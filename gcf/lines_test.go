@@ -53,6 +53,8 @@ func TestOnlyTheSignalsTonesAreAmongThePeaks(t *testing.T) {
 	}{
 		"two tones":            {map[float64]float64{440: 1, 1000: 1}, false, "Gaussian", 0.1, 0},
 		"with no noise":        {map[float64]float64{440: 1, 1003: 1}, false, "Gaussian", 0, 0},
+		"a comb of products":   {map[float64]float64{480: 1, 1040: 1}, false, "Gaussian", 0, 0},
+		"close together":       {map[float64]float64{440: 1, 500: 1}, false, "Gaussian", 0.1, 0},
 		"with spikes":          {map[float64]float64{440: 1, 1003: 0.6}, false, "Cauchy", 0.1, 0},
 		"a narrow kernel":      {map[float64]float64{317: 1}, false, "Gaussian", 0.01, 0.1},
 		"aliased products":     {map[float64]float64{2900: 1, 3710: 1, 1234: 0.7}, false, "Gaussian", 0.1, 0},
@@ -121,4 +123,17 @@ func TestValuesOnlyLeavesTheProductsAmongThePeaks(t *testing.T) {
 	peaks, products := linesOf(t, e, 4)
 	assert.InDeltaSlice(t, []float64{440, 560, 1000, 1440}, sureOf(peaks), 1)
 	assert.Empty(t, products)
+}
+
+func TestAToneThatIsNotSteadyHasNoOtherPeaks(t *testing.T) {
+	const n = 60_000
+	for name, signal := range map[string]func(i int) float64{
+		"bursts":  func(i int) float64 { return tone(440.0/8000, i) * float64(i%20_000/14_000) },
+		"a drift": func(i int) float64 { return tone((440+5*float64(i)/n)/8000, i) },
+	} {
+		rng := random(1)
+		peaks, _ := linesOf(t, estimate(t, Config{}, series(n, func(i int) float64 { return signal(i) + 0.07*rng.NormFloat64() })), 10)
+		require.Len(t, sureOf(peaks), 1, "%s: %v", name, sureOf(peaks))
+		assert.InDelta(t, 442, sureOf(peaks)[0], 5, name)
+	}
 }

@@ -151,6 +151,17 @@ func TestWhiteningShowsAToneUnderColouredNoise(t *testing.T) {
 	assert.True(t, slices.Equal(y, whitened(t, config, x, 77)), "one write against many")
 }
 
+func TestWhiteningFollowsAChangeOfNoise(t *testing.T) {
+	config := Config{Lags: 128}
+	rng := random(1)
+	x := append(series(9000, func(int) float64 { return 500 + 0.01*rng.NormFloat64() }), red(50_000, rng)...)
+	y := whitened(t, config, x, len(x))
+	frequency, chance := leastFalseAlarm(spectrum(t, estimate(t, config, y), 0))
+	assert.InDelta(t, 0.2, frequency, 1e-3)
+	assert.Less(t, chance, 1e-4)
+	assert.True(t, slices.Equal(y, whitened(t, config, x, 77)), "one write against many")
+}
+
 func TestWhiteningKeepsAStrongTone(t *testing.T) {
 	x := red(20_000, random(1))
 	for i := range x {

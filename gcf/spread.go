@@ -2,6 +2,7 @@ package gcf
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
@@ -26,14 +27,11 @@ func (p *pool) reset() { p.values, p.start = p.values[:0], 0 }
 
 // add gathers the finite values among at most n of x, which are as a history stores them.
 func (p *pool) add(x []float32, n int) {
-	// Steps of the golden ratio cover x evenly, and no tone aliases with them.
-	const goldenStep = 0x9e3779b9 // of 2^32
-	for i := range min(n, len(x)) {
-		at := i
-		if n < len(x) {
-			at = int(uint64(uint32(i)*goldenStep) * uint64(len(x)) >> 32)
-		}
-		if v := x[at]; isFinite(v) {
+	// Each comes from a random place in its own stretch of x, so that no tone can alias.
+	random, stretch := rand.NewPCG(1, 1), (len(x)+n-1)/n
+	for ; len(x) > 0; x = x[min(stretch, len(x)):] {
+		place := random.Uint64() >> 32 * uint64(min(stretch, len(x))) >> 32
+		if v := x[place]; isFinite(v) {
 			p.values = append(p.values, float64(v)/historyGain)
 		}
 	}
@@ -59,6 +57,16 @@ func (p *pool) spread() float64 {
 		}
 	}
 	return 0
+}
+
+// spreadOf returns the spread of a history's samples in [from, to), from at most n of them.
+func (p *pool) spreadOf(h *history, from, to int64, n int) float64 {
+	p.reset()
+	for _, x := range h.x {
+		p.add(x[h.index(from):h.index(to)], n)
+		p.centre()
+	}
+	return p.spread()
 }
 
 // quantile interpolates linearly between sorted values, as NumPy and R do.

@@ -21,6 +21,9 @@ const (
 
 	// clipInMedians is 3 standard deviations of a Gaussian, over its median magnitude.
 	clipInMedians = 4.5
+
+	// levelSamples of each [WarmUp] give the level, to about 7 %.
+	levelSamples = 256
 )
 
 // A Whitener flattens the spectrum of a stream's noise on its way to an
@@ -29,17 +32,21 @@ const (
 //
 // It is a prediction-error filter, the same for every coordinate. It holds back
 // the first [WarmUp] samples after any constant lead-in, fits itself to their noise,
-// whatever spikes and tones they hold, and then stays fixed. A sample that is lost or not
+// whatever spikes and tones they hold. It stays fixed until the level changes threefold.
+// A sample that is lost or not
 // finite comes out as NaN, as may the next eight.
 type Whitener struct {
 	history history
 	next    func([]float32) error
 	err     error
 
-	fitted bool
-	taps   []float64 // newest sample first
-	centre []float64 // of each coordinate
-	done   int64     // samples passed on
+	fitted  bool
+	level   float64 // the spread of the samples that it was fitted to
+	settled bool    // those were all at that level
+	pool    pool
+	taps    []float64 // newest sample first
+	centre  []float64 // of each coordinate
+	done    int64     // samples passed on
 
 	welch                      *Periodogram
 	noise                      Noise
@@ -64,7 +71,7 @@ func NewWhitener(config Config, next func([]float32) error) (*Whitener, error) {
 	n, bins := (WarmUp+1)*frameLen, len(welch.power)
 	return &Whitener{
 		history: history, next: next,
-		welch: welch, noise: Noise{floor: Spectrum{Power: make([]float64, bins)}, scratch: make([]float64, bins)},
+		pool: newPool(levelSamples * frameLen), welch: welch, noise: Noise{floor: Spectrum{Power: make([]float64, bins)}, scratch: make([]float64, bins)},
 		taps: append(make([]float64, 0, whitenerOrder+1), 1), centre: make([]float64, frameLen),
 		forward: make([]float64, 0, n), backward: make([]float64, n), scratch: make([]float64, 0, n),
 		out: make([]float32, blockLen*frameLen),
@@ -92,7 +99,7 @@ func (w *Whitener) Gap(n int64) { w.history.fillGap(min(n, MaxLags), w.write) }
 // Flush ends the warm-up early, for a stream that ends within it.
 func (w *Whitener) Flush() error {
 	if !w.fitted && w.history.varied() {
-		w.fit()
+		w.fitFirst()
 		w.pass(w.history.count)
 	}
 	return w.err
@@ -101,7 +108,7 @@ func (w *Whitener) Flush() error {
 func (w *Whitener) write(src []float32) {
 	h := &w.history
 	for len(src) > 0 {
-		if src = h.take(src, blockLen); !w.fitted {
+		if src = h.take(src, blockLen-int(h.count%blockLen)); !w.fitted {
 			for d, first := range h.first {
 				w.centre[d] = float64(first)
 			}
@@ -109,11 +116,36 @@ func (w *Whitener) write(src []float32) {
 				if w.pass(h.variedAt); h.count < h.variedAt+WarmUp {
 					continue
 				}
-				w.fit()
+				w.fitFirst()
 			}
 		}
 		w.pass(h.count)
+		if h.count%WarmUp == 0 && w.fitted {
+			w.follow(h.count-WarmUp, h.count)
+		}
 	}
+}
+
+// fitFirst fits the filter to the warm-up.
+func (w *Whitener) fitFirst() {
+	h := &w.history
+	from, to := h.variedAt, min(h.count, h.variedAt+WarmUp)
+	w.fitted, w.settled, w.level = true, true, w.spread(from, to)
+	w.fit(from, to)
+}
+
+// follow fits the filter afresh to samples whose level has changed, as their noise is then
+// another. Some of them may be from before the change, so the next ones get a fit too.
+func (w *Whitener) follow(from, to int64) {
+	spread := w.spread(from, to)
+	if changed := isFar(spread, w.level); spread > 0 && (changed || !w.settled) {
+		w.settled, w.level = !changed, spread
+		w.fit(from, to)
+	}
+}
+
+func (w *Whitener) spread(from, to int64) float64 {
+	return w.pool.spreadOf(&w.history, from, to, levelSamples)
 }
 
 // pass filters the samples up to end, and writes them on.
@@ -137,9 +169,10 @@ func (w *Whitener) pass(end int64) {
 // fit follows Kleiner, Martin and Thomson's robust spectrum. A first filter makes
 // the spikes stand out, so that they can be clipped. It also notches any strong
 // tone, so the second is fitted to the floor of the spectrum alone.
-func (w *Whitener) fit() {
-	w.fitted = true
-	residual := w.burg()
+func (w *Whitener) fit(from, to int64) {
+	clear(w.taps[1:])
+	w.taps = w.taps[:1]
+	residual := w.burg(from, to)
 	if len(w.taps) == 1 {
 		return
 	}
@@ -165,12 +198,12 @@ func (w *Whitener) fit() {
 }
 
 // burg sets the taps by Burg's lattice method, with robust correlations, and
-// returns what they make of the warm-up.
-func (w *Whitener) burg() []float64 {
+// returns what they make of the samples in [from, to).
+func (w *Whitener) burg(from, to int64) []float64 {
 	h := &w.history
 	f := w.forward[:0]
 	for d, x := range h.x {
-		x = x[h.index(h.variedAt):h.index(min(h.count, h.variedAt+WarmUp))]
+		x = x[h.index(from):h.index(to)]
 		w.centre[d], _ = w.median(len(x), func(i int) float64 { return float64(x[i]) })
 		f = append(f, math.NaN()) // which keeps the coordinates apart
 		for _, v := range x {
