@@ -88,6 +88,8 @@ type Tuning struct {
 	Passband bool `json:"passband,omitempty"`
 	// FM says that I/Q was made real by a discriminator.
 	FM bool `json:"fm,omitempty"`
+	// OOK says that I/Q was made real by taking its envelope.
+	OOK bool `json:"ook,omitempty"`
 	// OQPSK says that Q was half a symbol behind I.
 	OQPSK bool `json:"oqpsk,omitempty"`
 }

@@ -8,13 +8,15 @@ import (
 	"github.com/deconv/deconv/internal/survey"
 )
 
-// MinSamplesPerSymbol is the least [Config.SamplesPerSymbol].
-const MinSamplesPerSymbol = survey.MinSamplesPerSymbol
+// Limits of a [Config].
+const (
+	MinSamplesPerSymbol = survey.MinSamplesPerSymbol
+	MinLookAhead        = 1 << 10
+	MaxLookAhead        = 1 << 23
+)
 
 // The other limits of a [Config].
 const (
-	minLookAhead        = 1 << 10
-	maxLookAhead        = 1 << 23
 	maxSamplesPerSymbol = 100_000
 	maxInputs           = 16
 	maxRest             = 0.1
@@ -62,7 +64,8 @@ type Config struct {
 	// Otherwise the strongest is taken.
 	Center    float64
 	HasCenter bool
-	// Band is where to look for the signal.
+	// Band is where to look for the signal. It is widened if a signal of the stated rate
+	// would not fit.
 	Band Band
 	// Rest, in cycles a symbol up to 0.1, leaves the mixer off while the carrier
 	// is so near 0. That is for later stages that need the input's own frequencies.
@@ -77,8 +80,8 @@ type Config struct {
 	// that waiting for a signal keeps up with a fast input.
 	SampleRate float64
 	// LookAhead is the most frames that a search looks at, from 1,024 to 8,388,608. A
-	// receiver reserves a quarter more. The default is 4 MiB of each input if the
-	// symbol rate is to be found. Otherwise it is 8,192 symbols, cut to 1 MiB as long as
+	// receiver reserves a quarter more. The default is 3 MiB of each input if the
+	// symbol rate is to be found. Otherwise it is 8,192 symbols, cut to half a MiB as long as
 	// that leaves 1,024.
 	LookAhead int
 }
@@ -101,12 +104,12 @@ func (c Config) Check() error {
 		return fault.New("frontend", "the centre must be from %g to %g cycles a sample, not %g", all.Low, all.High, c.Center)
 	case c.Band != Band{} && !(c.Band.Low < c.Band.High && all.Holds(c.Band.Low) && all.Holds(c.Band.High)):
 		return fault.New("frontend", "the band must rise from %g to at most %g cycles a sample, not from %g to %g", all.Low, all.High, c.Band.Low, c.Band.High)
-	case c.HasCenter && !c.request().Searched().Holds(c.Center):
+	case c.HasCenter && c.Band != Band{} && !dsp.Band(c.Band).Holds(c.Center):
 		return fault.New("frontend", "the centre is outside the band")
 	case !(c.Rest >= 0 && c.Rest <= maxRest):
 		return fault.New("frontend", "the mixer may rest within 0 to %g cycles a symbol, not %g", maxRest, c.Rest)
-	case c.LookAhead != 0 && (c.LookAhead < minLookAhead || c.LookAhead > maxLookAhead):
-		return fault.New("frontend", "the look-ahead may be %d to %d samples, not %d", minLookAhead, maxLookAhead, c.LookAhead)
+	case c.LookAhead != 0 && (c.LookAhead < MinLookAhead || c.LookAhead > MaxLookAhead):
+		return fault.New("frontend", "the look-ahead may be %d to %d samples, not %d", MinLookAhead, MaxLookAhead, c.LookAhead)
 	case !(c.SampleRate >= 0) || math.IsInf(c.SampleRate, 0):
 		return fault.New("frontend", "the sample rate cannot be %g", c.SampleRate)
 	}
@@ -122,10 +125,15 @@ func (c Config) ComplexOutput() bool {
 func (c Config) request() survey.Request {
 	r := survey.Request{
 		Complex: c.Complex, Inputs: c.inputs(), Kind: c.Kind, AnyKind: c.FindKind,
-		Band: dsp.Band(c.Band), Center: c.Center, HasCenter: c.HasCenter,
+		Band: dsp.Band(c.Band), Center: c.Center, HasCenter: c.HasCenter, Frugal: c.LookAhead == 0,
 	}
 	if c.SamplesPerSymbol != 0 {
 		r.Rate = 1 / c.SamplesPerSymbol
+	}
+	// A band that is narrower than the signal would hide its skirts. Later stages would then
+	// lock on whatever alias of the carrier lay within the band.
+	if middle, all := r.Band.Middle(), r.Whole(); c.Band != (Band{}) && r.Band.High-r.Band.Low < 2*flatTo*r.Rate {
+		r.Band = dsp.Band{Low: max(middle-flatTo*r.Rate, all.Low), High: min(middle+flatTo*r.Rate, all.High)}
 	}
 	return r
 }

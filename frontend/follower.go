@@ -22,13 +22,14 @@ type fix struct {
 // is phase noise to the stages after it, so it leaves the mixer dead still while
 // the carrier is within a tolerance, and otherwise moves it along ramps.
 type follower struct {
-	kind      Kind
 	rate      float64 // symbols a frame
 	sps       float64 // tuned samples a symbol
 	tolerance float64
 	rest      float64 // the tolerance while the mixer is off, if it is more
 	block     int
 
+	signal         Signal
+	lender         *survey.Survey // of the meter, which it needs only while nothing is followed
 	watch          watch
 	meter          *survey.CarrierMeter
 	history        *ringbuf.Window[complex64] // of the tuned samples,
@@ -48,11 +49,12 @@ type follower struct {
 	trust     float64 // symbols for which that stage is taken at its word or, if negative, for which it has not been
 }
 
-func newFollower(s Signal, p dsp.Plan, rest float64) *follower {
-	f := &follower{kind: s.Kind, rate: s.SymbolRate, rest: rest * s.SymbolRate, block: p.Block, patience: minPatience}
+func newFollower(s Signal, p dsp.Plan, rest float64, lender *survey.Survey) *follower {
+	f := &follower{rate: s.SymbolRate, rest: rest * s.SymbolRate, block: p.Block, patience: minPatience}
 	f.tolerance = tolerance(survey.Finding{Signal: survey.Signal(s), Measured: true})
 	f.sps = 1 / (s.SymbolRate * p.Ratio)
-	f.meter = survey.NewCarrierMeter(survey.Signal(s), f.sps)
+	f.signal, f.lender = s, lender
+	f.meter = lender.Meter(survey.Signal(s), f.sps)
 	// Neither length can be refused: both are positive, and far below the limit.
 	f.history, _ = ringbuf.NewWindow[complex64](f.meter.Span(survey.MaxMeterWindow))
 	f.mixed, _ = ringbuf.NewWindow[float64](f.blocks(survey.MaxMeterWindow))
@@ -73,6 +75,7 @@ func (f *follower) jump(frequency float64) {
 // resume starts to follow from where the mixer is. It took so many symbols to see
 // the carrier, or 0 if that is not known.
 func (f *follower) resume(window int) {
+	f.meter = f.lender.Meter(survey.Signal(f.signal), f.sps)
 	f.needed = cmp.Or(window, survey.MaxMeterWindow)
 	if window > 0 {
 		f.patience = max(minPatience, 2*float64(window))
@@ -153,7 +156,7 @@ func (f *follower) measure(now float64) (_ fix, window int, _ survey.Sighting) {
 			break
 		}
 	}
-	agreed := f.confirmed && sight == survey.Seen && (f.kind == FM || f.kind == OOK || math.Abs(offset-f.residual) < coarseTolerance)
+	agreed := f.confirmed && sight == survey.Seen && (f.signal.Kind == FM || f.signal.Kind == OOK || math.Abs(offset-f.residual) < coarseTolerance)
 	if agreed && window <= f.needed {
 		f.trust = longestTrust
 	} else if !f.confirmed || sight != survey.Unseen {
@@ -174,7 +177,7 @@ func (f *follower) measure(now float64) (_ fix, window int, _ survey.Sighting) {
 
 // sight returns the offset of the carrier in some symbols, in cycles a symbol.
 func (f *follower) sight(x []complex64, symbols int) (float64, survey.Sighting) {
-	if f.kind != FM {
+	if f.signal.Kind != FM {
 		return f.meter.Measure(x, symbols)
 	}
 	if frequency, steady := survey.MeanFrequency(x); steady {

@@ -68,6 +68,7 @@ func inLoudNoise(burst []complex64) []complex64 {
 func TestEveryKindIsFoundUntold(t *testing.T) {
 	skipIfShort(t)
 	bits := func(sps int) []complex64 { return held(drawn(2000, -1, 1), sps) }
+	qpskSymbols := drawn(6000, 1, 1i, -1, -1i)
 	for name, c := range map[string]struct {
 		signal      []complex64
 		isComplex   bool
@@ -87,6 +88,7 @@ func TestEveryKindIsFoundUntold(t *testing.T) {
 		"OOK":                      {shifted(held(drawn(2000, 0, 1), 16), 0.13), true, frontend.OOK, 0.13, 16},
 		"OOK of pulse widths":      {shifted(held(pulseWidth(600), 20), -0.2), true, frontend.OOK, -0.2, 20},
 		"QPSK of square pulses":    {shifted(held(drawn(2000, 1, 1i, -1, -1i), 8), 0.1), true, frontend.Linear, 0.1, 8},
+		"QPSK with a closed eye":   {shifted(smoothed(smoothed(held(plus(qpskSymbols[1:], 0.35i, qpskSymbols), 10), 6), 5), 0.05), true, frontend.Linear, 0.05, 10},
 		"π/4-QPSK":                 {shifted(pi4(2000), 0.1), true, frontend.Linear, 0.1, 8},
 		"offset QPSK":              {shifted(offset(2000), 0.1), true, frontend.OQPSK, 0.1, 8},
 		"64-QAM":                   {shifted(pulses(synth.QAM(64), 5, 6000), 0.1), true, frontend.Linear, 0.1, 5},
@@ -153,4 +155,11 @@ func TestPassThroughGivesTheInputUnlessThereIsAClock(t *testing.T) {
 	require.NoError(t, err)
 	feed(nil, r, realPart(noisy(held(drawn(500, -1, 1), 20), 0.1)))
 	assert.False(t, r.PassThrough())
+}
+
+func TestABandNarrowerThanTheSignalDoesNotHideIt(t *testing.T) {
+	c := told(linear, 4)
+	c.Band = frontend.Band{Low: -0.02, High: 0.02}
+	_, status := receive(t, c, noisy(shifted(pulses(qpsk, 4, 4000), 0.26/4), 0.1))
+	assert.InDelta(t, 0.26/4, status.Frequency, 1e-3)
 }

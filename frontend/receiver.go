@@ -87,37 +87,25 @@ type Receiver struct {
 
 // New returns a receiver.
 func New(c Config) (*Receiver, error) {
-	if c.Kind != Baseband || c.FindKind || c.SamplesPerSymbol == 0 {
-		return newSearching(c)
-	}
-	r, err := newReceiver(c, dsp.MaxBlock) // There is nothing to find.
-	if err == nil {
-		r.status.State = Following
-	}
-	return r, err
+	return newReceiver(c, c.Kind != Baseband || c.FindKind || c.SamplesPerSymbol == 0)
 }
 
-// newSearching returns a receiver that begins with a search.
-func newSearching(c Config) (*Receiver, error) {
-	lookAhead := c.lookAhead()
-	r, err := newReceiver(c, lookAhead+max(int(slackShare*float64(lookAhead)), minSlack))
-	if err != nil {
-		return nil, err
-	}
-	s := survey.New(c.request(), lookAhead)
-	r.search = search{survey: s, schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), spectrum: make([]float64, 0, s.MaxBins())}
-	return r, nil
-}
-
-// newReceiver returns a receiver with room to hold a number of frames.
-func newReceiver(c Config, room int) (*Receiver, error) {
+// newReceiver returns a receiver that begins with a search, or that has nothing to find.
+func newReceiver(c Config, searches bool) (*Receiver, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
-	r := &Receiver{config: c, held: make([]float32, 0, room*c.frameLen()), calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
-	request := c.request()
-	r.status.Frequency = request.Expected()
+	request, room := c.request(), dsp.MaxBlock
+	r := &Receiver{config: c, calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
+	r.status = Status{State: Following, Frequency: request.Expected()}
 	r.status.Signal = Signal{Kind: c.Kind, Center: request.Expected(), SymbolRate: request.Rate, Width: min(assumedWidth*request.Rate, 1)}
+	if searches {
+		lookAhead := c.lookAhead()
+		s := survey.New(request, lookAhead)
+		r.search = search{survey: s, schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), spectrum: make([]float64, 0, s.MaxBins())}
+		r.status.State, room = Searching, lookAhead+max(int(slackShare*float64(lookAhead)), minSlack)
+	}
+	r.held = make([]float32, 0, room*c.frameLen())
 	if c.SamplesPerSymbol != 0 && !c.FindKind {
 		r.build(r.status.Signal)
 	}
@@ -133,7 +121,7 @@ func (r *Receiver) build(s Signal) {
 		r.status.SamplesPerSymbol = max(stated/p.Ratio, 2)
 	}
 	if s.Kind != Baseband {
-		r.follower = newFollower(s, p, r.config.Rest)
+		r.follower = newFollower(s, p, r.config.Rest, r.search.survey)
 		r.follower.jump(r.status.Frequency)
 	}
 }
@@ -195,11 +183,19 @@ func (r *Receiver) Confirm(offset float64) {
 // PassThrough ends a search for a signal that may have no symbol clock to find, as it has
 // one sample a symbol already. The output is then the input, from the first frame that is
 // held. It reports false, and does nothing, if the search has seen a symbol rate that would
-// account for the input better, or has yet to look.
+// account for the input better, or has yet to look. Call it before the first output, and after
+// Close before Next.
 func (r *Receiver) PassThrough() bool {
-	s, best := &r.search, r.search.best
+	s := &r.search
+	if r.closed && r.chain == nil { // There is no later look to wait for.
+		s.look = look{from: r.position, to: r.position + int64(r.holding())}
+		if found := surveyNow(s.survey, r.held[r.played:], r.request()); len(found) > 0 {
+			r.consider(found[0], nil)
+		}
+	}
+	best := s.best
 	// The words and frames of a line code have lines too, at a tenth of its rate or less.
-	if r.chain != nil || len(s.spectrum) == 0 || s.hasBest && (best.Passed || best.Sure && best.SymbolRate > maxFramingRate) {
+	if r.chain != nil || len(s.spectrum) == 0 && !r.closed || s.hasBest && (best.Passed || best.Sure && best.SymbolRate > maxFramingRate) {
 		return false
 	}
 	s.survey.Stop()

@@ -1,11 +1,14 @@
 package frontend
 
-import "github.com/deconv/deconv/internal/dsp"
+import (
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+)
 
 // A look is a run of the input's frames that is surveyed.
 type look struct {
 	from, to int64
-	short    bool
+	series   survey.Series
 	last     bool // there is no room for a longer one, or no more input
 }
 
@@ -46,7 +49,7 @@ func (c Config) lookAhead() int {
 	case sps == 0:
 		return findingValues / dsp.Width(c.Complex)
 	default:
-		return min(framesFor(aheadSymbols, sps), max(statedValues/dsp.Width(c.Complex), framesFor(minAheadSymbols, sps)))
+		return min(framesFor(aheadSymbols, sps), max(statedValues/dsp.Width(c.Complex), int(minAheadSymbols*sps)))
 	}
 }
 
@@ -63,11 +66,13 @@ func (s *schedule) next(from, to int64, ended bool) (_ look, due bool) {
 	case s.nextShort <= min(to, wholeEnd):
 		end := max(s.nextShort, min(from+int64(s.short), to))
 		s.nextShort = end + int64(s.hop)
-		return look{from: max(end-int64(s.short), from), to: end, short: true}, true
+		return look{from: max(end-int64(s.short), from), to: end, series: survey.ShortLooks}, true
 	case wholeEnd < to || wholeEnd == to && !ended:
-		last := s.nextWhole == s.most
+		if s.nextWhole == s.most {
+			return look{from: from, to: wholeEnd, series: survey.LongLooks, last: true}, true
+		}
 		s.nextWhole = min(2*s.nextWhole, s.most)
-		return look{from: from, to: wholeEnd, last: last}, true
+		return look{from: from, to: wholeEnd}, true
 	case ended && to-from > int64(s.short) && s.nextShort < to+int64(s.hop):
 		s.nextShort = to + int64(s.hop)
 		return look{from: to - int64(s.short), to: to}, true

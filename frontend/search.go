@@ -65,7 +65,7 @@ func (r *Receiver) beginLook() (due bool) {
 	}
 	r.compact() // the frames must not move during the survey
 	frameLen, request := r.config.frameLen(), r.request()
-	request.IfChanged = s.look.short
+	request.Series = s.look.series
 	s.survey.Start(r.held[int(s.look.from-r.position)*frameLen:int(s.look.to-r.position)*frameLen], request)
 	return true
 }
@@ -111,18 +111,11 @@ func (r *Receiver) isWanted(f survey.Finding) bool {
 // consider keeps a finding if it is the best so far.
 func (r *Receiver) consider(f survey.Finding, neighbours []survey.Finding) {
 	s := &r.search
-	same := s.hasBest && f.Kind == s.best.Kind && f.SameRate(s.best.Finding)
-	switch {
-	case !s.hasBest:
-	case f.Passed || s.best.Passed:
-		if !f.Outweighs(s.best.Finding) {
-			return
-		}
-	case f.Sure == s.best.Sure && !f.Beats(s.best.Finding) && !(same && f.Plain()), s.best.Sure && !f.Sure:
+	if s.hasBest && !f.Supersedes(s.best.Finding) {
 		return
 	}
 	since := s.look.to
-	if same {
+	if s.hasBest && f.Kind == s.best.Kind && f.SameRate(s.best.Finding) {
 		since = s.best.since
 	}
 	s.best, s.hasBest = candidate{Finding: f, look: s.look, since: since, reach: 1}, true
@@ -185,6 +178,9 @@ func (r *Receiver) overflow() {
 	r.release = frames
 	if ended {
 		s.State = Following
+	}
+	if ended && r.follower != nil {
+		r.follower.resume(0)
 	}
 }
 

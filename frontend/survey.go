@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
 )
 
 // A Signal is a train of symbols that was found. Frequencies are in cycles a sample.
@@ -63,8 +64,8 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 	}
 	frames = slices.Clone(frames)
 	dsp.Mend(frames, frames)
-	c.SampleRate, c.LookAhead = 0, min(max(len(frames)/c.frameLen(), minLookAhead), SurveyLen)
-	r, err := newSearching(c)
+	c.SampleRate, c.LookAhead = 0, min(max(len(frames)/c.frameLen(), MinLookAhead), SurveyLen)
+	r, err := newReceiver(c, true)
 	if err != nil {
 		return nil, err
 	}
@@ -85,10 +86,7 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 	if !c.Complex && first.Kind == Baseband {
 		return signals, nil
 	}
-	for s.Start(frames, c.request()); !s.Done(); {
-		s.Advance(math.MaxInt32)
-	}
-	for _, f := range s.Found() {
+	for _, f := range surveyNow(s, frames, c.request()) {
 		switch {
 		case f.Kind == first.Kind && f.SameRate(first) && f.Rivals(first):
 			signals[0] = Signal(f.Signal) // which is more exact
@@ -97,4 +95,12 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 		}
 	}
 	return signals, nil
+}
+
+// surveyNow does a whole survey at once.
+func surveyNow(s *survey.Survey, frames []float32, r survey.Request) []survey.Finding {
+	for s.Start(frames, r); !s.Done(); {
+		s.Advance(math.MaxInt32)
+	}
+	return s.Found()
 }

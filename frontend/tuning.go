@@ -77,9 +77,9 @@ const (
 
 // The default look-ahead.
 const (
-	findingValues       = 1 << 20 // values of each input, if the rate is not known: 2,000 I/Q symbols at 1/250 of the band
+	findingValues       = 3 << 18 // values of each input, if the rate is not known: 1,500 I/Q symbols at 1/250 of the band
 	aheadSymbols        = 8192    // symbols, if the rate is known, which show a roll-off of 0.1
-	statedValues        = 1 << 18 // values of each input to which those are cut
+	statedValues        = 1 << 17 // values of each input to which those are cut
 	minAheadSymbols     = 1024    // symbols below which they are not cut
 	maxDefaultLookAhead = 1 << 21 // frames, at any rate
 )

@@ -10,6 +10,11 @@ import (
 // A Config describes a receiver. The zero value equalizes a stream as it comes,
 // with an output for each input.
 type Config struct {
+	// Auto finds the kind of signal, its centre and its symbol rate, and keeps any of
+	// those that is stated. One sample a symbol is among the rates, and the receiver then
+	// does what it would without Auto. A Filter states them all. On a stream, [New] reads
+	// until the signal is found, or the source ends.
+	Auto bool
 	// SamplesPerSymbol, if not 0, says that the input is the raw capture of a
 	// link. Its symbol clock is recovered, and the output has one sample a
 	// symbol. The default is that of the Equalizer's Filter.
@@ -29,6 +34,9 @@ type Config struct {
 	// FM says that the link is FSK. It is found like a carrier and discriminated,
 	// and the output is real. It needs the symbol rate.
 	FM bool
+	// OOK says that the link is a carrier that is keyed on and off. It is found like FM,
+	// and the output is real: its envelope. It needs the symbol rate.
+	OOK bool
 	// Center, if HasCenter, asks for the carrier or FM nearest that frequency, and
 	// not the strongest. It is in Hz, or cycles a sample if the source has no rate.
 	Center    float64
@@ -36,6 +44,9 @@ type Config struct {
 	// Band, in the same unit, is where to look for them. With no link, the
 	// equalizer works on that band alone, and the output has nothing outside it.
 	Band frontend.Band
+	// LookAhead is the most frames that the search for a signal looks at, and so sets
+	// the memory that it takes. See [frontend.Config.LookAhead].
+	LookAhead int
 	// OutputSamplesPerSymbol, if not 0, gives the sink a clean waveform with so
 	// many samples a symbol, for a decoder that recovers its own clock. The
 	// status and the observers still count and see symbols.

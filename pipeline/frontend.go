@@ -74,7 +74,7 @@ func (p plan) newFrontEnd() (f frontEnd, err error) {
 	case p.signal.isTuned():
 		f.settings = p.tunerSettings()
 		f.tuner, err = frontend.New(f.settings)
-		f.converter = f.tuner
+		f.converter = &scouted{f.tuner, p.newScout()}
 	}
 	return f, asConfigError(err)
 }
@@ -83,7 +83,8 @@ func (p plan) tunerSettings() frontend.Config {
 	s, e := p.signal, p.config.Equalizer
 	c := frontend.Config{
 		Complex: p.input.Complex, Inputs: p.input.Channels, SampleRate: p.input.Rate,
-		Kind: s.Kind, SamplesPerSymbol: s.SamplesPerSymbol, Center: s.Center, HasCenter: s.HasCenter, Band: s.Band,
+		Kind: s.Kind, FindKind: s.findsKind, LookAhead: p.config.LookAhead,
+		SamplesPerSymbol: s.SamplesPerSymbol, Center: s.Center, HasCenter: s.HasCenter, Band: s.Band,
 	}
 	c.Blank = s.isSearched() && e.Source != equalizer.Either && e.Source != equalizer.Impulsive
 	// A mixer sets an image spinning, which no taps can follow. So it stays off while
@@ -121,7 +122,7 @@ func (f *frontEnd) room() int {
 	switch {
 	case f.subband != nil: // What is put back at once must fit the converter's memory.
 		return int(frontend.SubbandBlock / f.subband.Ratio)
-	case f.tuner != nil || f.tuned != nil:
+	case f.status().SamplesPerSymbol != 0:
 		return int(confirmInterval*f.status().SamplesPerSymbol) - f.unconfirmed
 	}
 	return math.MaxInt
@@ -131,7 +132,7 @@ func (f *frontEnd) room() int {
 // tuner of a link that is locked, which is the only thing that flows backwards.
 func (f *frontEnd) consume(values int, e *equalizerStage) {
 	f.ready = f.ready[values:]
-	if f.tuner == nil {
+	if f.tuner == nil || f.status().SamplesPerSymbol == 0 {
 		return
 	}
 	f.unconfirmed += values / e.frameLen
@@ -156,28 +157,27 @@ func (f *frontEnd) status() frontend.Status {
 }
 
 // hasSettled reports whether the rate of a tuner's output is final. A search settles
-// it if the symbol rate is to be found, or the width of FM.
+// it if the symbol rate or the kind is to be found, or the width of a keyed signal.
 func (f *frontEnd) hasSettled() bool {
 	if f.tuner == nil {
 		return f.tuned != nil
 	}
-	stated := f.settings.SamplesPerSymbol != 0 && f.settings.Kind != frontend.FM
+	stated := f.settings.SamplesPerSymbol != 0 && !f.settings.FindKind && !isKeyed(f.settings.Kind)
 	return stated || len(f.ready) > 0 || f.ended
 }
 
 // trackCarrier adds the carrier's frequency to its track, if the link is following
 // it. equalized counts the tuned frames so far, and weight is that of the point.
 func (f *frontEnd) trackCarrier(s link.Status, equalized int64, weight int) {
-	kind := f.settings.Kind
-	if kind == frontend.Baseband || !s.ClockLocked || !s.CarrierLocked && kind != frontend.FM {
+	front := f.status()
+	if kind := front.Signal.Kind; kind == frontend.Baseband || !s.ClockLocked || !s.CarrierLocked && !isKeyed(kind) {
 		return
 	}
-	front := f.status()
 	frame := front.Skipped + int64(float64(equalized)*front.Ratio)
 	if f.tuned != nil {
 		front.Frequency = f.tuned.Frequency(frame)
 	}
-	f.track.add(frame, front.Frequency+s.CarrierNow/(front.SamplesPerSymbol*front.Ratio), float64(weight))
+	f.track.add(frame, front.Frequency-front.Signal.MixerOffset()+s.CarrierNow/(front.SamplesPerSymbol*front.Ratio), float64(weight))
 }
 
 // SearchedSpectrum returns the input's spectrum where its signal was first found

@@ -25,9 +25,9 @@ type recording struct {
 func (p plan) newRecording() *recording {
 	spool := new(file.Spool)
 	if length := p.config.RecordLength; length != 0 {
-		return &recording{spool, spool, newCentring(spool, length, p.input.FrameLen())}
+		return &recording{Recording: spool, spool: spool, sink: newCentring(spool, length, p.input.FrameLen())}
 	}
-	return &recording{spool, spool, spool}
+	return &recording{Recording: spool, spool: spool, sink: spool}
 }
 
 // keep adds all that a front end can give.
@@ -54,15 +54,44 @@ func (r *Receiver) tuneRecording(ctx context.Context) (err error) {
 	if r.layout.known {
 		return nil
 	}
-	if r.front.tuned, err = frontend.Tune(ctx, r.recording.Recording, r.front.settings); err != nil {
+	unclocked, err := r.startsUnclocked()
+	if err == nil && !unclocked {
+		r.front.tuned, err = frontend.Tune(ctx, r.recording.Recording, r.front.settings)
+	}
+	if err != nil {
 		return err
 	}
-	// At baseband and at its own rate, the recording is read as it is.
-	if r.signal.isSearched() || r.front.status().Ratio != 1 {
-		r.recording.Recording = r.front.tuned
+	// A fit finds symbols that are too few or too distorted for the scout.
+	if r.signal.mayBeUnclocked(r.input) && !r.front.status().Found {
+		r.signal, r.front.tuned = r.signal.unclocked(r.input), nil
+		err = r.checkSamples()
+	}
+	if err := cmp.Or(err, r.adoptSignal()); err != nil {
+		return err
 	}
 	r.layout = r.layoutAfter(&r.front)
-	return nil
+	// At baseband and at its own rate, the recording is read as it is.
+	if r.front.tuned == nil || !r.signal.isSearched() && r.front.status().Ratio == 1 {
+		return nil
+	}
+	return r.recording.replace(ctx, r.front.tuned, r.layout.tuned.FrameLen())
+}
+
+// replace reads another recording through once, and keeps that in place of this one.
+func (rec *recording) replace(ctx context.Context, with equalizer.Recording, frameLen int) error {
+	old, spool := rec.spool, new(file.Spool)
+	rec.Recording, rec.spool = spool, spool
+	block := make([]float32, max(stream.BlockLen/frameLen, 1)*frameLen)
+	var err error
+	for at := int64(0); at < with.Len() && err == nil; at += int64(len(block)) {
+		block = block[:min(int64(len(block)), with.Len()-at)]
+		if n, failure := with.ReadAt(block, at); n < len(block) {
+			err = failure
+		} else {
+			err = cmp.Or(ctx.Err(), spool.Write(block))
+		}
+	}
+	return errors.Join(err, old.Close())
 }
 
 // fitAndPlay finds one filter for the recording, unless a given one is frozen, and

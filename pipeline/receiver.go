@@ -209,6 +209,9 @@ func (r *Receiver) startStream() error {
 	if r.equalizer != nil {
 		return nil
 	}
+	if err := r.adoptSignal(); err != nil {
+		return err
+	}
 	r.layout = r.layoutAfter(&r.front)
 	core, err := r.kind().stream(r.plan, r.layout.samplesPerSymbol)
 	if err != nil {
@@ -302,6 +305,7 @@ func (r *Receiver) Filter() *equalizer.Filter {
 	f.SamplesPerSymbol *= r.layout.stride
 	f.Tuning = equalizer.Tuning{BandLow: s.Band.Low, BandHigh: s.Band.High, FM: s.Kind == frontend.FM, OQPSK: s.Kind == frontend.OQPSK}
 	if s.isSearched() {
+		f.Tuning.OOK = s.Kind == frontend.OOK
 		f.Tuning.Passband = !r.input.Complex
 		f.Tuning.Center = r.front.status().Signal.Center
 	}

@@ -75,6 +75,8 @@ func (c Config) Check() error {
 		return refuse("${Freeze} needs a filter to hold; give ${Filter}")
 	case s.Clocked && e.Filter != nil && c.linkFilter() == nil:
 		return refuse("the filter was made without ${SamplesPerSymbol} or ${SymbolRate}, so its taps do not suit them; make another with the same settings")
+	case e.Algorithm == equalizer.SIG && s.Auto:
+		return refuse("${Auto} does not work with ${SIG}; leave out one of them")
 	case e.Algorithm == equalizer.SIG && (c.Offline || s.isLink()):
 		return refuse("${Offline}, a symbol rate, ${Carrier} and a link's filter do not work with ${SIG}; leave out ${Algorithm}")
 	case c.FM && (c.Carrier || c.OQPSK):
@@ -85,6 +87,14 @@ func (c Config) Check() error {
 		return refuse("${SoftBits} is for one source, and cannot go with ${Sources}")
 	case c.FM && !s.Clocked:
 		return refuse("${FM} needs the symbol rate; give ${SymbolRate} or ${SamplesPerSymbol}, or ${FindSymbolRate}")
+	case c.OOK && (c.FM || c.Carrier || c.OQPSK):
+		return refuse("${OOK} is for a carrier that is only keyed on and off; leave out ${FM}, ${Carrier} and ${OQPSK}")
+	case c.OOK && e.Sources > 1:
+		return refuse("${Sources} separates a linear mixture, and the envelope of ${OOK} leaves none; take one signal at a time, with ${Center}")
+	case c.OOK && !s.Clocked:
+		return refuse("${OOK} needs the symbol rate; give ${SymbolRate} or ${SamplesPerSymbol}, or ${FindSymbolRate}")
+	case c.LookAhead != 0 && !s.isTuned():
+		return refuse("${LookAhead} is for the search for a signal; give ${Auto}, or leave it out")
 	case c.OQPSK && !s.Clocked:
 		return refuse("${OQPSK} needs the symbol rate; give ${SymbolRate} or ${SamplesPerSymbol}, or ${FindSymbolRate}")
 	case c.OutputSamplesPerSymbol < 0 || c.OutputSamplesPerSymbol > link.MaxInterpolation:
@@ -186,6 +196,8 @@ func (p plan) checkSamples() error {
 		return refuse("${Carrier} needs I/Q samples, and the input is real; " + cure)
 	case c.Equalizer.WidelyLinear && s.Kind == frontend.FM:
 		return refuse("${WidelyLinear} needs I/Q samples, and those after ${FM} are real; leave it out")
+	case c.Equalizer.WidelyLinear && s.Kind == frontend.OOK:
+		return refuse("${WidelyLinear} needs I/Q samples, and those after ${OOK} are real; leave it out")
 	case c.Equalizer.WidelyLinear:
 		return refuse("${WidelyLinear} needs I/Q samples, and the input is real; " + cure)
 	case c.Modulation != constellation.None && c.Modulation.For(false) == constellation.None:

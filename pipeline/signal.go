@@ -25,7 +25,14 @@ type Signal struct {
 	HasCenter bool
 	// Band is where to look for a link or, with no link, what to equalize.
 	Band frontend.Band
+	// Auto says that what was not stated is found, the kind included. Kind and Clocked
+	// are then settled before the first output.
+	Auto bool
+
+	findsKind bool // and that has yet to be done
 }
+
+func isKeyed(k frontend.Kind) bool { return k == frontend.FM || k == frontend.OOK }
 
 // HasCarrier reports whether a carrier's phase is recovered.
 func (s Signal) HasCarrier() bool { return s.Kind == frontend.Linear || s.Kind == frontend.OQPSK }
@@ -37,11 +44,11 @@ func (s Signal) FindsRate() bool { return s.Clocked && s.SamplesPerSymbol == 0 }
 func (s Signal) isLink() bool { return s.Clocked || s.Kind != frontend.Baseband }
 
 // isSearched reports whether the signal is looked for anywhere in the band.
-func (s Signal) isSearched() bool { return s.Clocked && s.Kind != frontend.Baseband }
+func (s Signal) isSearched() bool { return s.Clocked && (s.Kind != frontend.Baseband || s.findsKind) }
 
 // isTuned reports whether a link needs the front end, to be found or resampled.
 func (s Signal) isTuned() bool {
-	return s.isSearched() || s.Clocked && s.SamplesPerSymbol < link.MinSamplesPerSymbol
+	return s.isSearched() || s.Clocked && (s.Auto || s.SamplesPerSymbol < link.MinSamplesPerSymbol)
 }
 
 // isSubband reports whether one band of the input is equalized alone.
@@ -68,15 +75,20 @@ func (c Config) signal(rate float64) Signal {
 		Center:           c.Center / cmp.Or(rate, 1), HasCenter: c.HasCenter, Band: perSample(c.Band, rate),
 	}
 	filter := c.linkFilter()
-	s.Clocked = c.SamplesPerSymbol != 0 || c.SymbolRate != 0 || c.FindSymbolRate || filter != nil
+	s.Auto = c.Auto && c.Equalizer.Filter == nil
+	s.Clocked = s.Auto || c.SamplesPerSymbol != 0 || c.SymbolRate != 0 || c.FindSymbolRate || filter != nil
 
 	switch {
 	case c.FM:
 		s.Kind = frontend.FM
+	case c.OOK:
+		s.Kind = frontend.OOK
 	case c.OQPSK || filter != nil && filter.Tuning.OQPSK:
 		s.Kind = frontend.OQPSK
 	case c.Carrier:
 		s.Kind = frontend.Linear
+	default:
+		s.findsKind = s.Auto
 	}
 
 	switch {
@@ -130,8 +142,8 @@ func (c Config) tunedLikeFilter(in stream.Format) Config {
 	}
 	hasPlace := t.Center != 0 || band != frontend.Band{}
 	if in.Complex || t.Passband {
-		c.FM = c.FM || t.FM
-		c.Carrier = c.Carrier || !t.FM && (t.Passband || hasPlace)
+		c.FM, c.OOK = c.FM || t.FM, c.OOK || t.OOK
+		c.Carrier = c.Carrier || !t.FM && !t.OOK && (t.Passband || hasPlace)
 	}
 	if !hasPlace || in.Complex == t.Passband || c.HasCenter || c.Band != (frontend.Band{}) {
 		return c
@@ -152,6 +164,8 @@ func perSample(b frontend.Band, rate float64) frontend.Band {
 // equalizesIQ reports whether the samples that reach the equalizer are I/Q.
 func (p plan) equalizesIQ() bool {
 	switch {
+	case p.signal.findsKind: // which refuses the least until the kind is known
+		return true
 	case p.signal.isSearched():
 		return p.signal.HasCarrier()
 	case p.signal.isSubband():

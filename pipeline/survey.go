@@ -2,10 +2,15 @@ package pipeline
 
 import (
 	"context"
+	"errors"
+	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -42,12 +47,39 @@ func Survey(ctx context.Context, frames []float32, format stream.Format) ([]Sigh
 	return slices.Concat(locked, others), nil
 }
 
+// maxPairCorrelation is the correlation between two channels above which they carry one
+// real signal. I and Q have none unless the signal is BPSK at exactly 0 Hz.
+const maxPairCorrelation = 0.5
+
+// SurveyPairs is like [Survey] for real values that may be I and Q in turn. It returns the
+// signals that lock if they are taken so, and that do not also show in mirror image, as
+// those of two unrelated channels would.
+func SurveyPairs(ctx context.Context, values []float32) ([]Sighting, error) {
+	pairs := vec.Samples[complex64](values)
+	var sum, square complex128
+	var energy float64
+	for _, v := range pairs {
+		z := complex128(v)
+		sum, square, energy = sum+z, square+z*z, energy+vec.Power(z)
+	}
+	n := float64(len(pairs))
+	if !(cmplx.Abs(square-dsp.Scaled(sum*sum, 1/n)) < maxPairCorrelation*(energy-vec.Power(sum)/n)) {
+		return nil, nil
+	}
+	all, err := Survey(ctx, vec.Floats(pairs), stream.Format{Channels: 1, Complex: true})
+	return slices.DeleteFunc(slices.Clone(all), func(s Sighting) bool {
+		return !s.Locked || slices.ContainsFunc(all, func(o Sighting) bool {
+			return o != s && math.Abs(o.Center+s.Center) < s.SymbolRate/2
+		})
+	}), err
+}
+
 // try makes an offline run on some frames, taking them to hold a signal.
 func try(ctx context.Context, frames []float32, format stream.Format, s frontend.Signal) (Status, error) {
 	format.Rate = 0 // so that frequencies are in cycles a sample
 	r, err := NewReceiver(nil, format, Config{
 		SamplesPerSymbol: 1 / s.SymbolRate, Center: s.Center, HasCenter: s.Kind != frontend.Baseband, Offline: true,
-		Carrier: s.Kind == frontend.Linear, OQPSK: s.Kind == frontend.OQPSK, FM: s.Kind == frontend.FM,
+		Carrier: s.Kind == frontend.Linear, OQPSK: s.Kind == frontend.OQPSK, FM: s.Kind == frontend.FM, OOK: s.Kind == frontend.OOK,
 	})
 	if err != nil {
 		return Status{}, err
@@ -55,5 +87,5 @@ func try(ctx context.Context, frames []float32, format stream.Format, s frontend
 	// The frames are at hand, so they need no temporary file.
 	r.recording.Recording, r.inputs = equalizer.InMemory(frames), int64(len(frames)/format.FrameLen())
 	err = r.Flush(ctx)
-	return r.Status(), err
+	return r.Status(), errors.Join(err, r.Close())
 }

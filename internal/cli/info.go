@@ -46,6 +46,7 @@ func newInfoCommand() *cobra.Command {
 		if in.file != nil {
 			s.Format, s.Encoding, ceiling = in.file.Type(), in.file.Encoding(), in.file.Ceiling()
 		}
+		survey.raw = rawType.MatchString(s.Format)
 		meter := newLevelMeter(format, ceiling)
 		if s.Samples, err = in.copyTo(survey.beside(meter, format)); err != nil {
 			return err

@@ -21,10 +21,13 @@ import (
 // channel. It takes a look-ahead at a time, until one holds any.
 type survey struct {
 	wanted  bool
+	raw     bool // the input has no header
 	cmd     *cobra.Command
 	format  stream.Format
 	frames  []float32
 	signals []pipeline.Sighting
+	pairs   []float32 // the first two channels of a real input, which may be I and Q
+	asIQ    []pipeline.Sighting
 }
 
 // A surveyedSignal is one as the summary gives it. Frequencies are in Hz, or
@@ -62,10 +65,14 @@ func (s *survey) beside(other stream.Sink, format stream.Format) stream.Sink {
 func (s *survey) write(src []float32) error {
 	width := s.format.FrameLen() / s.format.Channels
 	for frame := range slices.Chunk(src, s.format.FrameLen()) {
-		if len(s.signals) > 0 {
+		if len(s.signals)+len(s.asIQ) > 0 {
 			break
 		}
-		if s.frames = append(s.frames, frame[:width]...); len(s.frames) == frontend.SurveyLen*width {
+		if !s.format.Complex && s.format.Channels == 2 {
+			s.pairs = append(s.pairs, frame...)
+		}
+		s.frames = append(s.frames, frame[:width]...)
+		if len(s.frames) == frontend.SurveyLen*width {
 			if err := s.look(); err != nil {
 				return err
 			}
@@ -74,9 +81,20 @@ func (s *survey) write(src []float32) error {
 	return nil
 }
 
+// mayBeInterleaved reports whether one real channel that has not locked came with no
+// header to say that it is one.
+func (s *survey) mayBeInterleaved() bool {
+	return s.raw && !s.format.Complex && s.format.Channels == 1 && len(s.signals) > 0 && !s.signals[0].Locked
+}
+
 func (s *survey) look() (err error) {
 	s.signals, err = pipeline.Survey(s.cmd.Context(), s.frames, stream.Format{Channels: 1, Complex: s.format.Complex})
-	s.frames = s.frames[:0]
+	if err == nil && len(s.pairs) > 0 {
+		s.asIQ, err = pipeline.SurveyPairs(s.cmd.Context(), s.pairs)
+	} else if err == nil && s.mayBeInterleaved() {
+		s.asIQ, err = pipeline.SurveyPairs(s.cmd.Context(), s.frames)
+	}
+	s.frames, s.pairs = s.frames[:0], s.pairs[:0]
 	return err
 }
 
@@ -85,7 +103,7 @@ func (s *survey) finish(cmd *cobra.Command, args []string) (found *[]surveyedSig
 	if !s.wanted {
 		return nil, "", nil
 	}
-	if len(s.signals) == 0 {
+	if len(s.signals)+len(s.asIQ) == 0 {
 		if err := s.look(); err != nil {
 			return nil, "", err
 		}
@@ -117,6 +135,10 @@ func (s *survey) finish(cmd *cobra.Command, args []string) (found *[]surveyedSig
 
 // otherWays returns what else there is to try on the input.
 func (s *survey) otherWays(input []string) (words string) {
+	if len(s.asIQ) > 0 {
+		return "\nIts values pair up as I and Q, and a trial of them locked. Give --iq:\n  " +
+			runCommand(input, []string{"--iq", "--auto"}, "symbols.npy") + "\n"
+	}
 	if len(s.signals) == 0 {
 		words = "\nIt shows no signal with a symbol rate. If it has one sample a symbol already, or is no link, try:\n  " +
 			runCommand(input, nil, "clean.npy") + "\n"
@@ -135,11 +157,14 @@ func runCommand(input, flags []string, output string) string {
 	return strings.Join(slices.Concat([]string{"deconv", "run"}, input, flags, []string{"-o", output}), " ")
 }
 
+// kindWords name the kinds of signal in a sentence.
+var kindWords = map[frontend.Kind]string{
+	frontend.Baseband: "baseband symbols", frontend.Linear: "PSK or QAM", frontend.OQPSK: "offset QPSK", frontend.FM: "FSK", frontend.OOK: "OOK",
+}
+
 // signalWords describes a signal in an input that has a rate, or 0.
 func signalWords(s frontend.Signal, rate float64) string {
-	words := map[frontend.Kind]string{
-		frontend.Baseband: "baseband symbols", frontend.Linear: "PSK or QAM", frontend.OQPSK: "offset QPSK", frontend.FM: "FSK",
-	}[s.Kind] + " at "
+	words := kindWords[s.Kind] + " at "
 	if rate > 0 {
 		words += withUnit(s.SymbolRate*rate, "Bd") + ", or "
 	}
@@ -151,7 +176,7 @@ func signalWords(s frontend.Signal, rate float64) string {
 }
 
 // kindFlags are run's flags for the signals that are not at baseband.
-var kindFlags = map[frontend.Kind]string{frontend.Linear: "--carrier", frontend.OQPSK: "--oqpsk", frontend.FM: "--fm"}
+var kindFlags = map[frontend.Kind]string{frontend.Linear: "--carrier", frontend.OQPSK: "--oqpsk", frontend.FM: "--fm", frontend.OOK: "--ook"}
 
 // signalFlags returns the flags with which run takes a signal.
 func signalFlags(s frontend.Signal, rate float64, oneOfSeveral, isComplex bool) []string {

@@ -25,12 +25,12 @@ training data and no settings. The output has zero mean and unit RMS.
 The source must be non-Gaussian and close to independent from sample to sample.
 Its gain, its sign or phase and its delay cannot be recovered.
 
-For the raw capture of a link, give --baud or --sps. The symbol clock is then
-recovered, and the output has one sample a symbol.`,
+For the raw capture of a link, give --auto. It finds the kind of signal, its centre
+and its symbol rate, and the output has one sample a symbol.`,
 		Example: `  deconv run capture.wav -o clean.wav
   deconv run bearing.wav --offline --source impulsive -o impacts.wav --report impacts.html
   deconv run scope.wav --baud 2.5G -o symbols.f32
-  deconv run radio.cf32 --baud auto --carrier --decisions symbols.txt
+  deconv run radio.cf32 --auto --decisions symbols.txt
   deconv run --adc mcp3208 --rate 10k --state state.json --http 8080`,
 	}
 	r := &run{cmd: cmd, inputFlags: addInputFlags(cmd, oneChannel), printer: addPrinter(cmd)}
@@ -39,7 +39,7 @@ recovered, and the output has one sample a symbol.`,
 		r.features = append(r.features, add(cmd))
 	}
 	cmd.InitDefaultHelpFlag()
-	leadWith(cmd, "output", "report", "offline", "baud", "carrier", "decisions", "help")
+	leadWith(cmd, "output", "auto", "decisions", "report", "offline", "baud", "help")
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return r.do(args) }
 	return r
 }
@@ -138,7 +138,7 @@ func (r *run) each(step func(runFeature) runStep) error {
 var flagOf = map[string]string{
 	"Rate": "--rate", "Complex": "--iq",
 	"SamplesPerSymbol": "--sps", "SymbolRate": "--baud", "FindSymbolRate": "--baud auto", "OutputSamplesPerSymbol": "--out-sps",
-	"Carrier": "--carrier", "OQPSK": "--oqpsk", "FM": "--fm", "Center": "--center", "Band": "--band",
+	"Carrier": "--carrier", "OQPSK": "--oqpsk", "FM": "--fm", "OOK": "--ook", "Auto": "--auto", "LookAhead": "--look-ahead", "Center": "--center", "Band": "--band",
 	"RecordLength": "--records", "Offline": "--offline", "Freeze": "--freeze", "Filter": "--filter FILE, made by --save-filter",
 	"Algorithm": "--algo", "SIG": "--algo sig", "Source": "--source", "Impulsive": "--source impulsive", "Taps": "--taps", "Delay": "--delay",
 	"Sources": "--sources", "WidelyLinear": "--widely-linear", "Feedback": "--feedback", "Reference": "--reference",

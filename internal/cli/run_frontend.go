@@ -10,37 +10,36 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/pipeline"
 )
 
 // frontEndFlags say where in a capture the signal is, and how it is carried.
 type frontEndFlags struct {
-	center float64
-	band   bandValue
-	fm     bool
+	center        float64
+	band          bandValue
+	auto, fm, ook bool
+	lookAhead     int
 }
 
 func addRunFrontEnd(cmd *cobra.Command) runFeature {
 	f := &frontEndFlags{}
 	defer flagGroup(cmd, linkGroup)()
 	flags := cmd.Flags()
+	flags.BoolVar(&f.auto, "auto", false, "find the kind of signal, its centre and its symbol rate; any of those that is stated is kept")
 	flags.Var(number(&f.center, -math.MaxFloat64, math.MaxFloat64), "center", "take the signal nearest this frequency in Hz, or cycles a sample if there is no rate (default the strongest)")
 	flags.BoolVar(&f.fm, "fm", false, "the link is FSK: filter the channel and discriminate it first; the output is real")
+	flags.BoolVar(&f.ook, "ook", false, "the link is a carrier keyed on and off: filter the channel and take its envelope; the output is real")
+	flags.Var(number(&f.lookAhead, frontend.MinLookAhead, frontend.MaxLookAhead), "look-ahead", "most `samples` that the search holds: more find a narrower signal, and fewer save memory (default up to 3 MiB)")
 	flags.Var(&f.band, "band", "look for the carrier only there; with no link, filter only there, and raise no noise outside")
-	return runFeature{configure: f.configure, open: f.open, explain: f.explain, summarize: f.summarize}
+	return runFeature{configure: f.configure, explain: f.explain, summarize: f.summarize}
 }
 
 func (f *frontEndFlags) configure(r *run) error {
 	c := &r.config
-	c.Center, c.HasCenter, c.Band, c.FM = f.center, r.cmd.Flags().Changed("center"), frontend.Band{Low: f.band.low, High: f.band.high}, f.fm
-	return nil
-}
-
-func (f *frontEndFlags) open(r *run) error {
-	if c := r.config; f.fm && !r.in.Format().Complex && !c.HasCenter && f.band == (bandValue{}) {
-		return usagef("--fm needs I/Q samples, and %s is real; leave it out for an FM receiver's audio, or give --center for FSK tones", r.in.name)
-	}
+	c.Auto, c.FM, c.OOK, c.LookAhead = f.auto, f.fm, f.ook, f.lookAhead
+	c.Center, c.HasCenter, c.Band = f.center, r.cmd.Flags().Changed("center"), frontend.Band{Low: f.band.low, High: f.band.high}
 	return nil
 }
 
@@ -67,6 +66,7 @@ func (f *frontEndFlags) explain(r *run, err error) error {
 // frontEndSummary is the part of the summary for a signal that is searched for.
 // Frequencies are in Hz, or cycles a sample if there is no rate.
 type frontEndSummary struct {
+	Kind           string       `json:"kind"`
 	SignalFound    *bool        `json:"signal_found,omitempty"`
 	Center         *float64     `json:"center,omitempty"`
 	Width          *float64     `json:"width,omitempty"`
@@ -79,10 +79,22 @@ func (f *frontEndFlags) summarize(r *run, s *runSummary) {
 	rate, front := r.in.rate(), s.status.FrontEnd
 	unit := cmp.Or(rate, 1)
 	s.SeenSymbolRate = r.seen.SymbolRate * unit
+	s.Kind, s.Skipped = s.status.Signal.Kind.String(), front.Skipped
+	if s.status.Signal.Auto {
+		f.summarizeAuto(r, s)
+	}
+	if s.Skipped > 0 && s.Outputs > 0 {
+		s.notef("The output leaves out the first %s, in which no signal was found.", count(s.Skipped, "sample"))
+	}
 	if !s.status.HasFrontEnd {
 		return
 	}
-	if s.SignalFound = &front.Found; front.Found && front.Signal.Kind != frontend.Baseband {
+	if front.Signal.Pi4 && s.Modulation == constellation.QPSK.String() {
+		s.Modulation = "pi/4-QPSK"
+		s.notef("It is pi/4-QPSK, and the output is the QPSK that is left once 45 degrees a symbol is taken off.")
+	}
+	s.SignalFound = &front.Found
+	if front.Found && front.Signal.Kind != frontend.Baseband {
 		center := s.center()
 		s.Center, s.Width = new(center*unit), new(front.Signal.Width*unit)
 		s.notef("The signal was at %s, and %s wide.", frequencyWords(center, rate), frequencyWords(roughly(front.Signal.Width, unit), rate))
@@ -95,15 +107,35 @@ func (f *frontEndFlags) summarize(r *run, s *runSummary) {
 	if high-low > notableDrift*front.Signal.SymbolRate {
 		s.notef("Its carrier moved between %s and %s.", frequencyWords(low, rate), frequencyWords(high, rate))
 	}
-	if s.Skipped = front.Skipped; front.Found && s.Skipped > 0 {
-		s.notef("The output leaves out the first %s, in which no signal was found.", count(s.Skipped, "sample"))
+}
+
+// summarizeAuto says what --auto has found, and how to skip the search.
+func (f *frontEndFlags) summarizeAuto(r *run, s *runSummary) {
+	status, signal := s.status, s.status.FrontEnd.Signal
+	switch {
+	case !status.Signal.Clocked:
+		s.SignalFound = new(status.LockedOutputs > 0)
+		if !*s.SignalFound {
+			s.notef("No signal with a symbol rate was found, so the input was taken to have one sample a symbol.")
+		} else if status.Signal.HasCarrier() {
+			s.notef("The input has one sample a symbol; --carrier in place of --auto skips the search.")
+		} else {
+			s.notef("The input has one sample a symbol; leaving out --auto skips the search.")
+		}
+	case status.FrontEnd.Found:
+		signal.Center = s.center()
+		if status.SamplesPerSymbol != 0 {
+			signal.SymbolRate = 1 / (status.SamplesPerSymbol * s.stride)
+		}
+		flags := signalFlags(signal, r.in.rate(), true, r.in.Format().Complex)
+		s.notef("It found %s; %s in place of --auto skips the search.", kindWords[signal.Kind], strings.Join(flags, " "))
 	}
 }
 
 // suggestion names the flags for a signal that the run's own did not suit.
 func (r *run) suggestion(seen frontend.Signal) string {
 	rate, without := r.in.rate(), ""
-	for _, flag := range []string{"carrier", "oqpsk", "fm"} {
+	for _, flag := range []string{"carrier", "oqpsk", "fm", "ook"} {
 		if r.cmd.Flags().Changed(flag) && kindFlags[seen.Kind] != "--"+flag {
 			without = ", without --" + flag
 		}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -64,6 +65,45 @@ func TestSurveysCommandLocksAndItsFilterRunsAlone(t *testing.T) {
 	assert.InDelta(t, 1800, again.Center, 1)
 }
 
+func TestAutoNamesFlagsThatSkipTheSearchAndItsFilterRunsAlone(t *testing.T) {
+	in := writeAudio(t)
+	t.Chdir(t.TempDir())
+	said := deconv(t, "run", in, "--auto", "--decisions", "bits.u8", "--save-filter", "f.json").ok().stdout
+	flags := regexp.MustCompile(`It found PSK or QAM; (.*) in place of --auto`).FindStringSubmatch(said)
+	require.NotNil(t, flags, said)
+	for _, flags := range [][]string{strings.Fields(flags[1]), {"--filter", "f.json"}, {"--auto", "--filter", "f.json"}} {
+		s := summaryOf[runSummary](deconv(t, append([]string{"run", in, "--json"}, flags...)...))
+		assert.True(t, s.Locked, flags)
+		assert.Equal(t, "linear", s.Kind, flags)
+		assert.InDelta(t, 1800, *s.Center, 2, flags)
+	}
+	deconv(t, "run", in, "--auto", "-o", "real.f32").fails(exitUsage, ".wav or .npy")
+	assert.NoFileExists(t, "real.f32")
+}
+
+func TestAutoSaysThatThereIsNoSignal(t *testing.T) {
+	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Resonance, SNR: 20}, 20_000)
+	in := writeRecording(t, "noise.wav", soundCard, noise)
+	for _, mode := range [][]string{{"-o", filepath.Join(t.TempDir(), "y.cf32")}, {"--offline"}} {
+		s := summaryOf[runSummary](deconv(t, append([]string{"run", in, "--auto", "--json"}, mode...)...))
+		assert.False(t, s.Locked || *s.SignalFound, mode)
+	}
+}
+
+func TestSurveyTriesPairsAsIAndQ(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many searches")
+	}
+	stereo := stream.Format{Rate: 48000, Channels: 2}
+	_, x := synth.MakeLink[complex64](synth.Link{Source: synth.QAM(4), SamplesPerSymbol: 8, Carrier: -1.3, SNR: 20}, 2000)
+	assert.Contains(t, deconv(t, "info", writeRecording(t, "iq.wav", stereo, vec.Floats(x)), "--survey").ok().stdout, "--iq --auto")
+
+	for i, v := range x { // the same audio on both channels
+		x[i] = complex(real(v), real(v))
+	}
+	assert.NotContains(t, deconv(t, "info", writeRecording(t, "audio.wav", stereo, vec.Floats(x)), "--survey").ok().stdout, "--iq")
+}
+
 func TestSurveyDoesNotVouchForAMachine(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes many searches")
@@ -114,7 +154,10 @@ func TestImpossibleFrontEndFlagsTouchNoOutput(t *testing.T) {
 		"--band 5k:9k":                                   "--band gives 9 kHz",
 		"--band 1000:1001":                               "at least 0.001",
 		"--fm":                                           "needs the symbol rate",
-		"--baud auto --fm":                               "needs I/Q samples",
+		"--ook":                                          "needs the symbol rate",
+		"--auto --ook --fm":                              "only keyed on and off",
+		"--look-ahead 4096":                              "give --auto",
+		"--auto --algo sig":                              "leave out one of them",
 		"--baud auto --fm --carrier":                     "no carrier phase",
 	} {
 		deconv(t, append([]string{"run", in, "-o", out}, strings.Fields(flags)...)...).fails(exitUsage, words)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/pipeline"
 )
 
@@ -112,7 +113,10 @@ func (r *run) advice(s pipeline.Status) string {
 			return "; --offline takes each burst from its first symbol"
 		}
 	case pipeline.NoSignal:
-		return "; see deconv info --survey, and whether it needs --carrier, --oqpsk or --fm"
+		if r.config.Auto && s.Signal.Kind == frontend.Baseband {
+			return "; deconv spectrum shows what the input holds"
+		}
+		return "; --auto alone looks for every kind of signal"
 	case pipeline.NoCarrier:
 		return "; --carrier needs PSK, APSK or QAM, and --offline finds a weaker one"
 	case pipeline.NoReference:

@@ -23,14 +23,6 @@ type CarrierMeter struct {
 	powers           []float32
 }
 
-// NewCarrierMeter returns a meter for a signal with a number of samples a symbol.
-func NewCarrierMeter(s Signal, sps float64) *CarrierMeter {
-	m := &CarrierMeter{following: true}
-	m.reserve(dsp.NewFFT(2 * MaxMeterWindow))
-	m.set(s, sps)
-	return m
-}
-
 func (m *CarrierMeter) reserve(fft dsp.FFT) {
 	const n = MaxMeterWindow
 	m.fft, m.filtered, m.raised = fft, make([]complex64, meterRate*n), make([]complex64, meterRate*n)

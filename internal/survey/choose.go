@@ -35,12 +35,14 @@ func (f Finding) core() float64 {
 	return coreWidth * f.SymbolRate
 }
 
-// Beats reports whether f is the better reading of a signal. The likelihood of the input
+// beats reports whether f is the better reading of a signal. The likelihood of the input
 // decides that. If both eyes are closed, it is the one with more power or a clearer line.
-func (f Finding) Beats(o Finding) bool {
+func (f Finding) beats(o Finding) bool {
 	switch {
-	case f.Passed != o.Passed:
-		return f.Passed
+	case f.Passed && !o.Passed:
+		return !f.isShadowOf(o)
+	case o.Passed && !f.Passed:
+		return o.isShadowOf(f)
 	case f.Passed && (f.Kind != o.Kind || !f.SameRate(o) || f.Measured == o.Measured):
 		return f.density*f.weight(o) > o.density*o.weight(f)
 	case max(f.power/o.power, o.power/f.power) > patternPower:
@@ -55,8 +57,26 @@ func (f Finding) Beats(o Finding) bool {
 	return f.margin > o.margin
 }
 
-// Outweighs is like Beats for findings that have passed, in different samples.
-func (f Finding) Outweighs(o Finding) bool { return f.nats*f.weight(o) > o.nats*o.weight(f) }
+// Supersedes is like beats for a finding from a later look, which took other samples.
+func (f Finding) Supersedes(o Finding) bool {
+	switch {
+	case f.Passed && o.Passed:
+		return f.nats*f.weight(o) > o.nats*o.weight(f)
+	case f.Sure != o.Sure:
+		return f.Sure
+	case !f.Passed && !o.Passed && f.Kind == o.Kind && f.SameRate(o):
+		return f.margin > o.margin
+	}
+	return f.beats(o)
+}
+
+// isShadowOf reports whether f has passed its trial only narrowly, where the lines of
+// another show PSK or QAM beyond doubt. Any detector finds some levels in such a signal,
+// even when the channel has closed its own eye.
+func (f Finding) isShadowOf(o Finding) bool {
+	return f.Kind != Linear && f.gain < decisiveGain && patternPower*o.power > f.power && (f.Kind != FM || f.kurtosis > steadyKurtosis) &&
+		o.Kind == Linear && o.Measured && o.margin >= combMargin && o.coherence >= 2*ampleCoherence
+}
 
 // weight returns the factor by which a trial's gain counts against a rival's. A trial sees
 // one sample of each symbol, so the weight stands for the rest of what a reading accounts for.

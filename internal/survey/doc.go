@@ -8,7 +8,7 @@
 //
 //	survey.go    the order of the steps, and how work is counted
 //	spectrum.go  the power spectrum
-//	quiet.go     whether that has changed
+//	quiet.go     whether that leaves room for a signal
 //	bands.go     the bands that stand out in it
 //	extract.go   one band, brought to zero frequency
 //	cyclic.go    the spectral lines that a train of symbols has

@@ -58,7 +58,7 @@ func (s *Survey) examineOOK() {
 
 // isMirrored reports whether the band's stretch is a real input as it came, unfiltered.
 func (s *Survey) isMirrored() bool {
-	return !s.request.Complex && s.band.sigmas == 0 && s.request.AnyKind
+	return !s.request.Complex && s.band.sigmas == 0 && s.stretch.ratio == 1
 }
 
 // examineAudio looks for symbols in what a detector has made of the band's stretch.

@@ -56,7 +56,7 @@ type Finding struct {
 
 // setTrial takes the result of a trial on a stretch.
 func (f *Finding) setTrial(t *trial, stretch *extractor) {
-	f.nats, f.Passed = t.total.nats, t.total.nats > 0
+	f.nats, f.Passed = t.total.nats, t.total.nats >= minRunNats+chanceNats*float64(len(t.samples))/t.sps
 	f.gain = f.nats / float64(max(t.total.symbols, 1))
 	f.density = f.nats / (float64(len(t.samples)+1) * stretch.ratio)
 	f.power = t.total.energy / float64(max(t.total.symbols, 1)) * stretch.peak * stretch.peak
@@ -79,7 +79,8 @@ func (s *Survey) add(f Finding, width float64) {
 	f.Center, f.Input = dsp.Wrap(f.Center), s.input
 	s.work += 8 * len(s.spectrum.power)
 	inSpectrum := s.measureExtent(&f, width)
-	if !r.Searched().Holds(f.Center) || !f.Passed && !(inSpectrum && s.suitsItsKind(f)) {
+	mirrored := !r.Complex && f.isKeyed() && f.Center < f.SymbolRate/2
+	if mirrored || !r.Searched().Holds(f.Center) || !f.Passed && !(inSpectrum && s.suitsItsKind(f)) {
 		return
 	}
 	for i, old := range s.found {
@@ -88,7 +89,7 @@ func (s *Survey) add(f Finding, width float64) {
 			s.found[i].margin = f.margin
 		}
 	}
-	if slices.ContainsFunc(s.found, func(old Finding) bool { return f.Rivals(old) && !f.Beats(old) }) {
+	if slices.ContainsFunc(s.found, func(old Finding) bool { return f.Rivals(old) && !f.beats(old) }) {
 		return
 	}
 	s.found = slices.DeleteFunc(s.found, f.Rivals)

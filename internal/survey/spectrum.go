@@ -8,13 +8,17 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
+// hannPower is the mean square of the Hann window.
+const hannPower = 3.0 / 8
+
 // A spectrum is a Welch estimate of an input's power spectrum.
 type spectrum struct {
 	raw      []float64 // by bin, in the FFT's order; the bins' mean is the input's power
 	power    []float64 // the same, with the tones removed
 	logSums  []float64 // logSums[k] sums the logarithms of the first k powers
 	segments int
-	constant bool // all the input's samples are the same
+	lowest   float64 // power of the quietest segment
+	constant bool    // all the input's samples are the same
 
 	fft                 dsp.FFT
 	window, work, total []complex64
@@ -28,7 +32,7 @@ func binsWanted(rate float64) int {
 	if rate == 0 {
 		return usualBins
 	}
-	return min(max(dsp.CeilPow2(int(binsASymbolRate/rate)), usualBins), maxBins)
+	return min(max(dsp.CeilPow2(int(binsASymbolRate/rate)), minStatedBins), maxBins)
 }
 
 // binsFor returns as many of the wanted bins as some samples can give steadily.
@@ -51,6 +55,7 @@ func (s *spectrum) begin(samples, wantedBins int) {
 	s.segments = min(2*samples/bins-1, maxSegments)
 	s.work, s.total = s.work[:bins], s.total[:bins]
 	clear(s.total)
+	s.lowest = math.Inf(1)
 	s.peak, s.sum, s.summed, s.added, s.constant = 1/dsp.Largest, 0, 0, 0, true
 	if len(s.window) == bins {
 		return
@@ -92,6 +97,7 @@ func (s *Survey) measureSpectrum() {
 		p.peak = peak
 	}
 	vec.Rotate(p.work, p.work, p.window, complex(float32(1/p.peak), 0))
+	p.lowest = min(p.lowest, vec.Dot(p.work, p.work)*p.peak*p.peak/(hannPower*float64(bins)))
 	p.fft.Transform(p.work)
 	vec.AddCrossSpectrum(p.total, p.work, p.work, 1)
 	s.work += fftWork(bins) + bins
@@ -101,7 +107,6 @@ func (s *Survey) measureSpectrum() {
 		return
 	}
 
-	const hannPower = 3.0 / 8
 	scale := p.peak * p.peak / (hannPower * float64(bins*p.segments))
 	vec.Reorder(p.work, p.total)
 	p.raw, p.power, p.logSums = p.raw[:bins], p.power[:0], append(p.logSums[:0], 0)

@@ -19,9 +19,8 @@ type Request struct {
 	Center    float64  // if HasCenter, the nearest signal is wanted and not the strongest
 	HasCenter bool
 
-	// IfChanged skips frames whose spectrum is that of the last such request in which
-	// nothing was found. That makes it cheap to wait for a burst in steady noise.
-	IfChanged bool
+	Frugal bool   // memory counts for more than the weakest signals do
+	Series Series // that the frames belong to
 }
 
 // Whole returns all the frequencies that the input can hold.
@@ -104,7 +103,7 @@ type Survey struct {
 	audio    []float32 // the stretch, detected
 
 	found []Finding
-	quiet quietSpectrum
+	quiet [LongLooks]quietSpectrum
 }
 
 // New returns a survey with room for a request on up to a number of frames. Later
@@ -112,14 +111,19 @@ type Survey struct {
 func New(r Request, frames int) *Survey {
 	stretch := min(dsp.CeilPow2(frames), maxStretch)
 	if r.Rate != 0 && r.wantsBands() && !r.wantsKeyed() {
-		stretch = min(stretch, maxStatedStretch, dsp.CeilPow2(int(stretchOversampling*r.Rate*float64(frames))))
+		stretch = min(stretch, dsp.CeilPow2(int(stretchOversampling*r.Rate*float64(frames))))
+		if r.Frugal {
+			stretch = min(stretch, maxFrugalStretch)
+		}
 	}
 	stretch = max(stretch, 2*minStretch)
 	bins := binsFor(frames, binsWanted(r.Rate))
 	fft := dsp.NewFFT(max(2*stretch, bins, 2*MaxMeterWindow))
 	s := &Survey{pending: make([]step, 0, maxPending), found: make([]Finding, 0, maxFindings)}
 	s.spectrum.reserve(fft, bins)
-	s.quiet.power = make([]float32, 0, bins/quietGroup)
+	for i := range s.quiet {
+		s.quiet[i].power = make([]float32, 0, bins/quietGroup)
+	}
 	s.cyclic.reserve(fft, stretch)
 	s.stretch.reserve(stretch, s.cyclic.shaped)
 	if r.wantsBands() {
@@ -140,6 +144,7 @@ func New(r Request, frames int) *Survey {
 // until it is done.
 func (s *Survey) Start(frames []float32, r Request) {
 	s.request, s.frames, s.pending = r, frames, s.pending[:0]
+	s.meter.following, s.meter.work = false, 0
 	s.untried, s.fallback, s.bands.guess = r.Inputs-1, Finding{}, band{}
 	s.then((*Survey).beginInput)
 }
@@ -176,6 +181,14 @@ func (s *Survey) Spectrum() []float64 { return s.spectrum.raw }
 // MaxBins returns the most bins that the spectrum can have.
 func (s *Survey) MaxBins() int { return cap(s.spectrum.raw) }
 
+// Meter lends the survey's carrier meter, set to follow a signal that has sps samples a
+// symbol. It is good until the next Start.
+func (s *Survey) Meter(signal Signal, sps float64) *CarrierMeter {
+	s.meter.set(signal, sps)
+	s.meter.following = true
+	return &s.meter
+}
+
 // Guess returns the middle of the clearest band that is as wide as the stated rate,
 // whether or not it showed a signal.
 func (s *Survey) Guess() (center float64, ok bool) {
@@ -206,12 +219,8 @@ func (s *Survey) examineInput() {
 	if s.spectrum.constant { // less its rounded mean, it would pass for a tone
 		return
 	}
-	if s.request.IfChanged && s.request.Inputs == 1 {
-		s.work += 2 * len(s.spectrum.raw)
-		if s.quiet.matches(&s.spectrum) {
-			return
-		}
-		s.then((*Survey).rememberQuiet)
+	if s.isQuiet() {
+		return
 	}
 	if s.request.wantsBaseband() {
 		s.then((*Survey).examineBaseband)

@@ -57,3 +57,22 @@ func TestFindingsDoNotDependOnHowTheWorkIsCut(t *testing.T) {
 	require.Len(t, want, 1)
 	assert.Equal(t, want, findings(1))
 }
+
+func TestSteadyNoiseIsCheapToWaitInAndABurstIsStillSeen(t *testing.T) {
+	const n = 1 << 15
+	request := survey.Request{Inputs: 1, AnyKind: true, Series: survey.ShortLooks}
+	s := survey.New(request, n)
+	work := func(frames []float32) int {
+		s.Start(frames, request)
+		return math.MaxInt32 - s.Advance(math.MaxInt32)
+	}
+	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Resonance, SNR: 20}, 3*n)
+	first := work(noise[:n])
+	assert.Less(t, work(noise[n:][:n]), first/8)
+
+	_, burst := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), SamplesPerSymbol: 5, SNR: 20}, 1000)
+	copy(noise[2*n+5000:], burst)
+	work(noise[2*n:])
+	require.NotEmpty(t, s.Found())
+	assert.InEpsilon(t, 0.2, s.Found()[0].SymbolRate, 1e-3)
+}

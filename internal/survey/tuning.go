@@ -42,6 +42,7 @@ const (
 	maxSegments     = 128     // most segments averaged, to bound the work
 	minBins         = 64      // fewest bins
 	usualBins       = 1 << 13 // bins that resolve a signal 1/1000 of the band wide
+	minStatedBins   = 1 << 10 // fewest bins for a stated rate
 	maxBins         = 1 << 16 // most bins, for a stated rate that needs more than usual
 	binsASymbolRate = 16      // bins that a stated rate needs
 	minToneRatio    = 3       // ratio to the running median at which a bin holds a tone
@@ -52,6 +53,7 @@ const (
 const (
 	quietGroup  = 4   // bins in the narrowest band that is compared
 	quietSigmas = 4.5 // standard deviations by which a band must change; chance gives that in one look of a hundred
+	maxDip      = 0.5 // share of the mean power below which a segment may hold a burst
 	maxSkipped  = 15  // most looks in a row that are skipped
 )
 
@@ -83,7 +85,7 @@ const (
 // The stretch of a band that is examined.
 const (
 	maxStretch          = 1 << 15 // most samples, which are enough to show a roll-off of 0.1
-	maxStatedStretch    = 1 << 14 // most samples at a stated rate, whose line has fewer places to be
+	maxFrugalStretch    = 1 << 13 // most samples for a stated rate in little memory, which show a roll-off of 0.2
 	minStretch          = 128     // fewest samples
 	stretchOversampling = 4       // samples a symbol that are reserved for a stated rate
 	minCycles           = 500     // cycles of a band's width in the shortest stretch that shows offset QPSK
@@ -138,27 +140,28 @@ const (
 
 // The trial.
 const (
-	trialBlock       = 64   // symbols that share a timing, a level and a carrier
-	trialPhases      = 8    // timings tried in a symbol
-	trialTimeSteps   = 32   // phases of the trial's filter in a symbol
-	trialPass        = 0.35 // rates: the pass band of that filter
-	trialStop        = 0.95 // rates: its stop band
-	trialFloor       = 0.02 // share of the power that counts as noise however clean a block is, so that no block outweighs many
-	maxTrialKurtosis = 2.2  // kurtosis above which a block has no levels; four have 1.64
-	levelRounds      = 2    // rounds of deciding and fitting
-	searchNats       = 12.0 // nats that the search for a block's carrier gives noise once in a thousand blocks
-	maxTrialTurn     = 0.3  // cycles a symbol within which the square of BPSK has its line
-	oversampledShare = 0.78 // share of a block's changes at one position that marks it oversampled; Manchester code has two thirds
-	predictorOrder   = 8    // past symbols from which the next is predicted
-	signContext      = 8    // signs from which the next is predicted
-	simplerWeight    = 4.0  // times the gain by which a reading must beat one that accounts for more
-	flatTopKurtosis  = 1.35 // kurtosis below which a real waveform has flat tops; a square wave has 1, and a sinusoid 1.5
-	contrastWeight   = 3    // most gain of PSK, over the contrast between its two timings
-	decisiveNats     = 500  // nats that leave no doubt: some 500 clean symbols
-	decisiveGain     = 0.5  // nats a symbol that they must come from: two levels, 9 dB above the noise
-	minRunNats       = 30   // nats that a run of blocks must gain to count
-	maxBlockLoss     = 0.25 // most nats a symbol that one block counts against a run
-	oppositeMargin   = 0.1  // nats a symbol by which chance sets two timings of a block apart
+	trialBlock       = 64    // symbols that share a timing, a level and a carrier
+	trialPhases      = 8     // timings tried in a symbol
+	trialTimeSteps   = 32    // phases of the trial's filter in a symbol
+	trialPass        = 0.35  // rates: the pass band of that filter
+	trialStop        = 0.95  // rates: its stop band
+	trialFloor       = 0.02  // share of the power that counts as noise however clean a block is, so that no block outweighs many
+	maxTrialKurtosis = 2.2   // kurtosis above which a block has no levels; four have 1.64
+	levelRounds      = 2     // rounds of deciding and fitting
+	searchNats       = 12.0  // nats that the search for a block's carrier gives noise once in a thousand blocks
+	maxTrialTurn     = 0.3   // cycles a symbol within which the square of BPSK has its line
+	oversampledShare = 0.78  // share of a block's changes at one position that marks it oversampled; Manchester code has two thirds
+	predictorOrder   = 8     // past symbols from which the next is predicted
+	signContext      = 8     // signs from which the next is predicted
+	simplerWeight    = 4.0   // times the gain by which a reading must beat one that accounts for more
+	flatTopKurtosis  = 1.35  // kurtosis below which a real waveform has flat tops; a square wave has 1, and a sinusoid 1.5
+	contrastWeight   = 3     // most gain of PSK, over the contrast between its two timings
+	decisiveNats     = 500   // nats that leave no doubt: some 500 clean symbols
+	decisiveGain     = 0.5   // nats a symbol that they must come from: two levels, 9 dB above the noise
+	chanceNats       = 0.005 // nats a symbol tried that a wrong reading gains by chance runs
+	minRunNats       = 30    // nats that a run of blocks must gain to count
+	maxBlockLoss     = 0.25  // most nats a symbol that one block counts against a run
+	oppositeMargin   = 0.1   // nats a symbol by which chance sets two timings of a block apart
 )
 
 // The carrier's line.
