@@ -1,0 +1,158 @@
+package burst_test
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/deconv/deconv/burst"
+	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// somePackets returns two packets of each modulation, a number of dB above what they need.
+func somePackets(r *rand.Rand, snr float64) (packets []sent) {
+	for range 2 {
+		for _, name := range modulations {
+			packets = append(packets, send(r, name, randomLabels(r, name, 150), between(r, 20, 40), between(r, -0.3, 0.3), cleanSNR[name]+snr))
+		}
+	}
+	return packets
+}
+
+// addTone adds a carrier from one sample up to another.
+func addTone(x []complex64, from, to int, amplitude, frequency float64) {
+	for n := from; n < to; n++ {
+		x[n] += complex64(cmplx.Rect(amplitude, 2*math.Pi*frequency*float64(n)))
+	}
+}
+
+func TestTheFloorMayBeUnevenOrMove(t *testing.T) {
+	for name, change := range map[string]func(x []complex64){
+		"slope of 20 dB": func(x []complex64) {
+			for n := len(x) - 1; n > 0; n-- {
+				x[n] += 0.82i * x[n-1]
+			}
+		},
+		"slow swing of 20 dB": func(x []complex64) {
+			for n := range x {
+				x[n] *= complex(float32(math.Pow(10, 0.5*math.Sin(float64(n)/80_000))), 0)
+			}
+		},
+		"step up":      func(x []complex64) { vec.Scale(x[:70_500], 0.1) },
+		"DC offset":    func(x []complex64) { vec.Normalize(x, x, 300-200i, 1) },
+		"carrier":      func(x []complex64) { addTone(x, 0, len(x), 30, 0.41) },
+		"late carrier": func(x []complex64) { addTone(x, 100_000, len(x), 10, -0.41) },
+		"tiny":         func(x []complex64) { vec.Scale(x, 1e-25) },
+		"huge":         func(x []complex64) { vec.Scale(x, 1e30) },
+		"late start":   func(x []complex64) { clear(x[:20_000]) },
+		"NaN":          func(x []complex64) { x[3], x[9000] = complex64(cmplx.NaN()), complex64(cmplx.Inf()) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRand(10)
+			packets := somePackets(r, 9)
+			x := inTurn(r, packets, 20_000)
+			change(x)
+			assert.Equal(t, tally{exact: len(packets)}, compare(packets, scan(t, x)))
+		})
+	}
+}
+
+func TestSilenceNoiseCarriersAndClicksGiveNoRow(t *testing.T) {
+	assert.Empty(t, scan(t, nil))
+	assert.Empty(t, scan(t, make([]complex64, 10)))
+	assert.Empty(t, scan(t, make([]complex64, 100_000)))
+
+	x := synth.Noise(newRand(12), 1_500_000)
+	addTone(x, 0, len(x), 5, 0.2)
+	addTone(x, 100_000, len(x), 20, -0.3) // which outlasts the history
+	addTone(x, 300_000, 320_000, 10, 0.05)
+	for n := 50_000; n < len(x); n += 90_001 {
+		x[n] += 500
+	}
+	assert.Empty(t, scan(t, x))
+}
+
+// addJunk adds a burst that carries no symbols. There are junkKinds kinds.
+func addJunk(r *rand.Rand, x []complex64, kind int) {
+	amplitude, centre := math.Pow(10, between(r, -0.3, 2)), between(r, -0.4, 0.4)
+	period, depth := math.Pow(10, between(r, 0.8, 2.3)), between(r, 0.2, 4)
+	var smooth, smoother complex128 // noise with a time constant of the period
+	phase := 0.0
+	for n := range x {
+		t := float64(n) / period
+		smooth += (complex(r.NormFloat64(), r.NormFloat64())*complex(math.Sqrt(period), 0) - smooth) / complex(period, 0)
+		smoother += (smooth - smoother) * 2 / complex(period, 0)
+		value, frequency := complex128(1), 0.0
+		switch kind {
+		case 0: // narrow noise
+			value = smoother
+		case 1: // one sweep
+			frequency = depth / 20 * float64(n) / float64(len(x))
+		case 2: // sweep after sweep
+			frequency = depth / period * math.Mod(t/8, 1)
+		case 3: // FM by a voice
+			frequency = depth / period * real(smoother) / 4
+		case 4: // FM by a tone
+			frequency = depth / period * math.Sin(2*math.Pi*t) / 2
+		case 5: // AM by a voice
+			value = complex(1+real(smoother), 0)
+		case 6: // two carriers that beat
+			value = 1 + cmplx.Rect(depth/4, 2*math.Pi*t)
+		case 7: // a train of pulses
+			value = complex(max(math.Copysign(1, math.Sin(t)-depth/5), 0), 0)
+		case 8: // a click that rings
+			value = complex(10*math.Exp(-t), 0)
+		case 9: // a contact that chatters
+			value = complex(max(math.Copysign(1, real(smoother)), 0), 0)
+		}
+		phase += 2 * math.Pi * (centre + frequency)
+		x[n] += complex64(value * cmplx.Rect(amplitude, phase))
+	}
+}
+
+const junkKinds = 11 // the last is a plain carrier
+
+func TestWhatCarriesNoSymbolsDoesNotLock(t *testing.T) {
+	const each, room = 5, 12_000
+	r := newRand(13)
+	x := synth.Noise(r, (each*junkKinds+1)*room)
+	for i := range each * junkKinds {
+		addJunk(r, x[(i+1)*room:][:int(between(r, 500, 6000))], i%junkKinds)
+	}
+	found := scan(t, x)
+	assert.Greater(t, len(found), each*junkKinds/3, "they are listed")
+	for _, b := range found {
+		assert.False(t, b.Locked, "kind %d as %s", ((b.Start+100)/room-1)%junkKinds, b.Name())
+		assert.Empty(t, b.Labels)
+	}
+}
+
+func TestASignalThatOutlastsTheHistoryIsReportedOnce(t *testing.T) {
+	for _, start := range []float64{-100, 90_000} {
+		r := newRand(14)
+		long := send(r, "QPSK", randomLabels(r, "QPSK", 20_000), 25, 0.2, 20)
+		long.Start = start
+		packets := []sent{send(r, "2-FSK", randomLabels(r, "2-FSK", 100), 30, -0.2, 25), send(r, "BPSK", randomLabels(r, "BPSK", 100), 30, -0.1, 25)}
+		packets[0].Start, packets[1].Start = 150_000, 400_000
+		x := capture(r, append(packets, long), 450_000)
+
+		found, err := burst.Scan(vec.Floats(x), burst.Config{Complex: true, MaxLen: burst.MinMaxLen})
+		require.NoError(t, err)
+		require.Equal(t, tally{exact: 2, unlocked: 1}, compare(packets, found))
+		for _, b := range found {
+			if !b.Locked {
+				assert.True(t, b.TooLong)
+				assert.Equal(t, frontend.Linear, b.Kind)
+				assert.InDelta(t, 0.2, b.Center, 1e-3)
+				assert.InEpsilon(t, 1.0/25, b.SymbolRate, 1e-3)
+				assert.InDelta(t, start, b.Start, 200)
+			}
+		}
+	}
+}

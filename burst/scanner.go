@@ -1,0 +1,252 @@
+package burst
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/deconv/deconv/internal/demod"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/fault"
+	"github.com/deconv/deconv/internal/survey"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A Scanner finds and reads the bursts in a stream of one channel. It is a stream.Sink.
+//
+// It allocates nothing after [NewScanner], and how the input is cut into calls never
+// changes what it finds. A call in which a burst ends also reads that burst, so give a
+// live input a queue, as stream.Capture does.
+type Scanner struct {
+	config Config
+	found  func(Burst) error
+	err    error // from found
+	stats  Stats
+
+	history  *history
+	averager *dsp.Averager
+	floor    floor
+	watch    watch
+	row      int64      // the next to be observed
+	warmUp   []spectrum // room for the first rows; nil once the floor is known
+	latest   spectrum
+
+	ending              bool  // no more samples will follow those in the history
+	cutBefore, cutAfter bool  // samples were lost before, or after, those in the history
+	padding             int64 // samples of silence that complete its last row
+	shift               int64 // from its count of the samples to the caller's
+
+	claims   claims
+	view     view
+	whole    spectrum // over the noise, in the latest view of the whole band
+	frame    [bins]complex64
+	tones    [2][]float32 // envelopes of two bands that may be one FSK signal
+	envelope *envelope
+	baseband []complex64
+	reader   *demod.Reader
+	survey   *survey.Survey
+}
+
+// Stats counts what a [Scanner] has met.
+type Stats struct {
+	Samples   int64 // that were written
+	NonFinite int64 // values among them that were NaN or infinite, and were taken as 0
+	Bursts    int64 // that were reported
+	Locked    int64 // of those
+	Dropped   int64 // bursts that were not read: a gap cut them, or [Config.Behind] said so
+}
+
+// NewScanner returns a scanner that calls found for each burst, soon after its end. The
+// burst's slices are valid only during that call. An error from found ends the scan.
+func NewScanner(config Config, found func(Burst) error) (*Scanner, error) {
+	if err := config.Check(); err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, fault.New("burst", "a scanner needs a function to call for each burst")
+	}
+	config.MaxLen = cmp.Or(config.MaxLen, DefaultMaxLen)
+	const toneCells = 1 << 14
+	return &Scanner{
+		config:   config,
+		found:    found,
+		history:  newHistory(config.MaxLen + 2*maxPause),
+		averager: dsp.NewAverager(bins),
+		floor:    floor{used: bins / 2 * dsp.Width(config.Complex)},
+		warmUp:   make([]spectrum, warmUpRows),
+		tones:    [2][]float32{make([]float32, toneCells), make([]float32, toneCells)},
+		envelope: newEnvelope(),
+		baseband: make([]complex64, demod.MaxSamples),
+		reader:   demod.NewReader(),
+		survey:   survey.New(anySignal, surveyLen),
+	}, nil
+}
+
+// Write takes the next samples: a value for each, or I then Q if the input is complex.
+func (s *Scanner) Write(values []float32) error {
+	if len(values)%dsp.Width(s.config.Complex) != 0 {
+		return fault.New("burst", "%d values are not a whole number of I/Q samples", len(values))
+	}
+	s.stats.Samples += int64(len(values) / dsp.Width(s.config.Complex))
+	for len(values) > 0 && s.err == nil {
+		values = s.history.write(values, s.config.Complex)
+		if s.history.written%rowLen != 0 {
+			break
+		}
+		s.stats.NonFinite += s.history.finishRow()
+		if s.warmUp == nil || s.history.written == warmUpRows*rowLen {
+			s.observeRows()
+		}
+	}
+	return s.err
+}
+
+// Flush reads the bursts that are still open, as at the end of the input.
+func (s *Scanner) Flush() error {
+	if s.history.written == s.history.oldest {
+		return s.err
+	}
+	if part := s.history.written % rowLen; part > 0 {
+		s.padding = rowLen - part
+		s.stats.NonFinite += s.history.finishRow()
+	}
+	s.observeRows()
+	s.ending = true
+	s.examineDue()
+	s.history.forget()
+	s.shift -= s.padding
+	s.ending, s.padding, s.cutBefore = false, 0, false
+	return s.err
+}
+
+// Gap says that some samples were lost before the next ones. They count in the times of
+// later bursts. A burst that the gap cuts is dropped, and each part of it is counted.
+func (s *Scanner) Gap(lost int64) {
+	if lost <= 0 {
+		return
+	}
+	s.cutAfter = true
+	_ = s.Flush() // The next call returns the error.
+	s.cutBefore, s.cutAfter = true, false
+	s.shift += lost
+}
+
+// Stats returns the counts so far.
+func (s *Scanner) Stats() Stats { return s.stats }
+
+// observeRows takes in the whole rows that have been written since the last call.
+func (s *Scanner) observeRows() {
+	if s.warmUp != nil {
+		s.start()
+	}
+	for (s.row+1)*rowLen <= s.history.written {
+		mean := s.measureRow(&s.latest, s.row)
+		level := s.floor.level(&s.latest)
+		s.watch.observe(s.row, &s.latest, &s.floor, believed(level))
+		s.floor.follow(&s.latest, level, &s.watch.busy, s.watch.anyBusy)
+		if !s.watch.busy[0] {
+			s.history.offset += dsp.Scaled32(mean-s.history.offset, 4.0/floorRows)
+		}
+		s.row++
+		if s.watch.open > 0 {
+			s.examineDue()
+		}
+		if s.row%floorRows == 0 {
+			s.releaseClaims()
+		}
+	}
+}
+
+// measureRow sets dst to the spectrum of a row, and returns the row's mean.
+func (s *Scanner) measureRow(dst *spectrum, index int64) (mean complex64) {
+	samples := s.history.row(index)
+	for at := 0; at < rowLen; at += bins {
+		mean += s.averager.Add(samples[at:], s.history.offset)
+	}
+	s.averager.Take(dst[:])
+	return dsp.Scaled32(mean, 1.0/rowFrames)
+}
+
+// start measures the DC offset and the floor in the first rows.
+func (s *Scanner) start() {
+	rows := s.warmUp[:s.history.written/rowLen]
+	s.warmUp = nil
+	s.history.offset = quietMean(s.history.ring[:s.history.written-s.padding])
+	for i := s.history.written - s.padding; i < s.history.written; i++ {
+		s.history.ring[i] = s.history.offset
+	}
+	for i := range rows {
+		s.measureRow(&rows[i], int64(i))
+	}
+	s.floor.start(rows, undithered(s.history.ring[:s.history.written]))
+	s.uncoverSignals()
+}
+
+// quietMean returns the mean of the frames of x that have about the least power.
+func quietMean(x []complex64) complex64 {
+	least := -1.0
+	for frame := range slices.Chunk(x, bins) {
+		if energy := vec.Dot(frame, frame); len(frame) == bins && (least < 0 || energy < least) {
+			least = energy
+		}
+	}
+	var sum complex128
+	count := 0
+	for frame := range slices.Chunk(x, bins) {
+		if own, energy, _ := vec.Moments(frame); len(frame) == bins && energy <= 2*least {
+			sum += own
+			count += bins
+		}
+	}
+	return complex64(dsp.Scaled(sum, 1/float64(max(count, 1))))
+}
+
+// undithered returns the square of the converter's step if the noise in x is too weak to move it, and
+// otherwise 0. The flicker of its last bit then comes in bursts, which are not signals.
+func undithered(x []complex64) (step float32) {
+	step = math.MaxFloat32
+	changes := 0
+	for i := 1; i < len(x); i++ {
+		if change := dsp.Power(x[i] - x[i-1]); change > 0 {
+			changes++
+			step = min(step, change)
+		}
+	}
+	if changes == 0 || changes > len(x)/2 {
+		return 0
+	}
+	return step
+}
+
+// examineDue examines the activities that have been quiet for long enough, or on for too
+// long. The strongest goes first, as it may account for the others.
+func (s *Scanner) examineDue() {
+	activities := &s.watch.activities
+	due := make([]int, 0, bins)
+	for bin := range activities {
+		if a := &activities[bin]; a.open && (s.ending || a.isDue(s.row) || s.isOld(a)) {
+			a.closing = true
+			due = append(due, bin)
+		}
+	}
+	slices.SortFunc(due, func(a, b int) int {
+		return cmp.Or(cmp.Compare(activities[b].sum, activities[a].sum), a-b)
+	})
+	for _, bin := range due {
+		switch a := &activities[bin]; {
+		case a.examined, !s.watch.isSummit(bin), s.isExplained(bin):
+		case s.watch.isOvershadowed(bin, a.first) && !s.isOld(a):
+			a.closing, a.resume = false, s.row+quietRows
+		default:
+			s.examine(bin)
+		}
+	}
+	for _, bin := range due {
+		if activities[bin].closing {
+			s.watch.close(bin)
+		}
+	}
+}
+
+// isOld reports whether an activity is about to outlast the history.
+func (s *Scanner) isOld(a *activity) bool { return (s.row-a.first-2)*rowLen >= int64(s.config.MaxLen) }

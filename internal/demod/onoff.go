@@ -1,0 +1,111 @@
+package demod
+
+import (
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/survey"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// readOnOff reads OOK coherently: as BPSK with a carrier added, which the equalizer takes
+// off. It tries the clock of a reading of the envelope, and then those of the lines.
+func (l *linearReader) readOnOff(s *spectrum, envelope Reading) Reading {
+	if envelope.Margin > chanceMargin {
+		line := symbolLine{rate: envelope.SymbolRate, peak: envelope.Start + 0.5/envelope.SymbolRate}
+		if reading := l.readOnOffAt(s, line); reading.isClear() || envelope.Locked {
+			return reading
+		}
+	}
+	var found [rateTries]symbolLine
+	_, width := s.outline(s.window, s.typicalDensity())
+	for _, line := range l.symbolLines(found[:0], s, s.line.Frequency, width) {
+		if reading := l.readOnOffAt(s, line); reading.isClear() {
+			return reading
+		}
+	}
+	return Reading{}
+}
+
+func (l *linearReader) readOnOffAt(s *spectrum, line symbolLine) Reading {
+	l.tune(s, s.line.Frequency, line)
+	from, to := overhang+1, l.symbols-overhang-2
+	if to-from < MinSymbols {
+		return Reading{}
+	}
+	clock := l.clock
+	for _, late := range [...]int{0, -1} { // an echo makes the envelope's clock late
+		l.sample(clock)
+		l.beginOnOff(l.taps(0, late)[0], from, to)
+		l.refit(&l.now, shape{reach: blindReach, offset: true}, clock)
+		l.refine(&l.now)
+		if l.best.margin >= clearMargin {
+			break
+		}
+	}
+	t := &l.best
+	if !t.locked || t.repeats() > 1 {
+		return Reading{}
+	}
+	// Silence reads as "off", so the burst is from the first "on" to the last.
+	for t.from < t.to-1 && t.labels[t.from] == 0 {
+		t.from++
+	}
+	for t.to > t.from+1 && t.labels[t.to-1] == 0 {
+		t.to--
+	}
+	if longestSilence(t.labels[t.from:t.to]) > maxSilence || !l.isOffSilent() {
+		return Reading{}
+	}
+	reading := l.reading(t)
+	reading.Kind, reading.Alphabet, reading.dependent = survey.OOK, constellation.PAM2, false
+	return reading
+}
+
+// beginOnOff starts the present trial from samples at the symbols, whose mean is the carrier.
+func (l *linearReader) beginOnOff(samples []complex64, from, to int) {
+	t := &l.now
+	t.resize(l.symbols)
+	t.alphabet, t.from, t.to, t.frequency = constellation.BPSK, from, to, 0
+	t.carrier = t.carrier[:l.symbols]
+
+	// The line was found to the nearest bin only.
+	t.frequency = dsp.Refine(0, samples[from:to])
+	dsp.Shift(t.soft, samples[:l.symbols], 0, -t.frequency)
+	sum, _, _ := vec.Moments(t.soft[from:to])
+	for k := range t.carrier {
+		t.carrier[k] = complex64(dsp.Phasor(dsp.Turns(sum)))
+	}
+	dsp.Shift(t.carrier, t.carrier, 0, t.frequency)
+	t.derotate(samples)
+	sum, _, _ = vec.Moments(t.soft[from:to])
+	mean := float32(real(sum)) / float32(to-from)
+	vec.Normalize(t.soft, t.soft, complex(mean, 0), 1/mean)
+	t.decide()
+}
+
+// isOffSilent reports whether the best trial's "off" has much less power than its "on".
+// That is not so of BPSK, which the same fit reads.
+func (l *linearReader) isOffSilent() bool {
+	t := &l.best
+	l.sample(t.clock)
+	var power, count [2]float32
+	for k := t.from + 1; k < t.to-1; k++ {
+		if label := t.labels[k]; label == t.labels[k-1] && label == t.labels[k+1] || label == 1 {
+			power[label] += dsp.Power(l.halves[0][gridPad+k])
+			count[label]++
+		}
+	}
+	return count[0] > 0 && power[0]/count[0] < power[1]/count[1]/2
+}
+
+// longestSilence returns the length of the longest run of label 0.
+func longestSilence(labels []uint8) (longest int) {
+	run := 0
+	for _, label := range labels {
+		if run++; label != 0 {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	return longest
+}

@@ -1,0 +1,220 @@
+package demod
+
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
+)
+
+// A shape says what an equalizer is made of.
+type shape struct {
+	reach    int  // taps on each side of the middle one, half a symbol apart
+	feedback int  // earlier decisions
+	offset   bool // a share of the carrier is taken off
+	wander   bool // the carrier's phase is followed, and not only its frequency fitted
+}
+
+// shapes are tried in turn, each from the decisions of the best so far.
+var shapes = [...]shape{
+	{reach: 2},
+	{reach: blindReach, feedback: 2},
+	{reach: 7},
+	{reach: blindReach + 1, feedback: maxFeedback},
+	{reach: maxReach, feedback: maxFeedback},
+}
+
+// parameters returns how many complex values are fitted to some symbols. One is the
+// carrier's frequency and the symbol rate together.
+func (s shape) parameters(symbols int) float64 {
+	n := float64(2*s.reach + 1 + s.feedback + 1)
+	if s.wander {
+		n += float64(symbols) / (2 * wanderSymbols)
+	}
+	return n
+}
+
+// refine improves a start by trying other equalizers, correcting the clock and finding the
+// burst's ends. It keeps the result if that is the best so far.
+func (l *linearReader) refine(start *linearTrial) {
+	kept := &l.kept
+	kept.set(start)
+	for pass := range 3 {
+		before := kept.margin
+		for _, s := range shapes {
+			s.wander, s.offset = kept.shape.wander, kept.shape.offset
+			l.try(s, kept.clock)
+		}
+		if kept.margin < chanceMargin {
+			return
+		}
+		wandering := kept.shape
+		wandering.wander = true
+		l.try(wandering, kept.clock)
+		l.try(kept.shape, l.correctedClock())
+		if pass > 0 && kept.margin < 1.05*before || kept.margin > 2*clearMargin {
+			break
+		}
+	}
+	for range 2 {
+		kept.trim(2, false)
+		l.refit(kept, kept.shape, kept.clock)
+	}
+	kept.scoreTransitions(kept.shape.parameters(kept.count()))
+	kept.locked = kept.locks(kept.evidence(kept.dimensions()))
+	kept.dependent = kept.dependence() > 0
+	if kept.beats(&l.best) {
+		l.best.set(kept)
+	}
+}
+
+// dimensions returns the number in which the trial's errors are evidence. The carrier of OOK
+// keeps them small across its axis, whatever the symbols are.
+func (t *linearTrial) dimensions() int {
+	if t.shape.offset {
+		return 1
+	}
+	return 2
+}
+
+// beats reports whether t is the better trial. Of two that lock, a filter may have made
+// the larger alphabet out of the smaller, so the smaller wins unless it is much the worse.
+func (t *linearTrial) beats(other *linearTrial) bool {
+	switch {
+	case t.locked != other.locked:
+		return t.locked
+	case t.locked && t.alphabet != other.alphabet:
+		if len(t.alphabet.Points()) < len(other.alphabet.Points()) {
+			return t.margin > simplerShare*other.margin
+		}
+		return simplerShare*t.margin > other.margin
+	}
+	return t.margin > other.margin
+}
+
+// try fits a shape at a clock, from the decisions of the kept trial, and keeps the result if it is better.
+func (l *linearReader) try(s shape, c clock) {
+	if s.parameters(l.kept.count()) > float64(l.kept.count())/3 {
+		return
+	}
+	l.now.set(&l.kept)
+	l.refit(&l.now, s, c)
+	if l.now.margin > l.kept.margin {
+		l.kept, l.now = l.now, l.kept
+	}
+}
+
+// refit fits a trial with a shape, at a clock.
+func (l *linearReader) refit(t *linearTrial, s shape, c clock) {
+	if c != l.clock {
+		l.sample(c)
+	}
+	t.clock = c
+	columns := l.taps(s.reach, 0)
+	for back := 1; back <= s.feedback; back++ {
+		columns = append(columns, l.target[maxFeedback-back:])
+	}
+	if s.offset {
+		columns = append(columns, t.carrier)
+	}
+	if s.feedback == 0 && !s.offset {
+		l.solver.Factorize(columns, t.from, t.to)
+	}
+	l.fit(t, columns, s)
+}
+
+// fit alternates between deciding a trial's symbols and fitting the equalizer and the carrier
+// to the decisions. The carrier is put on the decisions, and not taken off the input, so that
+// without feedback the solver can keep one factorization.
+func (l *linearReader) fit(t *linearTrial, columns [][]complex64, s shape) {
+	target := l.target[maxFeedback:][:l.symbols]
+	output := l.output[:l.symbols]
+	for range decideRounds {
+		t.followCarrier(l.output, s.wander)
+		vec.Product(target, t.decided, t.carrier)
+		if s.feedback > 0 && !s.offset {
+			t.silenceEnds(target)
+		}
+		if s.feedback > 0 || s.offset {
+			l.solver.Factorize(columns, t.from, t.to)
+		}
+		l.solver.Solve(l.weights[:], target)
+		l.solver.Combine(output, columns, l.weights[:])
+		t.derotate(output)
+		t.unbias()
+		t.decide()
+	}
+	t.shape = s
+	t.score(s.parameters(t.count()))
+	if s.feedback > 0 {
+		l.solver.Combine(output, columns[:2*s.reach+1], l.weights[:])
+		if inner := output[t.from:t.to]; vec.Dot(inner, inner) < minForward*float64(len(inner)) {
+			t.margin = 0
+		}
+	}
+}
+
+// silenceEnds clears the decisions beyond the scored symbols that are nearer to silence
+// than to their point, so that they are not fed back.
+func (t *linearTrial) silenceEnds(target []complex64) {
+	for k, v := range t.soft {
+		if (k < t.from || k >= t.to) && dsp.Power(v) < dsp.Power(v-t.decided[k]) {
+			target[k] = 0
+		}
+	}
+}
+
+// followCarrier corrects the carrier's frequency by the slope of the phase errors, and with
+// wander its phase by their local average too.
+func (t *linearTrial) followCarrier(scratch []complex64, wander bool) {
+	turned := scratch[:len(t.soft)]
+	vec.Conjugate(turned, t.decided)
+	vec.Product(turned, turned, t.soft)
+	middle := float32(t.from+t.to-1) / 2
+	var moment, weight float32
+	for k := t.from; k < t.to; k++ {
+		away := float32(k) - middle
+		moment += away * imag(turned[k])
+		weight += away * away * real(turned[k])
+	}
+	if !(weight > 0) {
+		return
+	}
+	slope := float64(moment/weight) / (2 * math.Pi)
+	t.frequency += slope
+	if !wander {
+		dsp.Shift(t.carrier, t.carrier, -slope*float64(middle), slope)
+		return
+	}
+	// The smoothing is of the whole carrier, so that further rounds do not fit it more closely.
+	vec.Product(turned, turned, t.carrier)
+	dsp.Shift(turned, turned, 0, -t.frequency)
+	dsp.Smooth(turned, 1-1.0/wanderSymbols)
+	for k, v := range turned {
+		turned[k] = dsp.Scaled32(v, 1/float32(math.Sqrt(float64(dsp.Power(v))+1e-30)))
+	}
+	dsp.Shift(t.carrier, turned, 0, t.frequency)
+}
+
+// correctedClock returns the kept trial's clock, with the rate corrected by the way in
+// which the timing error grows from the middle of the burst to its ends.
+func (l *linearReader) correctedClock() clock {
+	t := &l.kept
+	l.refit(t, t.shape, t.clock)
+	early, late := l.output[:l.symbols], l.series[:l.symbols]
+	l.solver.Combine(early, l.taps(t.shape.reach, -1), l.weights[:])
+	l.solver.Combine(late, l.taps(t.shape.reach, 1), l.weights[:])
+	middle := float64(t.from+t.to-1) / 2
+	var moment, weight float64
+	for k := t.from; k < t.to; k++ {
+		slope := vec.Times(late[k]-early[k], dsp.Conj(t.carrier[k])) // for each symbol of delay
+		away := float64(k) - middle
+		moment += away * float64(real(vec.Times(t.decided[k]-t.soft[k], dsp.Conj(slope))))
+		weight += away * away * float64(dsp.Power(slope))
+	}
+	if !(weight > 0) {
+		return t.clock
+	}
+	stretch := t.clock.period * vec.Clamp(moment/weight, -0.5/middle, 0.5/middle)
+	return clock{first: t.clock.first - stretch*middle, period: t.clock.period + stretch}
+}
