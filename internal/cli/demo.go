@@ -98,11 +98,15 @@ func (c *demoCommand) run() (err error) {
 		return err
 	}
 	if c.keep != "" {
+		band := newDemoBand()
+		if err := band.write(scratch); err != nil {
+			return err
+		}
 		samples, err := writeDemoSamples(scratch)
 		if err != nil {
 			return err
 		}
-		if s.Kept, err = keepFiles(newResults(c.cmd), c.keep, scratch, slices.Concat(pam.files, qam.files, samples)); err != nil {
+		if s.Kept, err = keepFiles(newResults(c.cmd), c.keep, scratch, slices.Concat(pam.files, qam.files, band.files, samples)); err != nil {
 			return err
 		}
 	}

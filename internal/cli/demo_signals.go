@@ -52,6 +52,24 @@ func newDemoSignal[T vec.Sample](name string, source synth.Source, channel synth
 	}
 }
 
+// The demo's shared band.
+const (
+	demoBurstRate = 1e6
+	demoBurstFile = "bursts.cu8"
+)
+
+// newDemoBand returns a fifth of a second of a shared band, for "deconv scan".
+func newDemoBand() *demoSignal {
+	const level = 0.02 // of the noise, at which the strongest sum of packets stays within full scale
+	capture := synth.SharedBand(1)
+	vec.Scale(capture, level)
+	return &demoSignal{
+		format:   stream.Format{Rate: demoBurstRate, Channels: 1, Complex: true},
+		files:    []string{demoBurstFile},
+		received: vec.Floats(capture),
+	}
+}
+
 // write puts the signal's files in a folder.
 func (s *demoSignal) write(dir string) error {
 	for _, name := range s.files {

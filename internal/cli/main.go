@@ -28,7 +28,7 @@ var version string
 
 // commands make the commands, each of which must do its work in RunE.
 var commands = []func() *cobra.Command{
-	newRunCommand, newDemoCommand, newInfoCommand, newConvertCommand, newRecordCommand,
+	newRunCommand, newScanCommand, newDemoCommand, newInfoCommand, newConvertCommand, newRecordCommand,
 	newEnvelopeCommand, newGCFCommand, newSpectrumCommand,
 	newDensityCommand, newEntropyCommand, newDivergenceCommand, newClusterCommand,
 }

@@ -34,6 +34,8 @@ var (
 	// ErrUnknownType means that the type was not given and could not be told,
 	// or is not one of [Types].
 	ErrUnknownType = errors.New("unknown format")
+	// ErrEmpty means that the input has no bytes at all.
+	ErrEmpty = errors.New("is empty")
 	// ErrNoRate means that the output's type needs a rate and the stream has none.
 	ErrNoRate = errors.New("the sample rate is unknown")
 )

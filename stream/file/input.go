@@ -42,7 +42,7 @@ func (in *input) inspect(src io.Reader) error {
 	head, err := in.Peek(magicLen)
 	switch {
 	case len(head) == 0 && errors.Is(err, io.EOF):
-		return errors.New("is empty")
+		return ErrEmpty
 	case len(head) == 0:
 		return err
 	}
