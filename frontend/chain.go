@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/fsk"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -13,9 +14,9 @@ type chain struct {
 	dsp.Plan
 	sps         float64 // input frames in a symbol
 	tuners      []dsp.Tuner
-	corrections []dsp.Correction // by input
-	last        []complex64      // sample into each discriminator
-	powers      []float64        // the blanker's
+	corrections []dsp.Correction   // by input
+	fm          []*fsk.Demodulator // by input, or none
+	powers      []float64          // the blanker's
 	notch       notch
 	out         []float32
 	lead        int         // the input whose carrier is followed,
@@ -31,6 +32,9 @@ func (c Config) planFor(s Signal) dsp.Plan {
 		p.Ratio = 0.5
 	case s.Kind == FM || s.Kind == OOK:
 		p.Pass = max(s.Width, minFMWidth*s.SymbolRate) / 2
+		if !c.Complex { // The mirror image of audio tones lies beyond 0 or ½.
+			p.Pass = min(p.Pass, max(min(s.Center, 0.5-s.Center), minFMWidth*s.SymbolRate/2))
+		}
 		p.Stop = dsp.Transition * p.Pass
 		p.Ratio = float64(dsp.FloorPow2(min(sps/minOutputRate, 1/(2*p.Stop))))
 	case s.Kind != Baseband && sps >= 2*minOutputRate:
@@ -46,9 +50,12 @@ func (c Config) planFor(s Signal) dsp.Plan {
 
 func newChain(c Config, p dsp.Plan, sps float64) *chain {
 	n := c.inputs()
-	ch := &chain{Config: c, Plan: p, sps: sps, tuners: make([]dsp.Tuner, n), corrections: make([]dsp.Correction, n), last: make([]complex64, n)}
+	ch := &chain{Config: c, Plan: p, sps: sps, tuners: make([]dsp.Tuner, n), corrections: make([]dsp.Correction, n)}
 	for i := range ch.tuners {
 		ch.tuners[i].Set(p)
+		if c.Kind == FM {
+			ch.fm = append(ch.fm, fsk.New(sps/p.Ratio))
+		}
 	}
 	ch.notch = newNotch(int(float64(p.Block)/p.Ratio) + 4)
 	ch.powers = make([]float64, p.Block)
@@ -61,7 +68,9 @@ func (c *chain) reset() {
 	for i := range c.tuners {
 		c.tuners[i].Reset()
 	}
-	clear(c.last)
+	for _, d := range c.fm {
+		d.Reset()
+	}
 }
 
 // outputs returns the number of frames that stand for so many of the input.
@@ -97,7 +106,8 @@ func (c *chain) process(frames []float32, phase, frequency float64) []float32 {
 		}
 		switch dst := c.out[input*dsp.Width(c.ComplexOutput()):]; {
 		case c.Kind == FM:
-			c.last[input] = dsp.Discriminate(dst, stride, x, c.last[input], c.sps/c.Ratio)
+			c.fm[input].Spike = -frequency * c.Ratio
+			n = c.fm[input].Process(dst, stride, x)
 		case c.Kind == OOK:
 			dsp.Envelope(dst, stride, x)
 		case c.ComplexOutput() && stride == 2:

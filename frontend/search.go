@@ -187,7 +187,9 @@ func (r *Receiver) overflow() {
 // tolerance returns how far the mixer may be from a finding's centre.
 func tolerance(f survey.Finding) float64 {
 	switch {
-	case f.Kind == FM || f.Kind == OOK:
+	case f.Kind == FM: // Its data moves its mean frequency, as far as to either tone.
+		return max(fmTolerance*f.SymbolRate, f.Width/8)
+	case f.Kind == OOK:
 		return fmTolerance * f.SymbolRate
 	case f.Measured:
 		return fineTolerance * f.SymbolRate
