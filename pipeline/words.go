@@ -40,6 +40,9 @@ func (s Status) recovered() string {
 		}
 		return fmt.Sprintf("a structured source, %.2g nats of entropy below noise", -o.Entropy)
 	}
+	if s.Mirrored {
+		return "the output is " + what(s.Each[0]) + "; the input's spectrum is mirrored, as when I and Q are swapped"
+	}
 	if s.Sources <= 1 {
 		return "the output is " + what(s.Each[0])
 	}

@@ -171,9 +171,7 @@ func summarizeReference(_ *run, s *runSummary) {
 		s.SNR, s.EVM = &snr, new(constellation.Quality{SNR: snr}.EVM())
 	}
 	s.Reference = &referenceSummary{Found: s.status.LockedOutputs > 0 || s.status.Equalizer == equalizer.Locked, Symbols: tally.Symbols, Errors: tally.Errors}
-	if s.Reference.Mirrored = s.status.Mirrored; s.status.Mirrored {
-		s.notef("The reference was found in a mirrored spectrum: I and Q are swapped. The output is the right way round.")
-	}
+	s.Reference.Mirrored = s.status.Mirrored
 	if tally.Symbols == 0 {
 		return
 	}
