@@ -118,33 +118,43 @@ func (t *blindTracker[T]) remember() {
 	t.age = increment(t.age)
 }
 
-// step moves f along the Newton step for the observed block b, whose outputs are y.
-func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], structured, steady bool) {
-	if !t.precondition(b, f.At, steady) || t.age == 0 {
-		return
+// weigh finds the Newton step for the observed block b, whose outputs are y from a window at at.
+// It returns the share to take of that, which is 0 if there is no step, and the step's length.
+func (t *blindTracker[T]) weigh(y []T, b adapt.Block[T], at int, narrowest adapt.Kernel, structured, steady bool) (gain, length float64) {
+	if !t.precondition(b, at, steady) || t.age == 0 {
+		return 0, 0
 	}
-	grade := t.chooseScore()
+	grade := t.chooseScore(narrowest)
 	if !structured {
 		t.rule.Error = max(t.rule.Error, searchingError)
 	}
 	n := t.newton
 	n.Begin()
-	n.Add(t.objective, y, b, f.At)
+	n.Add(t.objective, y, b, at)
 	if structured && t.age%checkInterval == 0 {
 		t.echoes.Add(y, b)
 	}
-	length := n.Solve(t.pre, grade.Curvature())
+	length = n.Solve(t.pre, grade.Curvature())
 	if !adapt.Usable(length) {
+		return 0, 0
+	}
+	return t.rule.Gain(n.Step, n.Gradient, length, grade.TapError(t.Len(), float64(t.Outputs))), length
+}
+
+// step moves f along the Newton step for the observed block b, whose outputs are y.
+func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], structured, steady bool) {
+	gain, length := t.weigh(y, b, f.At, adapt.Narrowest, structured, steady)
+	if gain == 0 {
 		return
 	}
-	t.gain = n.Move(*f, length, t.rule.Gain(n.Step, n.Gradient, length, grade.TapError(t.Len(), float64(t.Outputs))))
+	t.gain = t.newton.Move(*f, length, gain)
 	t.moved += t.gain
 	if structured && t.moved > slideAfter {
-		t.slide(f, grade)
+		t.slide(f, t.grades[t.kernel])
 	}
 	// Noise has the same entropy at any spectrum, so nothing else keeps it white.
 	if !structured {
-		n.Decorrelate(*f, t.output, whiteningRate)
+		t.newton.Decorrelate(*f, t.output, whiteningRate)
 	}
 }
 
@@ -178,9 +188,9 @@ func (t *blindTracker[T]) precondition(b adapt.Block[T], at int, steady bool) bo
 
 // chooseScore grades the scores on the observed block, and uses the most
 // informative. Once the taps have settled, the others take turns to be graded.
-func (t *blindTracker[T]) chooseScore() adapt.Grade {
+func (t *blindTracker[T]) chooseScore(narrowest adapt.Kernel) adapt.Grade {
 	best, most, built := t.tails.Fallback(), 0.0, false
-	for k := adapt.LightTails; k >= adapt.Narrowest; k-- {
+	for k := adapt.LightTails; k >= narrowest; k-- {
 		if !t.tails.Allows(k, t.shape) {
 			continue
 		}

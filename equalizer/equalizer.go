@@ -156,7 +156,7 @@ func (e *Equalizer[T]) learn(change change) {
 	}
 	e.in.keep()
 	for _, o := range e.outputs {
-		if o.resting == 0 {
+		if o.resting == 0 && !o.stepped {
 			o.learn()
 		}
 	}

@@ -58,6 +58,20 @@ func TestAFrozenFilterIsExactlyLinear(t *testing.T) {
 	t.Run("iq", func(t *testing.T) { testFrozen[complex64](t, qam16) })
 }
 
+func TestAFrozenFilterThatDoesNotSuitTheInputIsNotLocked(t *testing.T) {
+	for _, source := range []synth.Source{synth.PAM(2), synth.PAM(4), synth.Uniform} {
+		heard := func(echo complex128) []float32 {
+			_, x := synth.Make[float32](synth.Scene{Source: source, Channel: taps(1, echo), SNR: 30}, 12_000)
+			return x
+		}
+		_, fitted := equalize(t, equalizer.Config{}, heard(0.3))
+		for echo, want := range map[complex128]equalizer.State{0.3: equalizer.Locked, 0.22: equalizer.Locked, 0.65: equalizer.Unsuited} {
+			_, frozen := applyFrozen(t, equalizer.Config{Filter: fitted.Filter()}, heard(echo))
+			assert.Equal(t, want, frozen.Status().State, "an echo of %g", real(echo))
+		}
+	}
+}
+
 func TestAWarmStartIsLockedAtOnce(t *testing.T) {
 	for _, source := range []synth.Source{synth.PAM(8), synth.Sparse(0.05), synth.Laplace} {
 		scene := synth.Scene{Source: source, Channel: synth.Mixed, SNR: 30}

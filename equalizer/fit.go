@@ -113,6 +113,11 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 		loadPaths(f.Layout, &start, f.config.Filter.Paths, output)
 	}
 	best, state := f.try(start)
+	if output == 0 && !f.sparse {
+		if local := f.keepSignal(best); local != nil {
+			best, state = f.try(local.Filter)
+		}
+	}
 	if f.tails != adapt.Light {
 		best, state = f.tryImpulses(start, best, state)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"runtime"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -66,6 +67,16 @@ func TestFitLeavesOutFaults(t *testing.T) {
 	vec.Normalize(x, x, -3, 1e-9)
 	y, status := offline(t, equalizer.Config{}, x)
 	requireRecovered(t, sent, y, -28)
+	assert.True(t, status.Locked())
+}
+
+func TestFitKeepsToTheSignalInARecordingThatIsMostlyNoise(t *testing.T) {
+	heavy(t)
+	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(8), Channel: synth.Resonance, SNR: 40}, 7000)
+	hiss := noise[float32](taps(1), 5, 28_000)
+	vec.Scale(hiss, 0.6)
+	y, status := offline(t, equalizer.Config{}, slices.Concat(x, hiss))
+	requireRecovered(t, sent, y[:len(x)], -27)
 	assert.True(t, status.Locked())
 }
 

@@ -143,7 +143,7 @@ func (o *output[T]) finding(adapts bool) event {
 		return structureSeen
 	case !structured:
 		return noiseSeen
-	case o.config.Reference != nil, !o.looksLikeSource(), adapts && !o.settled(), o.textbookHasMoreToDo(), o.duplicatesEarlier(o.filter):
+	case o.config.Reference != nil, !o.looksLikeSource(), adapts && !o.settled(), o.unsuited(), o.textbookHasMoreToDo(), o.duplicatesEarlier(o.filter):
 		return structureSeen
 	}
 	return sourceSeen
@@ -158,6 +158,19 @@ func (o *output[T]) settled() bool {
 	}
 	searched := o.acquisition.hasSearched() || o.lock.anchored() && o.blind.latestNegentropy > trueNegentropy
 	return o.blind.rule.Error < lockError && (o.lock == resuming || searched && o.blind.age > gradedAge)
+}
+
+// unsuited reports whether frozen taps are far from those that the input needs, and give no clean levels.
+func (o *output[T]) unsuited() bool { return o.wouldMove() && closureOf[T](o.alphabet) > cleanClosure }
+
+// wouldMove reports whether frozen taps would move far if they were free. Taps for
+// ringing impacts are a compromise, so it is never true if impacts were asked for.
+func (o *output[T]) wouldMove() bool {
+	limit := lockError
+	if o.lock == locked {
+		limit = unlockError
+	}
+	return o.frozen && o.blind.rule.Bias > limit && o.config.Source != Impulsive
 }
 
 // looksLikeSource reports whether an output that has structure is of the kind

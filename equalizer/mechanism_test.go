@@ -2,6 +2,7 @@ package equalizer_test
 
 import (
 	"math"
+	"math/cmplx"
 	"slices"
 	"testing"
 
@@ -35,6 +36,31 @@ func TestTheLockHoldsAcrossAStepOfGain(t *testing.T) {
 	before := e.Status().LockedOutputs
 	e.Process(x[30000:], x[30000:])
 	assert.EqualValues(t, 10000, e.Status().LockedOutputs-before)
+}
+
+func testGainFlips[T equalizer.Sample](t *testing.T, scene synth.Scene) {
+	sent, x := synth.Make[T](scene, 30_000)
+	for at := 5000; at < len(x); at += 10_000 {
+		vec.Scale(x[at:at+5000], 1.5)
+	}
+	y, e := equalize(t, equalizer.Config{}, x)
+	for at := 5000; at < len(x); at += 5000 {
+		m := synth.Score(sent, y, at+250, at+1500, 40)
+		assert.Less(t, m.Residual, -22.0, "after the flip at %d", at)
+		assert.InDelta(t, 1, cmplx.Abs(m.Gain), 0.05, "after the flip at %d", at)
+	}
+	assert.Zero(t, e.Status().Realignments)
+
+	pieces := newEqualizer[T](t, equalizer.Config{})
+	for piece := range slices.Chunk(x, 37) {
+		pieces.Process(piece, piece)
+	}
+	assert.True(t, slices.Equal(y, x), "however the input is cut")
+}
+
+func TestAFlipOfGainIsUndoneWithinABlock(t *testing.T) {
+	t.Run("real", func(t *testing.T) { testGainFlips[float32](t, pam4) })
+	t.Run("iq", func(t *testing.T) { testGainFlips[complex64](t, qam16) })
 }
 
 func TestSpikesOnAnIdleLineBecomeTheSource(t *testing.T) {

@@ -31,6 +31,8 @@ type output[T Sample] struct {
 	examiner    *examiner[T]
 	comparer    *comparer[T]
 	agc         agc
+	steps       stepWatch
+	stepped     bool    // the taps have followed a step of gain in the current block, which is thus not learned from
 	anchorNoise float64 // the agc's noise at the last lock
 	anchorLead  cusum   // evidence that the anchor does better than the taps
 
@@ -86,6 +88,23 @@ func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *outp
 
 // emit returns the current block's outputs from one place to another.
 func (o *output[T]) emit(from, to int, isPadding bool) []T {
+	if isPadding || !o.watchesGain() {
+		o.applyTaps(from, to, isPadding)
+		return o.emitted[from:to]
+	}
+	for at := from; at < to; {
+		end := to
+		if o.decisions.on { // which cannot be made again
+			end = min(to, (at/stepPiece+1)*stepPiece)
+		}
+		o.applyTaps(at, end, false)
+		at = o.watchGain(at, end)
+	}
+	return o.emitted[from:to]
+}
+
+// applyTaps sets the current block's outputs from one place to another.
+func (o *output[T]) applyTaps(from, to int, isPadding bool) {
 	b, y, adapts := o.in.current, o.emitted[from:to], !isPadding && !o.frozen
 	switch {
 	case o.textbook != nil:
@@ -96,7 +115,6 @@ func (o *output[T]) emit(from, to int, isPadding bool) []T {
 	default:
 		o.emitter.Emit(y, o.applied, b, from)
 	}
-	return y
 }
 
 func (o *output[T]) count(outputs int) {
@@ -141,8 +159,12 @@ func (o *output[T]) learnBlindly() {
 		}
 		return
 	}
-	if adapts && o.lock.adapts() && !o.isTone() {
-		o.blind.step(&o.filter, o.y, o.in.block, o.detector.structured(), o.steadyBlocks > entropyMemory)
+	switch structured, steady := o.detector.structured(), o.steadyBlocks > entropyMemory; {
+	case adapts && o.lock.adapts() && !o.isTone():
+		o.blind.step(&o.filter, o.y, o.in.block, structured, steady)
+	case o.frozen && structured:
+		// This shows whether the taps suit the input. A narrow kernel would take an echo for more levels.
+		o.blind.weigh(o.y, o.in.block, o.filter.At, adapt.Coarse, structured, steady)
 	}
 	vec.Scale(o.filter.W, o.agc.follow(o.blind.latest.Power, powerNoise(o.blind.latest, o.Outputs)))
 	o.blind.remember()
@@ -207,13 +229,14 @@ func (o *output[T]) observe() bool {
 func (o *output[T]) followJump() {
 	o.blind.forgetInput()
 	o.resting = 0
-	if o.decisions.on && o.decisions.open() { // they have followed it
+	if o.decisions.on && (o.stepped || o.decisions.open()) { // they have followed it
+		o.stepped = true
 		return
 	}
 	if o.decisions.on {
 		o.on(eyeClosed)
 	}
-	o.agc.known = false
+	o.agc.known, o.stepped, o.steps.settling = false, false, 0
 	switch {
 	case o.lock != locked || o.in.silent() || !o.sameSourceAtNewLevel():
 		o.on(signalReplaced)
@@ -250,11 +273,11 @@ func (o *output[T]) resetTaps() {
 func (o *output[T]) endBlock(c change) {
 	o.acquisition.save()
 	o.resting = max(o.resting-1, 0)
-	if c != usual {
+	if c != usual || o.stepped {
 		o.resting = 0
 	}
 	skipped := c == unusual && o.in.stage == knownLevel
-	if skipped && o.decisions.on && !o.decisions.open() {
+	if skipped && !o.stepped && o.decisions.on && !o.decisions.open() {
 		o.on(eyeClosed)
 		o.applied.Set(o.filter)
 	}
@@ -268,6 +291,10 @@ func (o *output[T]) endBlock(c change) {
 	case !o.decisions.on && !skipped:
 		o.applied.Set(o.filter)
 		o.holdGain()
+	}
+	o.stepped = false
+	if o.lock != locked {
+		o.steps = stepWatch{}
 	}
 }
 

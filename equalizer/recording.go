@@ -52,9 +52,10 @@ type blockReader[T Sample] struct {
 	lead    int   // samples by which the first starts before the recording
 	frames  []T
 
-	norms  []norm
-	sparse bool // impulses are the source, not spikes
-	floor  []T  // if not nil, white noise that is added to the blocks
+	norms   []norm
+	sparse  bool   // impulses are the source, not spikes
+	isNoise []bool // if not nil, says of evenly spaced parts whether they are left out
+	floor   []T    // if not nil, white noise that is added to the blocks
 }
 
 // A norm is what one input's blocks are usually like, after its scaling.
@@ -125,7 +126,7 @@ func (r *blockReader[T]) read(k int) (from, to int) {
 // Block returns the k-th block. One whose level is off by more than chance is
 // brought to the usual level, so that a step or a fade does not blur the density.
 func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
-	if r.err != nil {
+	if r.err != nil || r.leftOut(k) {
 		return r.block, false
 	}
 	r.read(k)
@@ -154,6 +155,11 @@ func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
 	return r.block, live && r.err == nil
 }
 
+// leftOut reports whether the k-th block is in a part that was found to be noise.
+func (r *blockReader[T]) leftOut(k int) bool {
+	return r.isNoise != nil && r.isNoise[int64(k)*int64(len(r.isNoise))/int64(r.Len())]
+}
+
 // addFloor has every block from now on read with white noise, so that no filter
 // gains by raising a band that lies under it.
 func (r *blockReader[T]) addFloor() {
@@ -169,11 +175,15 @@ func (r *blockReader[T]) survey() {
 	each := make([]blockLevels, len(r.in.each))
 	some := spread[T]{r, surveyBlocks}
 	for i := 0; i < some.Len() && r.err == nil; i++ {
+		if r.leftOut(some.place(i)) {
+			continue
+		}
 		from, to := r.read(some.place(i))
 		for j := range each {
 			addLevels(&each[j], slices.DeleteFunc(r.in.each[j].raw[from:to], func(v T) bool { return !finite(v) }))
 		}
 	}
+	r.norms = r.norms[:0]
 	for j, levels := range each {
 		in := &r.in.each[j]
 		usual := norm{peak: [2]float64{math.Inf(1), math.Inf(1)}}

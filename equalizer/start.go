@@ -57,8 +57,10 @@ var starts = [...]start{
 	{origin: minimumPhase, kernel: adapt.Coarse - 1, code: longRuns},
 }
 
-// quickStarts is the number of them that nearly every source needs at most.
-const quickStarts = 8
+const (
+	whitenerStarts = 4 // the first starts, which end with the three whiteners
+	quickStarts    = 8 // the first starts, which are enough for nearly every source
+)
 
 // passThrough sets f to one tap on a row, as late as the layout's latency.
 func passThrough[T Sample](l adapt.Layout, f *adapt.Filter[T], row int) {

@@ -27,11 +27,13 @@ const (
 	OtherSource
 	// NoReference means that the [Reference] has not been found in the input.
 	NoReference
+	// Unsuited means that the taps are frozen, and leave much of the input's distortion.
+	Unsuited
 )
 
 // String returns the state's name in lower case.
 func (s State) String() string {
-	return name(int(s), "searching", "locked", "silent", "gaussian", "correlated", "other source", "no reference")
+	return name(int(s), "searching", "locked", "silent", "gaussian", "correlated", "other source", "no reference", "unsuited")
 }
 
 func name(i int, names ...string) string {
@@ -122,6 +124,8 @@ func (o *output[T]) state() State {
 		return Searching
 	case o.config.Reference != nil:
 		return NoReference
+	case structured && o.unsuited() && o.blind.output.PredictionGain() < toneGain:
+		return Unsuited
 	case structured && o.looksLikeSource():
 		return Searching
 	default:

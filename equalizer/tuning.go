@@ -62,6 +62,18 @@ const (
 	resumedNoise    = 4e-3    // and of a saved filter's, which is that of 4-PAM
 )
 
+// Steps of gain within a block.
+const (
+	stepPiece      = 64   // outputs whose power is compared; that of 16-QAM then varies by 7 %
+	stepMemory     = 16   // pieces averaged into the usual power and its variance
+	stepSigmas     = 4.5  // by which a piece's power must be off, which chance does a few times in a million
+	smallestStep   = 0.35 // log power, below which decisions and the gain's own tracker follow with few errors
+	stepOffset     = 0.1  // share of a piece's power in its mean, above which the offset has stepped
+	largestStep    = 6    // factor of power, beyond which it may be a gap or a burst, and is left to the input's level
+	stepCrest      = 6    // peak power over the mean, above which a piece holds a spike
+	settlingPieces = 8    // averaged into a step's size
+)
+
 // The blind tracker.
 const (
 	inputMemory    = 64   // blocks averaged into R
@@ -203,6 +215,9 @@ const (
 const (
 	surveyBlocks = 4096    // spread over the recording, which give its level,
 	trialBlocks  = 192     // and on which each start is tried
+	mostlySignal = 0.85    // share of the blocks that show a source, above which the rest are not worth leaving out
+	localPlaces  = 16      // at which a source is sought when most blocks show none
+	localBlocks  = 16      // searched at each of those places
 	holdEvery    = 4       // one block in so many is held out to test the result,
 	leastHeldOut = 4       // if that makes so many
 	fitSteps     = 100     // the most from one start

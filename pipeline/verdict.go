@@ -142,7 +142,7 @@ func (e evidence) clockCause(lockedShare float64) Cause {
 // equalizerCause reads the state of an equalizer that is not locked, in the light of what was asked for.
 func (e evidence) equalizerCause() Cause {
 	switch state := e.stages.State; {
-	case state == equalizer.Gaussian && e.frozen:
+	case state == equalizer.Gaussian && e.frozen, state == equalizer.Unsuited:
 		return UnsuitedFilter
 	case state == equalizer.Gaussian && e.kurtosis > plainKurtosis:
 		return FewImpacts

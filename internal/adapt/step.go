@@ -12,6 +12,9 @@ import (
 type Kalman[T Sample] struct {
 	// Error is expected of the taps.
 	Error float64
+	// Bias is the length of the mean step, less what chance could make it. If no steps
+	// are taken, it is the error that they would remove.
+	Bias float64
 	// Drifting says that the mean step is far longer than chance would make it.
 	Drifting bool
 
@@ -52,7 +55,7 @@ func (k *Kalman[T]) Gain(step, gradient []T, length, noise float64) float64 {
 	k.Drifting = k.drift > k.chance+driftSigmas*sigma
 
 	excess := max(k.drift-k.chance-reopenSigmas*sigma, 0)
-	k.Error = max(k.Error, excess)
+	k.Error, k.Bias = max(k.Error, excess), excess/(k.weight*k.weight)
 	noise = max(noise, min(k.meanLength/k.weight-excess, 2*length))
 	return k.boost * KalmanGain(&k.Error, noise, tapWander)
 }

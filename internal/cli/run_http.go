@@ -75,7 +75,7 @@ func (p *runPage) read() (any, monitor.Reading) {
 // headlines name the states, in the page's large type.
 var headlines = map[equalizer.State]string{
 	equalizer.Searching: "Searching", equalizer.Locked: "Locked", equalizer.Silent: "Silent",
-	equalizer.Gaussian: "Only noise", equalizer.Correlated: "Not locked", equalizer.OtherSource: "Not locked", equalizer.NoReference: "Not locked",
+	equalizer.Gaussian: "Only noise", equalizer.Correlated: "Not locked", equalizer.OtherSource: "Not locked", equalizer.NoReference: "Not locked", equalizer.Unsuited: "Not locked",
 }
 
 // reading returns the summary as the page and the metrics have it.
