@@ -21,6 +21,7 @@ type filterSummary struct {
 	Realignments   int              `json:"realignments"`
 	NonFinite      int64            `json:"non_finite"`
 	Clipped        int64            `json:"clipped"`
+	Scale          float64          `json:"scale"`                     // by which the output was multiplied to fit its file, beyond --headroom
 	KurtosisBefore *float64         `json:"kurtosis_before,omitempty"` // excess
 	KurtosisAfter  *float64         `json:"kurtosis_after,omitempty"`
 	Verdict        string           `json:"verdict"` // in words
@@ -34,16 +35,16 @@ type stretchSummary struct {
 
 // summarize sums up the run so far.
 func (r *run) summarize() runSummary {
-	var clipped int64
+	clipped, scale := int64(0), 1.0
 	if r.out != nil {
-		clipped = r.out.Clipped()
+		clipped, scale = r.out.Clipped(), r.out.scale()
 	}
 	status, taps := r.pipeline.Status(), r.pipeline.Filter().Len()
 	s := runSummary{timingSummary: r.in.timing(status.Inputs), status: status, rate: r.in.rate() / r.pipeline.Stride(), stride: r.pipeline.Stride()}
 	s.filterSummary = filterSummary{
 		Outputs: status.Outputs, Locked: status.Locked(), State: status.State.String(), LockedShare: status.LockedShare(),
 		Entropy: status.Entropy, Taps: taps, Delay: int(float64(status.Delay) * s.stride), Realignments: status.Realignments,
-		NonFinite: status.NonFinite, Clipped: clipped, Verdict: status.Words() + r.advice(status) + ".",
+		NonFinite: status.NonFinite, Clipped: clipped, Scale: scale, Verdict: status.Words() + r.advice(status) + ".",
 	}
 	s.Stretches = []stretchSummary{}
 	for _, stretch := range r.pipeline.Stretches() {
