@@ -121,7 +121,7 @@ func (a *aligner) find(symbols []complex64, guess timing) (t timing, match float
 	skipped := (len(symbols) - n) / 2
 	t = a.search(symbols[skipped:][:n], guess.from(float64(skipped))).from(-float64(skipped))
 	// The clock of one stretch holds for as long again.
-	for ; a.clocked; n = min(2*n, len(symbols)) {
+	for ; a.clocked && n > 0; n = min(2*n, len(symbols)) {
 		skipped = (len(symbols) - n) / 2
 		if t = a.refine(symbols[skipped:][:n], t.from(float64(skipped))).from(-float64(skipped)); n == len(symbols) {
 			break

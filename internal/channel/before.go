@@ -14,6 +14,9 @@ const beforeLen = 1024
 // best instant, gain and phase of the best input. points are the decisions on the
 // output frames up to end. It reports false if they are not found in any input.
 func (p *Probe) Before(points []complex64, end int64, a constellation.Alphabet, c Clock) (best constellation.Quality, ok bool) {
+	if len(points) < pieceLen { // too few to align
+		return best, false
+	}
 	points = points[max(len(points)-beforeLen, 0):]
 	x := p.sampled[0][:len(points)]
 	for input := range p.config.Input.Channels {
