@@ -3,6 +3,8 @@ package constellation
 import (
 	"math"
 	"slices"
+
+	"github.com/deconv/deconv/internal/dsp"
 )
 
 // A Reading is what a receiver saw in a stream of symbols when it last found an alphabet.
@@ -60,35 +62,45 @@ func (a Alphabet) LevelsOf(points []complex64) (levels Levels) {
 	return levels
 }
 
-// LearnLevels measures the levels of samples that have been brought onto an alphabet's
-// points, and labelled. It sets points to the decisions at those levels.
+// direction returns the unit vector along which a label's level is measured.
+func (g *geometry) direction(label uint8) complex64 {
+	if p := g.points[label]; g.family == apskFamily {
+		return dsp.Scaled32(p, 1/float32(math.Sqrt(float64(squared(p)))))
+	}
+	return 1
+}
+
+// pointAt returns where a label's point is, if the alphabet has some levels.
+func (g *geometry) pointAt(label uint8, levels Levels) complex64 {
+	if g.class == nil {
+		return g.points[label]
+	}
+	return dsp.Scaled32(g.direction(label), float32(levels[g.class[label]]))
+}
+
+// LearnLevels measures the levels of samples that have been brought onto an alphabet's points, and
+// labelled. It sets points to the decisions at those levels. The alphabet's [Alphabet.LevelCount] must not be 0.
 func LearnLevels(points, aligned []complex64, labels []uint8, a Alphabet) Levels {
 	g := &geometries[a]
-	// direction returns the unit vector along which a label's level is measured.
-	direction := func(label uint8) complex64 {
-		if p := g.points[label]; g.family == apskFamily {
-			return p * complex(1/float32(math.Sqrt(float64(squared(p)))), 0)
-		}
-		return 1
+	var sums [maxPoints]complex64
+	var counts Levels
+	for n, label := range labels {
+		sums[label] += aligned[n]
+		counts[g.class[label]]++
 	}
+	levels := a.Levels()
+	for class, count := range counts {
+		if count > 0 {
+			levels[class] = 0
+		}
+	}
+	for label, class := range g.class {
+		levels[class] += float64(real(sums[label]*dsp.Conj(g.direction(uint8(label))))) / max(counts[class], 1)
+	}
+
 	var learned [maxPoints]complex64
-	copy(learned[:], g.points)
-	if g.class != nil {
-		var sums [maxPoints]complex64
-		var totals, counts Levels
-		for n, label := range labels {
-			sums[label] += aligned[n]
-			counts[g.class[label]]++
-		}
-		for label, class := range g.class {
-			along := direction(uint8(label))
-			totals[class] += float64(real(sums[label])*real(along) + imag(sums[label])*imag(along))
-		}
-		for label, class := range g.class {
-			if counts[class] > 0 {
-				learned[label] = direction(uint8(label)) * complex(float32(totals[class]/counts[class]), 0)
-			}
-		}
+	for label := range g.points {
+		learned[label] = g.pointAt(uint8(label), levels)
 	}
 	for n, label := range labels {
 		points[n] = learned[label]

@@ -10,17 +10,20 @@ import (
 const MaxOdds = 20
 
 // ErrorRates returns the shares of an alphabet's symbols, and of their bits, that are decided
-// wrongly in Gaussian noise whose standard deviation on each axis is sigma. It counts the
-// mistakes for neighbouring points, which is right to a few percent while the eye is open.
-func (a Alphabet) ErrorRates(sigma float64) (symbols, bitErrors float64) {
+// wrongly by [Alphabet.Nearest], if they are sent at some levels in Gaussian noise whose standard deviation on
+// each axis is sigma. It counts the mistakes for neighbouring points, which is right to a few percent while the eye is open.
+func (a Alphabet) ErrorRates(levels Levels, sigma float64) (symbols, bitErrors float64) {
 	g := &geometries[a]
 	for label, neighbours := range g.neighbours {
+		shift := g.pointAt(uint8(label), levels) - g.points[label]
 		for _, other := range neighbours {
-			distance := math.Sqrt(float64(squared(g.points[label] - g.points[other])))
+			toward := g.points[other] - g.points[label]
+			distance := math.Sqrt(float64(squared(toward)))
+			margin := distance/2 - float64(real(shift)*real(toward)+imag(shift)*imag(toward))/distance
 			if g.family == qamFamily && distance > 1.2*g.distance { // A diagonal is reached only by two mistakes.
 				continue
 			}
-			chance := math.Erfc(distance/(2*math.Sqrt2*sigma)) / 2 / float64(len(g.points))
+			chance := math.Erfc(margin/(math.Sqrt2*sigma)) / 2 / float64(len(g.points))
 			symbols += chance
 			bitErrors += chance * float64(bits.OnesCount8(uint8(label)^other)) / float64(a.Bits())
 		}

@@ -77,7 +77,9 @@ func (r *Receiver) readerConfig(e *equalizerStage) detect.Config {
 	default:
 		c.Sequence = detect.ForOutput
 	}
-	c.ReadsInput = !c.NeedsLock && l.tuned.Channels == 1 && l.step == 1 && !r.signal.Clocked
+	// Through a longer filter than that, the input's channel is too long for a trellis.
+	isShort := e.Filter().Len() <= detect.MaxInputDelay
+	c.ReadsInput = isShort && !c.NeedsLock && l.tuned.Channels == 1 && l.step == 1 && !r.signal.Clocked
 	if !config.Offline && !config.Equalizer.TrimDelay {
 		c.InputDelay = e.Status().Delay
 	}

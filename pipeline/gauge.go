@@ -2,6 +2,8 @@ package pipeline
 
 import (
 	"cmp"
+	"math"
+	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer/link"
@@ -15,6 +17,8 @@ const (
 	beforeGrowth = 64
 	// longestBefore is the most symbols between two of them, by default.
 	longestBefore = 1 << 21
+	// lookSpread is how far the SNRs of two looks at a steady signal may be apart, in dB.
+	lookSpread = 0.7
 	// patternPerTap is the length of a pattern that a filter can rewrite, for each symbol that it spans.
 	patternPerTap = 1.25
 	// unfinishedSymbols are left out at the end of a stretch that is held, as their
@@ -47,7 +51,7 @@ type gauge struct {
 // gauged is what is kept of one output.
 type gauged struct {
 	reading    constellation.Reading // the latest
-	clearest   constellation.Reading // of those of its present alphabet
+	looks      []look                // at a recording, since it has had its present alphabet
 	before     constellation.Quality
 	hasBefore  bool
 	everLocked bool
@@ -102,13 +106,37 @@ func (g *gauge) follow(d *detector, stages link.Status, equalized int64, final b
 		if i == 0 && g.holds {
 			g.hold(len(m.Points()), clock, fresh, final)
 		}
-		if reading.Alphabet != o.clearest.Alphabet || reading.SNR > o.clearest.SNR {
-			o.clearest = reading
+		if g.offline && fresh {
+			o.remember(renamed)
 		}
-		// The last reading of a recording that ends in noise is only the edge of a burst.
-		if final && g.offline && !reading.Current {
-			o.reading.Quality, o.reading.End = o.clearest.Quality, o.clearest.End
+		if g.offline && final {
+			o.takeTypical()
 		}
+	}
+}
+
+// A look is the quality that one reading of a recording found, and where.
+type look struct {
+	constellation.Quality
+	end int64
+}
+
+// remember adds the latest reading to the looks at a recording.
+func (o *gauged) remember(renamed bool) {
+	if renamed && o.reading.Period == 0 {
+		o.looks = o.looks[:0]
+	}
+	o.looks = append(o.looks, look{o.reading.Quality, o.reading.End})
+}
+
+// takeTypical gives a recording the quality of its median look, unless the last, which is the longest, is about the same.
+func (o *gauged) takeTypical() {
+	if len(o.looks) == 0 {
+		return
+	}
+	slices.SortFunc(o.looks, func(a, b look) int { return cmp.Compare(a.SNR, b.SNR) })
+	if median := o.looks[len(o.looks)/2]; math.Abs(median.SNR-o.reading.SNR) > lookSpread {
+		o.reading.Quality, o.reading.End = median.Quality, median.end
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/detect"
 )
 
 // maxStretches is the number of the latest stretches that are remembered.
@@ -81,10 +82,14 @@ func (l *lockLog) unlockLatest() {
 // retractLocks takes back the locks that the end of the input has shown to be wrong.
 func (r *Receiver) retractLocks() {
 	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
-	if first := r.detector.readers[0]; r.config.Offline && first.Reading().Alphabet != constellation.None {
+	first := r.detector.readers[0]
+	if r.config.Offline && first.Reading().Alphabet != constellation.None {
 		r.locks.unlockBefore(first.GivenUp())
 	}
-	if r.gauge.outputs[0].madeUp {
+	// It takes the detector some symbols to see that they follow from their own past.
+	n := len(r.locks.stretches)
+	wasHasty := n > 0 && first.Pattern().Dependent && r.locks.stretches[n-1].End-r.locks.stretches[n-1].Start <= detect.GuardDelay
+	if wasHasty || r.gauge.outputs[0].madeUp {
 		r.locks.unlockLatest()
 	}
 }

@@ -4,166 +4,8 @@ import (
 	"cmp"
 
 	"github.com/deconv/deconv/constellation"
-	"github.com/deconv/deconv/internal/trellis"
+	"github.com/deconv/deconv/internal/vec"
 )
-
-// look has the meter look at the latest symbols if that is due, and keeps the labeller at the
-// start of their block. The last look of a stream is a longer one.
-func (r *Reader[T]) look(final bool) {
-	m, l := r.meter, &r.labeller
-	block := r.headBlock(final)
-	y, locks := r.output.block(block), *r.locksAt(block)
-
-	// While every symbol is sliced anyway, the slicer's noise shows at once that something has changed.
-	slicing := r.slicesAll() && l.Alphabet != constellation.None && len(y) > 0
-	near := false
-	r.head.course, r.head.sliced = l.course, slicing
-	if slicing {
-		usual := m.sigma() / l.Alphabet.MinDistance()
-		near = l.label(y, locks, m.sigma()) < min(max(clearNoise, noiseRise*usual), lostNoise)
-	}
-
-	var fit constellation.Fit
-	looks := final || m.pooled >= m.due || slicing && !near && locks == allLocked
-	if final {
-		fit = m.lastLook(l.Alphabet)
-	} else if looks {
-		fit = m.routineLook(l.Alphabet)
-	}
-	if fit.Alphabet != constellation.None && (!near || fit.Alphabet != l.Alphabet) {
-		fit.Phase += fit.Frequency * float64(block-m.end)
-		if l.Alphabet == constellation.None && !r.settled && r.hunter != nil {
-			r.hunter.searched, r.namedAt = false, block // Any search so far was of something else.
-		}
-		r.head.course.adopt(fit)
-		r.head.sliced, r.head.fresh = false, true
-		l.course = r.head.course
-	}
-	if r.locked && m.seen == constellation.None && !r.sequencing() {
-		r.guardUnnamed(final)
-	}
-}
-
-// headBlock returns the place of the block that has just ended, which is a short or an empty one at the end of the stream.
-func (r *Reader[T]) headBlock(final bool) int64 {
-	if final {
-		return r.output.count / blockLen * blockLen
-	}
-	return r.output.count - blockLen
-}
-
-// slicesAll reports whether every symbol is to be decided alone, as it is to write labels or to count a PRBS's errors.
-func (r *Reader[T]) slicesAll() bool {
-	return (r.results.wanted() || r.results.checker.PRBS != 0) && !r.sequencing()
-}
-
-// guardUnnamed tests, now and then, whether locked symbols that have no alphabet follow from their own past.
-func (r *Reader[T]) guardUnnamed(final bool) {
-	n := min(r.run, r.output.count, guardLen)
-	if r.guard.due(r.output.count, n, final) {
-		x := r.meter.aligned[:n]
-		r.output.read(x, r.output.count-n)
-		r.guard.test(x, r.output.count)
-	}
-}
-
-// needsSearch reports whether the likelihood may know better than the present decisions.
-func (r *Reader[T]) needsSearch() bool {
-	if s := r.sequence; s.on && !s.lost() {
-		return s.symbolErrors > worthwhileErrors
-	}
-	return r.eyeIsInDoubt()
-}
-
-// eyeIsInDoubt reports whether the meter has no alphabet, or one that is noisy or may be the sum of a smaller one's symbols.
-func (r *Reader[T]) eyeIsInDoubt() bool {
-	m := r.meter
-	switch a := m.reading.Alphabet; {
-	case a == constellation.None || m.reading.Assumed || m.seen == constellation.None:
-		return true
-	case !trellis.Searches(a) || m.pattern.Dependent || m.pattern.Period > 0:
-		return false
-	case a == constellation.PAM3 && r.hint() != a:
-		return true
-	}
-	return m.bitErrors > worthwhileErrors
-}
-
-// hint returns the alphabet that wins a tie. Unless another was asked for, AMI keeps its three
-// levels, though it is the same data as bits through 1 - D.
-func (r *Reader[T]) hint() constellation.Alphabet {
-	m := r.meter
-	if r.config.Hint == constellation.None && m.reading.Alphabet == constellation.PAM3 && m.correlation < -codeCorrelation {
-		return constellation.PAM3
-	}
-	return r.config.Hint
-}
-
-// hunt starts a search if one is needed and due, and stops one that is no longer needed.
-func (r *Reader[T]) hunt() {
-	h, now := r.hunter, r.output.count
-	if h == nil {
-		return
-	}
-	stable := r.locked && r.run >= trellis.ExcerptLen+settleLen || r.config.Offline && now >= r.namedAt+trellis.ExcerptLen+tailLen
-	switch {
-	case !r.needsSearch():
-		h.stop(now)
-	case r.adrift:
-	case stable && (h.due(now) || !h.searched && !h.running):
-		r.startSearch()
-	case !r.locked && r.standsAlone() && h.due(now) && r.run >= trellis.ExcerptLen:
-		r.startSearch()
-	}
-}
-
-// startSearch searches the latest symbols, as far back as the equalizer's lock has been as it is.
-func (r *Reader[T]) startSearch() {
-	now := r.output.count
-	n := min(now, trellis.ExcerptLen)
-	if r.run >= leastBurst {
-		n = min(n, r.run)
-	}
-	if n < trellis.WindowLen {
-		return
-	}
-	// The output of a filter that has settled wins a tie, as it follows the channel. The input is steadier than any other.
-	views := [trellis.MaxViews]view[T]{{history: &r.output}}
-	count := 1
-	if r.input.ring != nil {
-		views[1], count = view[T]{&r.input, int64(r.config.InputDelay)}, 2
-		if !r.locked {
-			views[0], views[1] = views[1], views[0]
-		}
-	}
-	r.hunter.start(r.hint(), &r.output, now-n, now, views[:count]...)
-}
-
-// consider takes up the result of a search, if there is one and it is better than the present decisions.
-func (r *Reader[T]) consider(result *trellis.Result) {
-	if result == nil || !result.Source {
-		return
-	}
-	m, s := r.meter, r.sequence
-	if result.Alphabet == m.reading.Alphabet {
-		r.results.alternative = result.Alternative
-	}
-	switch {
-	case s.on && !s.lost():
-		if result.SymbolErrors > betterErrors*s.symbolErrors {
-			return
-		}
-	case !s.on && m.seen == result.Alphabet && !m.reading.Assumed:
-		if result.SymbolErrors > betterErrors*m.symbolErrors {
-			return
-		}
-	}
-	if !r.holdsBack() { // Nothing wants the symbols that have gone by.
-		r.decided = max(r.decided, r.output.count/blockLen*blockLen-2*blockLen)
-	}
-	s.start(result, r.hunter, r.decided)
-	r.settled = true
-}
 
 // decide writes the results of every block that can be decided by now.
 func (r *Reader[T]) decide(final bool) error {
@@ -314,4 +156,25 @@ func (r *Reader[T]) giveUp(before int64) error {
 		r.givenUp = r.decided
 	}
 	return nil
+}
+
+// isNamed reports whether there is an alphabet to label by.
+func (r *Reader[T]) isNamed() bool {
+	return r.sequencing() || r.labeller.Alphabet != constellation.None
+}
+
+// guess takes the likeliest alphabet for the labels of a stream in which none was found.
+func (r *Reader[T]) guess() {
+	a := cmp.Or(r.config.Hint, constellation.PAM2)
+	if r.hunter != nil && r.hunter.searched {
+		if result := r.hunter.search.Result(); result.Alphabet != constellation.None {
+			r.sequence.start(result, r.hunter, r.decided)
+			return
+		}
+	}
+	if r.config.Hint == constellation.None && vec.Width[T]() == 2 {
+		a = constellation.QPSK
+	}
+	r.labeller.adopt(constellation.Fit{Alphabet: a, Gain: 1})
+	r.head = head{course: r.labeller.course}
 }

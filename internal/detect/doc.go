@@ -7,11 +7,13 @@
 //
 // # Reading the code
 //
-//	reader.go     the flow of the symbols, and what is held back until they can be named
-//	meter.go      looks at an open eye: its alphabet, levels and SNR
+//	reader.go     the flow of the symbols: [Reader.Write], and what each tick does
+//	look.go       when to look at the eye; meter.go names its alphabet, levels and SNR
+//	hunt.go       when a search by likelihood is worth its cost, and whether to take its result; hunter.go paces it
+//	decide.go     who decides each block, and what is held back until the alphabet is settled
 //	labeller.go   labels and soft bits for an open eye
-//	hunter.go     when a search by likelihood is worth its cost
 //	sequence.go   labels, soft bits and cleaned symbols from the trellis
-//	presence.go   whether a block still holds the signal
+//	presence.go   whether a block still holds the signal; guard.go, whether it follows from its own past
+//	findings.go   what the reader reports
 //	tuning.go     every constant
 package detect

@@ -5,6 +5,9 @@ import "github.com/deconv/deconv/internal/trellis"
 // guardLen is the number of symbols in a guard's test.
 const guardLen = trellis.WaveformLen
 
+// GuardDelay is the most symbols that are called locked before a [Reader] has first tested their pattern.
+const GuardDelay = guardLen + blockLen
+
 // A guard tests whether an output that has no alphabet follows from its own past, as a
 // chirp, a voice or a sawtooth does. The zero guard tests nothing.
 type guard struct {

@@ -4,7 +4,7 @@ import "github.com/deconv/deconv/internal/vec"
 
 // A history holds the latest samples of a stream, by their place in it.
 type history[T vec.Sample] struct {
-	ring  []T   // its length is a power of two
+	ring  []T   // its length is a multiple of blockLen
 	count int64 // samples so far
 }
 
@@ -16,7 +16,7 @@ func (h *history[T]) write(x []T) {
 	}
 }
 
-func (h *history[T]) index(at int64) int { return int(at & int64(len(h.ring)-1)) }
+func (h *history[T]) index(at int64) int { return int(at % int64(len(h.ring))) }
 
 // block returns the samples from a multiple of blockLen up to the next, or to the end.
 func (h *history[T]) block(from int64) []T {

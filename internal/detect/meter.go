@@ -189,11 +189,11 @@ func (m *meter[T]) measure(y []T, fit constellation.Fit) {
 	// Levels that are out of place are not noise, if the decisions show where they are.
 	if a.LevelCount() > 0 && !r.Assumed {
 		levels := constellation.LearnLevels(m.points, aligned, labels, a)
-		if q := constellation.Compare(aligned, m.points, a); isClear[T](q, a) {
+		if q := constellation.Compare(aligned, m.points, a); isClear[T](q, a) || q.SNR > r.SNR+levelsGain && noiseOf[T](q, a) < strayNoise {
 			r.Quality, r.Levels = q, levels
 		}
 	}
-	m.symbolErrors, m.bitErrors = a.ErrorRates(m.sigma())
+	m.symbolErrors, m.bitErrors = a.ErrorRates(r.Levels, m.sigma())
 	m.correlation = vec.Dot(m.points[1:], m.points) / vec.Dot(m.points, m.points)
 	m.presence.learn(y)
 	if m.examiner != nil && len(y) >= blockLen/2 {
@@ -215,7 +215,12 @@ func hasDropout[T vec.Sample](y []T) bool {
 
 // isClear reports whether an eye is too far open for another alphabet to fit.
 func isClear[T vec.Sample](q constellation.Quality, a constellation.Alphabet) bool {
-	return q.EVM()/math.Sqrt(float64(vec.Width[T]())) <= clearNoise*a.MinDistance()
+	return noiseOf[T](q, a) <= clearNoise
+}
+
+// noiseOf returns the noise on each axis, in least distances.
+func noiseOf[T vec.Sample](q constellation.Quality, a constellation.Alphabet) float64 {
+	return q.EVM() / math.Sqrt(float64(vec.Width[T]())) / a.MinDistance()
 }
 
 // partlyNoise reports whether some of a stretch keeps to an alphabet's points, and some not

@@ -2,7 +2,6 @@ package detect
 
 import (
 	"cmp"
-	"math"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/fault"
@@ -109,26 +108,34 @@ func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
 		length = holdLen
 	}
 	r.output.ring, r.locks = make([]T, length), make([]lockFlags, length/blockLen)
-	if !c.AnyPattern {
-		r.guard.examiner = trellis.NewExaminer()
-	}
-	r.meter = newMeter[T](c, r.guard.examiner)
 	if c.Soft != nil {
 		r.labeller.soft = make([]float32, blockLen*constellation.QAM256.Bits())
 	}
-	if c.Sequence == NoSequence {
-		return r, nil
+	if c.Sequence != NoSequence {
+		r.addSequence()
 	}
+	switch {
+	case c.AnyPattern:
+	case r.hunter != nil:
+		r.guard.examiner = r.hunter.search.Examiner()
+	default:
+		r.guard.examiner = trellis.NewExaminer()
+	}
+	r.meter = newMeter[T](c, r.guard.examiner)
+	return r, nil
+}
+
+// addSequence makes all that it takes to find and to run a sequence detector.
+func (r *Reader[T]) addSequence() {
+	c, lattice := r.config, trellis.NewLattice(vec.Width[T]() == 2)
 	if c.ReadsInput {
-		r.input.ring = make([]T, length)
+		r.input.ring = make([]T, len(r.output.ring))
 	}
-	lattice := trellis.NewLattice(iq)
 	r.hunter = newHunter[T](lattice, c.SymbolRate)
 	r.sequence = &sequence[T]{
 		detector: trellis.NewDetector(lattice, c.Soft != nil), still: c.Still, maxGap: int64(c.MaxGap),
 		measured: make([]complex64, 0, measuredLen), points: make([]complex64, 0, measuredLen),
 	}
-	return r, nil
 }
 
 // holdsBack reports whether anything waits for the alphabet to be settled.
@@ -266,95 +273,4 @@ func (r *Reader[T]) Flush() error {
 	}
 	r.settled = true
 	return cmp.Or(r.decide(true), r.outlet.flush())
-}
-
-// isNamed reports whether there is an alphabet to label by.
-func (r *Reader[T]) isNamed() bool {
-	return r.sequencing() || r.labeller.Alphabet != constellation.None
-}
-
-// guess takes the likeliest alphabet for the labels of a stream in which none was found.
-func (r *Reader[T]) guess() {
-	a := cmp.Or(r.config.Hint, constellation.PAM2)
-	if r.hunter != nil && r.hunter.searched {
-		if result := r.hunter.search.Result(); result.Alphabet != constellation.None {
-			r.sequence.start(result, r.hunter, r.decided)
-			return
-		}
-	}
-	if r.config.Hint == constellation.None && vec.Width[T]() == 2 {
-		a = constellation.QPSK
-	}
-	r.labeller.adopt(constellation.Fit{Alphabet: a, Gain: 1})
-	r.head = head{course: r.labeller.course}
-}
-
-// isLocked reports whether the latest symbols are those of a source.
-func (r *Reader[T]) isLocked() bool {
-	return r.locked && !r.Refutes() || r.follows() && r.sequence.holds() && r.standsAlone()
-}
-
-// Refutes reports whether the latest symbols are no source's, even if the equalizer is locked:
-// the signal has gone, or they follow from their own past.
-func (r *Reader[T]) Refutes() bool {
-	if r.follows() {
-		return !r.sequence.holds()
-	}
-	return !r.present || r.Pattern().Dependent
-}
-
-// GivenUp returns the number of symbols at the start whose results were written with no alphabet.
-func (r *Reader[T]) GivenUp() int64 { return r.givenUp }
-
-// Sequenced reports whether a sequence detector reads the signal now or, offline, has read some of it.
-func (r *Reader[T]) Sequenced() bool {
-	if r.config.NeedsLock {
-		return false
-	}
-	if r.config.Offline {
-		return r.sequence != nil && r.sequence.present > 0 && !r.sequence.guess
-	}
-	return r.follows() && r.sequence.holds()
-}
-
-// Pattern says how far the latest symbols follow from their own past.
-func (r *Reader[T]) Pattern() trellis.Pattern {
-	switch {
-	case r.sequencing() && !r.sequence.guess:
-		return trellis.Pattern{Period: r.sequence.reading.Period}
-	case r.meter.reading.Alphabet != constellation.None && r.meter.seen != constellation.None:
-		return r.meter.pattern
-	}
-	return trellis.Pattern{Dependent: r.guard.dependent()}
-}
-
-// measuresSequence reports whether the reading is the sequence detector's.
-func (r *Reader[T]) measuresSequence() bool {
-	return r.sequencing() && !r.sequence.guess && r.sequence.reading.End > 0
-}
-
-// Reading returns what is known so far.
-func (r *Reader[T]) Reading() constellation.Reading {
-	reading := r.meter.reading
-	if r.measuresSequence() {
-		reading = r.sequence.reading
-	}
-	if reading.Alphabet == constellation.None {
-		return reading
-	}
-	reading.Changes, reading.Count = r.results.changes, r.results.checker.BitCount
-	reading.BitErrorRate = r.results.bitErrorRate(r.meter.bitErrors)
-	if reading.Alphabet == constellation.PAM3 && !r.measuresSequence() && math.Abs(r.meter.correlation) > codeCorrelation {
-		reading.Alternative = r.results.alternative
-	}
-	return reading
-}
-
-// Points returns the decisions of the stretch that the reading describes, as far back as
-// that has no break. They are good until the next call that writes.
-func (r *Reader[T]) Points() []complex64 {
-	if r.measuresSequence() {
-		return r.sequence.points
-	}
-	return r.meter.points[len(r.meter.points)-r.meter.contiguous:]
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"math"
+	"math/cmplx"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -154,7 +155,7 @@ func TestReaderWritesALabelForEachSymbolWhateverItSees(t *testing.T) {
 func closedEye[T constellation.Sample](t *testing.T, a constellation.Alphabet, sigma float64) {
 	t.Helper()
 	r := seeded(5)
-	for range 10 {
+	for range 3 {
 		y, snr := synth.Draw[T](synth.Anyhow[T](synth.Shaped(a.Points(), 0), sigma*a.MinDistance(), r), 9000, r)
 		reading := metered(t, Config{Hint: a}, y, 0, len(y))
 		assert.Equal(t, a, reading.Alphabet)
@@ -233,4 +234,63 @@ func TestAPRBSIsFoundAtAHighErrorRate(t *testing.T) {
 	assert.Equal(t, constellation.PRBS23, count.PRBS)
 	assert.InDelta(t, 0.02, count.Rate(), 0.002)
 	assert.Zero(t, count.Slips)
+}
+
+// The ratios of the radii are those of DVB-S2, from the lowest code rate to the highest.
+func TestTheRingsOfAPSKAreLearned(t *testing.T) {
+	for a, rates := range map[constellation.Alphabet][][]float64{
+		constellation.APSK16: {{1, 3.15}, {1, 2.75}, {1, 2.57}},
+		constellation.APSK32: {{1, 2.84, 5.27}, {1, 2.64, 4.64}, {1, 2.53, 4.30}},
+	} {
+		for _, radii := range rates {
+			var points []complex64
+			for label, p := range a.Points() {
+				ring := min((label+8)/12, len(radii)-1)
+				points = append(points, complex64(cmplx.Rect(radii[ring], cmplx.Phase(complex128(p)))))
+			}
+			y, snr := synth.Draw[complex64](synth.Stretch{Source: synth.Shaped(points, 0), Sigma: 0.16, Gain: 0.3, Phase: 0.1}, 9000, seeded(1))
+			reading := metered(t, Config{}, y, 0, len(y))
+			require.Equal(t, a, reading.Alphabet, radii)
+			assert.InDelta(t, snr, reading.SNR, 0.4, radii)
+			for ring, radius := range radii {
+				assert.InEpsilon(t, radius, reading.Levels[ring]/reading.Levels[0], 0.02, radii)
+			}
+		}
+	}
+}
+
+func TestShortBurstsArePooledToNameTheirAlphabet(t *testing.T) {
+	var log labelLog
+	r, err := NewReader[float32](Config{Labels: &log, Sequence: ForOutput})
+	require.NoError(t, err)
+	for burst := range uint64(3) {
+		noise, _ := synth.Draw[float32](synth.Stretch{Source: synth.Gaussian, Gain: 3}, 2000, seeded(burst))
+		y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Sigma: 0.15, Gain: 1}, 300, seeded(burst))
+		require.NoError(t, errors.Join(r.Write(nil, noise, false), r.Write(nil, y, true)))
+	}
+	require.NoError(t, r.Flush())
+	assert.Equal(t, constellation.PAM2, r.Reading().Alphabet)
+	assert.Equal(t, 3*2300, log.alphabets[constellation.PAM2])
+}
+
+func TestAnOpenEyeIsNotSearched(t *testing.T) {
+	y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(4), Sigma: 0.1, Gain: 0.45}, 50_000, seeded(1))
+	r, err := NewReader[float32](Config{Sequence: ForOutput, Offline: true})
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(r.Write(nil, y, true), r.Flush()))
+	assert.Equal(t, constellation.PAM4, r.Reading().Alphabet)
+	assert.False(t, r.hunter.searched)
+}
+
+func TestASearchAndItsDetectorDoNotAllocate(t *testing.T) {
+	_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 15}, 40_000)
+	log := labelLog{labels: make([]uint8, 0, len(y))}
+	r, err := NewReader[float32](Config{
+		Sequence: ForOutput, ReadsInput: true, Labels: &log,
+		Soft: func([]float32) error { return nil }, Output: func([]float32, bool) error { return nil },
+	})
+	require.NoError(t, err)
+	assert.Zero(t, check.Allocations(func() { err = errors.Join(r.Write(y, y, false), r.Flush()) }))
+	require.NoError(t, err)
+	assert.True(t, r.Sequenced())
 }

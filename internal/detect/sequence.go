@@ -37,7 +37,7 @@ type sequence[T vec.Sample] struct {
 }
 
 // measuredLen is the number of symbols in a measurement of the cleaned ones, once there has been a first.
-const measuredLen = 4 * blockLen
+const measuredLen = 2 * blockLen
 
 // start takes up the reading that a hunter has found, from a place in the stream on.
 func (s *sequence[T]) start(result *trellis.Result, h *hunter[T], from int64) {

@@ -15,10 +15,12 @@ const (
 	tickLen = 128
 	// holdLen is the most that wait for the alphabet to be named: many times the slowest acquisition.
 	holdLen = constellation.MaxBacklog
-	// recentLen is the number that are kept if none wait: a search's excerpt, and the longest filter's delay.
-	recentLen = 1 << 13
+	// recentLen is the number that are kept if none wait: a search's excerpt, and a filter's delay.
+	recentLen = 10 * blockLen
+	// MaxInputDelay is the longest delay at which the equalizer's input can be read.
+	MaxInputDelay = 256
 	// outputLen is the most that are handed on at a time.
-	outputLen = 1 << 12
+	outputLen = 1 << 11
 )
 
 // The looks at an open eye. A noise is a standard deviation on each axis, in least distances between points.
@@ -44,6 +46,8 @@ const (
 	strayNoise = 0.2
 	// lostNoise is the noise beyond which the slicer has lost the points. An eye that can just be named shows 0.25, and no alphabet 0.29.
 	lostNoise = 0.26
+	// levelsGain is the SNR, in dB, that learned levels must gain in an eye that is not clear. Its wrong decisions give them up to 0.5.
+	levelsGain = 0.7
 	// noiseRise is the factor by which the noise must pass the last look's to call for another: far beyond chance.
 	noiseRise = 1.5
 	// trackLen is the number of symbols that are labelled between corrections of the offset and the gain.

@@ -15,6 +15,7 @@ import (
 // Each mark is about the bit error rate of a detector that is told everything, in 1 dB more noise.
 func TestBlindBitsAreNearlyThoseOfAToldDetector(t *testing.T) {
 	compressed := func(v float64) float64 { return math.Tanh(0.8 * v) }
+	clipped := func(v float64) float64 { return max(-1.25, min(v, 1.25)) }
 	uneven := func(v float64) float64 { return v - 0.2*v*v }
 	for name, c := range map[string]struct {
 		link
@@ -25,6 +26,7 @@ func TestBlindBitsAreNearlyThoseOfAToldDetector(t *testing.T) {
 		"Proakis's C":   {link{alphabet: constellation.PAM2, taps: proakisC, snr: 14}, 1.3e-2},
 		"a null in I/Q": {nullIQ, 1.7e-3},
 		"compressed":    {link{alphabet: constellation.PAM4, taps: []complex128{1, 0.45, 0.15}, snr: 20, bend: compressed}, 2.5e-3},
+		"clipped":       {link{alphabet: constellation.PAM4, taps: []complex128{1, 0.6, -0.25}, snr: 19, bend: clipped}, 8.6e-3},
 		"uneven levels": {link{alphabet: constellation.PAM4, taps: []complex128{1}, snr: 18, bend: uneven}, 7e-3},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,7 +19,9 @@
 //	lattice.go    the forward-backward pass, on eight stretches at once
 //	fit.go        the E-step's sums, and the M-step
 //	starts.go     where a fit starts from
-//	search.go     the order of the fits
+//	view.go       an excerpt, its carrier, and the score of Gaussian noise on it
+//	trials.go     the fits of one alphabet and length
+//	search.go     the order of the alphabets and lengths
 //	reading.go    the choice among them
 //	guards.go     what likelihood alone takes for symbols: chirps and square waves
 //	detector.go   a stream's labels, probabilities and cleaned symbols

@@ -65,9 +65,11 @@ type Pattern struct {
 	Dependent bool
 	// Oversampled says that each lasts for several samples of one clock. They are then Dependent too.
 	Oversampled bool
+	// Coded says that much of them can be predicted, though they carry data, as with Manchester code.
+	Coded bool
 }
 
-// An Examiner finds the [Pattern] of labels.
+// An Examiner finds the [Pattern] of labels. It keeps nothing from one call to the next.
 type Examiner struct {
 	successors [1 << contextBits]uint8 // by a context's hash: the label that last followed it
 	symbols    [2 * BlockLen]complex64
@@ -77,7 +79,7 @@ type Examiner struct {
 
 // NewExaminer returns an examiner.
 func NewExaminer() *Examiner {
-	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), piece: adapt.NewAutocorrelation[complex64](noiseOrder+1, BlockLen)}
+	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), piece: adapt.NewAutocorrelation[complex64](nullOrder+1, BlockLen)}
 }
 
 // Foretells reports whether [WaveformLen] samples with no alphabet follow from their own past: they
@@ -105,13 +107,13 @@ func (e *Examiner) unpredictedShare(x []complex64) float64 {
 // repeats reports whether x is like itself some time before, beyond the reach of a predictor.
 func (e *Examiner) repeats(x []complex64) bool {
 	var echoes [longestEcho]complex64 // at lags from longestEcho down to 1
-	for at := longestEcho; at < len(x); at += len(e.symbols) {
+	for at := len(e.symbols); at < len(x); at += len(e.symbols) {
 		var part [longestEcho]complex64
 		vec.Conjugate(e.symbols[:], x[at:][:len(e.symbols)])
 		vec.Filter(part[:], x[at-longestEcho:], e.symbols[:])
 		vec.Mix(echoes[:], 1, part[:], 1)
 	}
-	least := echoCorrelation * vec.Dot(x, x)
+	least := echoCorrelation * vec.Dot(x, x) * float64(len(x)-len(e.symbols)) / float64(len(x))
 	return slices.ContainsFunc(echoes[:longestEcho-nullOrder], func(echo complex64) bool { return vec.Power(complex128(echo)) > least*least })
 }
 
@@ -129,12 +131,14 @@ func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors floa
 	case period > 1:
 		return Pattern{Period: period}
 	}
+	misses := 1.0
 	for _, context := range [...]int{4, 12, 24} {
-		if e.misses(labels, context, a.Bits()) < predictableMisses+2*errors {
-			return Pattern{Dependent: true}
-		}
+		misses = min(misses, e.misses(labels, context, a.Bits()))
 	}
-	return Pattern{}
+	if misses < predictableMisses+2*errors {
+		return Pattern{Dependent: true}
+	}
+	return Pattern{Coded: misses < codedMisses}
 }
 
 // isTone reports whether most of the symbols' power is at one frequency, or at its negative too if they are real.

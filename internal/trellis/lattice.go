@@ -42,43 +42,47 @@ func (b *block) load(x []complex64, steps int) {
 // samples returns the number in the stretches.
 func (b *block) samples() int { return vec.LaneCount * b.steps }
 
-// planeLen is the number of rows from one of a lattice's planes to the next. It is
-// odd, so that the same row of each plane falls in another set of the cache.
-const planeLen = laneLen + 2*detectMargin + 1
+// The rows from one of a lattice's planes to the next. Each is odd, so that the same
+// row of each plane falls in another set of the cache.
+const (
+	weightRows = laneLen + 2*detectMargin + 1
+	stateRows  = laneLen + detectMargin + maxTaps + 1
+)
 
-// A Lattice is the memory of the forward-backward algorithm, about 470 kB. It keeps
+// A Lattice is the memory of the forward-backward algorithm, at most 440 kB. It keeps
 // nothing from one block to the next, so the searches and detectors of one
 // goroutine can share it.
 type Lattice struct {
 	// The planes come first, so that no row straddles two lines of the cache.
-	whitened             [2][planeLen]vec.Lanes            // the samples, less their regression on those before
-	weights              [MaxBranches * planeLen]vec.Lanes // each branch's likelihood, and then its probability
-	forward, backward    [maxStates * planeLen]vec.Lanes   // each state's probability given the past, and the future's given it
-	sums, scale, product [planeLen]vec.Lanes
+	whitened             [2][weightRows]vec.Lanes // the samples, less their regression on those before
+	sums, scale, product [weightRows]vec.Lanes
 	into, outOf          [MaxBranches]vec.Edge // the branches, sorted by the state that they enter, and that they leave
+
+	weights  []vec.Lanes // by branch: its likelihood, and then its probability
+	forward  []vec.Lanes // by state: its probability given the past, from the start of the first margin
+	backward []vec.Lanes // by state: the likelihood of the future, from the end of that margin
 
 	// The likeliest states before a smoothed block's first symbol, and as long after its last as the channel rings.
 	firstState, lastState int
 
-	dims int // 1 for a real signal, 2 for I/Q
+	dims      int // 1 for a real signal, 2 for I/Q
+	maxStates int
 }
 
 // NewLattice returns a lattice for a real or an I/Q signal.
 func NewLattice(iq bool) *Lattice {
+	l := &Lattice{dims: 1, maxStates: MaxBranches / 2}
 	if iq {
-		return &Lattice{dims: 2}
+		l.dims, l.maxStates = 2, maxIQStates
 	}
-	return &Lattice{dims: 1}
+	l.weights = make([]vec.Lanes, MaxBranches*weightRows)
+	l.forward, l.backward = make([]vec.Lanes, l.maxStates*stateRows), make([]vec.Lanes, l.maxStates*stateRows)
+	return l
 }
 
 // scratch returns one of three places for an excerpt, which the next pass overwrites.
 func (l *Lattice) scratch(index int) []complex64 {
-	return vec.Samples[complex64](vec.Flat(l.weights[:]))[index*ExcerptLen:][:ExcerptLen]
-}
-
-// plane returns some rows of one of the planes that lie in memory.
-func plane(memory []vec.Lanes, index, from, rows int) []vec.Lanes {
-	return memory[index*planeLen+from:][:rows]
+	return vec.Samples[complex64](vec.Flat(l.weights))[index*ExcerptLen:][:ExcerptLen]
 }
 
 // score runs the forward recursion, and returns the summed log density of the block's stretches.
@@ -90,15 +94,15 @@ func (l *Lattice) score(m *model, b *block) float64 {
 	states := m.states()
 	for branch, mean := range m.means[:m.branches] {
 		bell.I, bell.Q, bell.Height = real(mean), imag(mean), m.priors[branch]
-		bell.Evaluate(plane(l.weights[:], branch, 0, rows), l.whitened[0][:], l.whitened[1][:])
-		from, to, weight := branch%states, branch/m.size, int32(branch*planeLen)
-		l.into[branch] = vec.Edge{State: int32(from * planeLen), Weight: weight}
-		l.outOf[from*m.size+branch/states] = vec.Edge{State: int32(to * planeLen), Weight: weight}
+		bell.Evaluate(l.weights[branch*weightRows:][:rows], l.whitened[0][:], l.whitened[1][:])
+		from, to, weight := branch%states, branch/m.size, int32(branch*weightRows)
+		l.into[branch] = vec.Edge{State: int32(from * stateRows), Weight: weight}
+		l.outOf[from*m.size+branch/states] = vec.Edge{State: int32(to * stateRows), Weight: weight}
 	}
 
-	equallyLikely(l.forward[:], states, 0)
-	forward := vec.Recursion{Edges: l.into[:m.branches], FanIn: m.size, Stride: planeLen}
-	forward.Run(l.forward[:], l.sums[:b.margin+b.steps+m.length-1], l.weights[:])
+	equallyLikely(l.forward, states, 0)
+	forward := vec.Recursion{Edges: l.into[:m.branches], FanIn: m.size, Stride: stateRows}
+	forward.Run(l.forward, l.sums[:b.margin+b.steps+m.length-1], l.weights)
 	peak := -float64(l.dims) / 2 * math.Log(2*math.Pi*variance)
 	return sumOfLogs(l.sums[b.margin:][:b.steps]) + peak*float64(b.samples())
 }
@@ -133,7 +137,7 @@ func (l *Lattice) whiten(m *model, b *block, rows int) {
 func equallyLikely(memory []vec.Lanes, states, row int) {
 	for s := range states {
 		for lane := range vec.LaneCount {
-			memory[s*planeLen+row][lane] = 1 / float32(states)
+			memory[s*stateRows+row][lane] = 1 / float32(states)
 		}
 	}
 }
@@ -156,16 +160,16 @@ func sumOfLogs(rows []vec.Lanes) (sum float64) {
 // of each branch at each sample, given all the others, for [Lattice.posterior].
 func (l *Lattice) smooth(m *model, b *block) {
 	states, ahead := m.states(), b.steps+b.margin
-	equallyLikely(l.backward[:], states, b.margin+ahead)
-	backward := vec.Recursion{Edges: l.outOf[:m.branches], FanIn: m.size, Stride: planeLen, Backward: true}
-	backward.Run(l.backward[b.margin:], l.sums[:ahead], l.weights[b.margin:])
+	equallyLikely(l.backward, states, ahead)
+	backward := vec.Recursion{Edges: l.outOf[:m.branches], FanIn: m.size, Stride: stateRows, Backward: true}
+	backward.Run(l.backward, l.sums[:ahead], l.weights[b.margin:])
 
-	l.firstState = l.likeliestState(states, b.margin, 0)
-	l.lastState = l.likeliestState(states, ahead+m.length-1, vec.LaneCount-1)
+	l.firstState = l.likeliestState(states, b, 0, 0)
+	l.lastState = l.likeliestState(states, b, b.steps+m.length-1, vec.LaneCount-1)
 
-	before := func(state int) []float32 { return vec.Flat(plane(l.forward[:], state, b.margin, b.steps)) }
+	before := func(state int) []float32 { return vec.Flat(l.forward[state*stateRows+b.margin:][:b.steps]) }
 	after := func(state, later int) []float32 {
-		return vec.Flat(plane(l.backward[:], state, b.margin+later, b.steps))
+		return vec.Flat(l.backward[state*stateRows+later:][:b.steps])
 	}
 	// The branches of a step add up to its backward sum, times the overlap of the two recursions before it.
 	scale, product := vec.Flat(l.scale[:b.steps]), vec.Flat(l.product[:b.steps])
@@ -187,11 +191,11 @@ func (l *Lattice) smooth(m *model, b *block) {
 	}
 }
 
-// likeliestState returns that of one row and lane, once both recursions have run.
-func (l *Lattice) likeliestState(states, row, lane int) (state int) {
+// likeliestState returns that before one row of a lane's stretch, once both recursions have run.
+func (l *Lattice) likeliestState(states int, b *block, row, lane int) (state int) {
 	var most float32
 	for s := range states {
-		if p := l.forward[s*planeLen+row][lane] * l.backward[s*planeLen+row][lane]; p > most {
+		if p := l.forward[s*stateRows+b.margin+row][lane] * l.backward[s*stateRows+row][lane]; p > most {
 			state, most = s, p
 		}
 	}
@@ -200,7 +204,7 @@ func (l *Lattice) likeliestState(states, row, lane int) (state int) {
 
 // posterior returns the probability of a branch at each sample of the stretches.
 func (l *Lattice) posterior(branch int, b *block) []vec.Lanes {
-	return plane(l.weights[:], branch, b.margin, b.steps)
+	return l.weights[branch*weightRows+b.margin:][:b.steps]
 }
 
 // mergeBranches follows smooth. It adds up the branches that have the same newest

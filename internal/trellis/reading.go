@@ -149,7 +149,8 @@ func (s *Search) conclude() {
 	if r.Source {
 		pattern := s.examiner.Examine(s.decodeExcerpt(leader), leader.Alphabet, leader.SymbolErrors)
 		r.Period = pattern.Period
-		r.Dependent = r.Dependent || pattern.Dependent
+		// A channel can make up the labels that are not free, as it does of an oversampled signal.
+		r.Dependent = r.Dependent || pattern.Dependent || pattern.Coded && leader.Taps() > 1
 	}
 	r.Source = r.Source && !r.Dependent
 

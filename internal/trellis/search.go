@@ -7,39 +7,6 @@ import (
 	"github.com/deconv/deconv/constellation"
 )
 
-// A trial is one fit in the search for a channel of some length.
-type trial int
-
-// The trials, in their order. The first ones are screened on part of the excerpt.
-// Each of the rest starts from the champion, which is the likeliest fit so far.
-const (
-	fromSpike trial = iota
-	fromMinimumPhase
-	fromMaximumPhase
-	fromZeroPhase
-	fromShorter     // the last length's champion, with a zero after it
-	fromShorterLate // and with a zero before it
-	polish
-	tapEarlier
-	tapLater
-	polishAgain // which also learns the levels, and gives a reading
-	withTransitions
-	withBend
-	withUnfoldedBend
-	withMinimumPhaseBend // A bend can leave the best linear fit far from the channel.
-	withMaximumPhaseBend
-	withTable // which starts from the likeliest bend
-	trials
-)
-
-// A fit is a model on its way up the likelihood.
-type fit struct {
-	model
-	score  float64 // on the blocks that it is fitted to, in nats a symbol
-	blocks int     // how many those are
-	rounds int     // left to go
-}
-
 // A Search finds the likeliest reading of a signal, a little work at a time. For
 // each view of the signal and each alphabet it fits longer and longer channels,
 // from several starts.
@@ -68,7 +35,8 @@ type Search struct {
 
 // NewSearch returns a search that has nothing to do.
 func NewSearch(l *Lattice) *Search {
-	s := &Search{lattice: l, viewer: newViewer(l), done: true, plan: make([]family, 0, maxFamilies), examiner: NewExaminer()}
+	e := NewExaminer()
+	s := &Search{lattice: l, viewer: newViewer(l, e), done: true, plan: make([]family, 0, maxFamilies), examiner: e}
 	for v := range s.views {
 		for b := range s.views[v].blocks {
 			s.views[v].blocks[b] = newBlock(l.dims, searchMargin)
@@ -130,6 +98,9 @@ func (s *Search) Add(n int) bool {
 	return true
 }
 
+// Examiner returns the search's own, which others may use between its calls.
+func (s *Search) Examiner() *Examiner { return s.examiner }
+
 // Views returns the number that have been added.
 func (s *Search) Views() int { return s.count }
 
@@ -177,90 +148,17 @@ func (s *Search) round() (work int) {
 // passWork returns the work of one pass over a block.
 func (m *model) passWork() int { return (m.branches + passCost) * BlockLen }
 
-// beginTrial sets up the present trial's fit, and reports whether that trial has a point.
-func (s *Search) beginTrial() bool {
-	v, family, champion := &s.views[s.view], &s.plan[s.family], &s.champion.model
-	f := fit{model: *champion, score: math.Inf(-1), blocks: excerptBlocks / 2, rounds: polishRounds}
-	if s.trial < polish {
-		f.blocks, f.rounds = screenBlocks, screenRounds
-	}
-	isContinuum := family.alphabet == constellation.None
-	promising := s.champion.score-v.gaussian > sourceMargin
-	useful := s.length > 1
-	switch s.trial {
-	case fromSpike, fromMinimumPhase, fromMaximumPhase, fromZeroPhase:
-		f.model = v.start(family, shape(s.trial), s.length, s.lattice.dims)
-		useful = useful || s.trial == fromSpike
-	case fromShorter, fromShorterLate:
-		f.model = s.shorter.shifted(s.length, int(s.trial-fromShorter))
-	case tapEarlier:
-		f.model, f.rounds = champion.shifted(s.length, -1), screenRounds
-	case tapLater:
-		f.model, f.rounds = champion.shifted(s.length, 1), screenRounds
-	case polish:
-	case polishAgain:
-		if family.alphabet.Real() && f.size > 2 {
-			f.free |= learnsLevels
-		}
-		useful = true
-	case withTransitions:
-		f.free |= learnsTransitions
-		useful = isContinuum || promising && (f.size == 3 || f.size == 2 && useful)
-	case withMinimumPhaseBend, withMaximumPhaseBend:
-		f.model, f.rounds = s.bendStart(), 2*screenRounds
-		useful = useful && promising && f.size == 4
-	case withBend, withUnfoldedBend, withTable:
-		f.model = s.bendStart()
-		useful = useful && promising && f.blocks*v.blocks[0].samples() >= cellSamples*f.branches
-	}
-	s.fit = f
-	return useful
-}
-
-// bendStart returns the start of a trial whose channel is not linear.
-func (s *Search) bendStart() model {
-	m := s.champion.model
-	switch s.trial {
-	case withUnfoldedBend:
-		copy(m.points[:], s.plan[s.family].points)
-		m = m.unfolded()
-	case withMinimumPhaseBend, withMaximumPhaseBend:
-		m = s.views[s.view].start(&s.plan[s.family], minimumPhase+shape(s.trial-withMinimumPhaseBend), s.length, s.lattice.dims)
-	case withTable:
-		m = s.bent.model
-		m.free &^= learnsBend
-		return m
-	}
-	m.free |= learnsTable | learnsBend
-	return m
-}
-
-// endTrial takes a fit that has ended, and returns the work that this took.
-func (s *Search) endTrial() (work int) {
-	if s.trial == fromSpike || s.trial == polish || s.trial == polishAgain || s.trial < polishAgain && s.fit.score > s.champion.score {
-		s.champion = s.fit
-	}
-	if s.trial == withBend || s.trial > withBend && s.fit.score > s.bent.score {
-		s.bent = s.fit
-	}
-	if s.trial < polishAgain || s.trial >= withBend && s.trial < withTable {
-		return 0
-	}
-	r := s.read(&s.fit.model)
-	if r.Evidence > s.familyBest+growthMargin {
-		s.familyBest, s.gained = r.Evidence, true
-	}
-	s.standings.enter(s.family, &r)
-	return excerptBlocks / 2 * s.fit.passWork()
-}
-
 // nextTrial moves on to the next trial that has a point, or ends the search.
 func (s *Search) nextTrial() {
 	for {
 		if s.trial++; s.trial == trials {
 			s.nextLength()
 		}
-		if s.done || s.beginTrial() {
+		if s.done {
+			return
+		}
+		if s.isUseful() {
+			s.beginTrial()
 			return
 		}
 	}
@@ -270,7 +168,7 @@ func (s *Search) nextTrial() {
 // A channel with deep nulls shows nothing until it is tried at about its full length.
 func (s *Search) nextLength() {
 	exhausted := !s.gained && s.familyBest > plainEvidence && s.standings.best[s.family].SymbolErrors < clearErrors
-	if s.length < s.plan[s.family].longest() && !exhausted {
+	if s.length < s.plan[s.family].longest(s.lattice.maxStates) && !exhausted {
 		s.length, s.trial, s.gained, s.shorter = s.length+1, fromSpike, false, s.champion.model
 		return
 	}

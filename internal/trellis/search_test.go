@@ -133,18 +133,41 @@ func TestExamineTellsDataFromPatternsAndTones(t *testing.T) {
 				run ^= 1
 			}
 			return run
-		}, Pattern{}},
-		"an idle pattern": {func(n int) uint8 { return random[n%20] }, Pattern{Period: 20}},
-		"a long pattern":  {func(n int) uint8 { return random[n%2047] }, Pattern{Period: 2047}},
-		"a square wave":   {func(n int) uint8 { return uint8(int(float64(n)/3.37) % 2) }, Pattern{Dependent: true}},
-		"a clock":         {func(n int) uint8 { return uint8(n % 2) }, Pattern{Dependent: true}},
-		"slow pulses":     {func(n int) uint8 { return random[n/50] }, Pattern{Dependent: true}},
+		}, Pattern{Coded: true}},
+		"four samples a bit": {func(n int) uint8 { return random[n/4] }, Pattern{Dependent: true, Oversampled: true}},
+		"2.7 samples a bit":  {func(n int) uint8 { return random[n*10/27] }, Pattern{Dependent: true, Oversampled: true}},
+		"an idle pattern":    {func(n int) uint8 { return random[n%20] }, Pattern{Period: 20}},
+		"a long pattern":     {func(n int) uint8 { return random[n%2047] }, Pattern{Period: 2047}},
+		"a square wave":      {func(n int) uint8 { return uint8(int(float64(n)/3.37) % 2) }, Pattern{Dependent: true}},
+		"a clock":            {func(n int) uint8 { return uint8(n % 2) }, Pattern{Dependent: true}},
+		"slow pulses":        {func(n int) uint8 { return random[n/50] }, Pattern{Dependent: true}},
 	} {
 		labels := make([]uint8, len(random))
 		for n := range labels {
 			labels[n] = c.at(n)
 		}
 		assert.Equal(t, c.want, e.Examine(labels, constellation.PAM2, 0), name)
+	}
+}
+
+func TestAWaveformIsForetoldIfItRepeatsSoonOrIsWhiteOnlyOnAverage(t *testing.T) {
+	r, e := rand.New(rand.NewPCG(1, 2)), NewExaminer()
+	pulses := func(period float64) func(int) complex128 {
+		return func(n int) complex128 {
+			return complex(math.Floor(float64(n+1)/period)-math.Floor(float64(n)/period), 0)
+		}
+	}
+	for name, c := range map[string]struct {
+		at   func(n int) complex128
+		want bool
+	}{
+		"uniform":        {func(int) complex128 { return synth.Uniform(r) }, false},
+		"stray pulses":   {func(int) complex128 { return synth.Sparse(0.01)(r) }, false},
+		"a pulsed laser": {pulses(400), false},
+		"a sawtooth":     {pulses(38.46), true},
+		"a melody":       {func(n int) complex128 { return dsp.Phasor(float64(n) * float64(n/700+1) / 7.1) }, true},
+	} {
+		assert.Equal(t, c.want, e.Foretells(waveform(WaveformLen, func(n int) complex128 { return c.at(n) + 0.01*noise(r, false) })), name)
 	}
 }
 

@@ -43,11 +43,11 @@ var continua = func() [2][]family {
 }()
 
 // longest returns the most taps that a family's channel may have.
-func (f *family) longest() (length int) {
+func (f *family) longest(maxStates int) (length int) {
 	if f.alphabet == constellation.None {
 		return 1
 	}
-	for branchCount(len(f.points), length+1) <= MaxBranches {
+	for branchCount(len(f.points), length+1) <= MaxBranches && branchCount(len(f.points), length) <= maxStates {
 		length++
 	}
 	return length

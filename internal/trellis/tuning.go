@@ -8,7 +8,8 @@ const (
 	// power of the channel's length. That allows 6 taps for 2-PAM, and 3 for 4-PAM or QPSK.
 	MaxBranches = 64
 	maxTaps     = 6
-	maxStates   = MaxBranches / 2
+	// maxIQStates limits BPSK to 5 taps, which saves a fifth of the memory.
+	maxIQStates = 16
 	// noiseOrder is the order of the autoregression. Without one, coloured 2-PAM is taken for four levels.
 	noiseOrder = vec.LagCount - 1
 	// leastNoise is the least power of the noise, in a signal of unit power. Sums in float32 show no less.
@@ -70,8 +71,8 @@ const (
 	// maxFrequency is the fastest carrier that is looked for, in cycles a symbol. The
 	// fourth power of a faster one is too easily taken for another's.
 	maxFrequency = 0.1
-	// lineFalseAlarm is the chance that noise is taken for a carrier's line.
-	lineFalseAlarm = 1e-3
+	// lineThreshold is the power of a carrier's line over that of noise, in the mean of four periodograms. Noise passes it in one search in a thousand.
+	lineThreshold = 5.5
 	// stillSigmas is the number of standard deviations within which a carrier is taken to be still.
 	stillSigmas = 3
 )
@@ -114,10 +115,11 @@ const (
 	WaveformLen = 4096
 	// whiteShare is the least of a source's power that a predictor leaves, piece by piece. Chance alone leaves 0.97.
 	whiteShare = 0.75
-	// longestEcho is the longest period of a waveform that is looked for.
-	longestEcho = 1024
-	// echoCorrelation is a waveform's correlation with itself a period before. A few stray impulses give at most 0.5.
-	echoCorrelation = 0.55
+	// longestEcho is the longest period of a waveform that is looked for. A filter can make pulses of one
+	// that is not much longer than itself, such as a sawtooth. Pulses that are further apart are the source's own.
+	longestEcho = 128
+	// echoCorrelation is a waveform's correlation with itself a period before. Two stray impulses give at most 0.67.
+	echoCorrelation = 0.7
 	// clockedShare is the coherence of the labels' changes with one clock, beyond which they are oversampled.
 	// Manchester code has 0.33, and 2.5 samples a symbol 0.76.
 	clockedShare = 0.7
@@ -128,6 +130,8 @@ const (
 	// predictableMisses is the share of labels that their past fails to predict, below which
 	// they carry no data. A square wave gives 0.02, and a code with runs of 7 gives 0.25.
 	predictableMisses = 0.04
+	// codedMisses is that share for labels of which at most half are free. Independent bits give 0.5.
+	codedMisses = 0.3
 	// toneShare is the share of the symbols' power at one frequency beyond which they are a
 	// tone. A square wave has 0.81, and a random pattern of 16 bits has 0.35.
 	toneShare = 0.7

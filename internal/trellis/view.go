@@ -72,11 +72,12 @@ type viewer struct {
 	autocorrelator *adapt.Autocorrelation[complex64]
 }
 
-func newViewer(l *Lattice) viewer {
+// newViewer returns a viewer that borrows the memory of a lattice and an examiner.
+func newViewer(l *Lattice, e *Examiner) viewer {
 	return viewer{
 		dims: l.dims, x: l.scratch(1), raised: l.scratch(2),
-		lines:          dsp.NewPeriodogram(excerptBlocks * BlockLen / 2),
-		autocorrelator: adapt.NewAutocorrelation[complex64](nullOrder+1, BlockLen),
+		lines:          e.lines,
+		autocorrelator: e.piece,
 	}
 }
 
@@ -134,20 +135,21 @@ func hasLightTails(x []complex64, dims int) bool {
 // carrier returns the frequency at which the points turn, from the line in the square of
 // x or else in its fourth power. It returns 0 if there is no line, or if it may be at 0.
 func (w *viewer) carrier(x []complex64) float64 {
-	x = x[:min(len(x), excerptBlocks*BlockLen)&^1]
+	x = x[:min(len(x), excerptBlocks*BlockLen)&^7]
 	raised := w.raised[:copy(w.raised, x)]
 	for order := 2.0; order <= 4; order *= 2 {
 		for n, v := range raised {
 			raised[n] = vec.Times(v, v)
 		}
-		half, energy := len(x)/2, vec.Dot(raised, raised)
-		line, power := w.lines.Peak(order*maxFrequency, raised[:half], raised[half:])
-		if power < energy*dsp.NoiseThreshold(len(x), lineFalseAlarm) {
+		n, energy := len(x)/4, vec.Dot(raised, raised)
+		line, power := w.lines.Peak(order*maxFrequency, raised[:n], raised[n:2*n], raised[2*n:3*n], raised[3*n:])
+		if power < energy*lineThreshold {
 			continue
 		}
+		line = dsp.Refine(line, raised[:2*n], raised[2*n:])
 		line = dsp.Refine(line, raised)
 		// This is the Cramér-Rao bound on a tone's frequency, for the SNR of the whole excerpt.
-		sigma := math.Sqrt(3*energy/power) / (2 * math.Pi * float64(len(x)))
+		sigma := math.Sqrt(1.5*energy/power) / (2 * math.Pi * float64(len(x)))
 		if math.Abs(line) < stillSigmas*sigma {
 			return 0
 		}
