@@ -35,8 +35,23 @@ func deconv(t *testing.T, args ...string) outcome {
 func deconvWith(ctx context.Context, t *testing.T, stdin io.Reader, args ...string) outcome {
 	t.Helper()
 	var stdout, stderr syncBuffer
-	status := execute(ctx, args, stdin, &stdout, &stderr)
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	status := execute(ctx, args, stdin, &stdout, terminal{&stderr, interrupt})
 	return outcome{t, status, stdout.String(), stderr.String()}
+}
+
+// A terminal is standard error, with a user who presses Ctrl-C when a command waits for that.
+type terminal struct {
+	io.Writer
+	interrupt func()
+}
+
+func (t terminal) Write(b []byte) (int, error) {
+	if bytes.Contains(b, []byte("The result stays")) {
+		t.interrupt()
+	}
+	return t.Writer.Write(b)
 }
 
 // A syncBuffer is a standard stream, which several goroutines may use.

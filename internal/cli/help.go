@@ -48,7 +48,8 @@ func inGroup(cmd *cobra.Command, heading, flag string) {
 // helpWidth is the column at which a flag's description wraps.
 const helpWidth = 110
 
-// leadWith has a command's help start with the few flags that most uses need.
+// leadWith names the few flags that most uses of a command need. Its --help shows
+// only those, and "deconv help" starts with them.
 func leadWith(cmd *cobra.Command, flags ...string) {
 	cmd.Annotations = map[string]string{commonGroup: strings.Join(flags, " ")}
 	for _, flag := range flags {
@@ -66,7 +67,12 @@ func groupHelp(cmd *cobra.Command) {
 		if cmd.HasExample() {
 			fmt.Fprintf(w, "\nExamples:\n%s\n", cmd.Example)
 		}
-		for _, heading := range groupOrder {
+		headings := groupOrder
+		if cmd.Annotations[commonGroup] != "" && cmd.Flags().Changed("help") {
+			headings = groupOrder[:1]
+			defer fmt.Fprintf(w, "\nFor every flag, see \"deconv help %s\".\n", cmd.Name())
+		}
+		for _, heading := range headings {
 			group := &pflag.FlagSet{}
 			for name := range strings.FieldsSeq(cmd.Annotations[heading]) {
 				group.AddFlag(cmd.Flags().Lookup(name))

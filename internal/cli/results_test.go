@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -97,5 +98,9 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 
 func TestHelpGroupsTheFlags(t *testing.T) {
 	assert.Regexp(t, `(?s)\nWhat most runs need:\n  -o, .*--baud.*\nInput:\n.*--rate.*\nLink:\n.*--oqpsk.*\nFilter:\n.*--taps.*\nResults:\n.*--json.*\nLive:\n.*--buffer`,
-		deconv(t, "run", "--help").ok().stdout)
+		deconv(t, "help", "run").ok().stdout)
+
+	short := deconv(t, "run", "--help").ok().stdout
+	assert.Len(t, regexp.MustCompile(`(?m)^  (-.,|   ) --`).FindAllString(short, -1), 12)
+	assert.Contains(t, short, "deconv help run")
 }

@@ -39,7 +39,7 @@ and its symbol rate, and the output has one sample a symbol.`,
 		r.features = append(r.features, add(cmd))
 	}
 	cmd.InitDefaultHelpFlag()
-	leadWith(cmd, "output", "auto", "decisions", "report", "offline", "baud", "help")
+	leadWith(cmd, "output", "auto", "decisions", "soft", "report", "offline", "rate", "channel", "baud", "taps", "json", "help")
 	cmd.RunE = func(_ *cobra.Command, args []string) error { return r.do(args) }
 	return r
 }

@@ -135,7 +135,7 @@ func TestTheManualHasEveryCommandAndOnlyRealFlags(t *testing.T) {
 		if !strings.Contains(everyPage, "deconv "+command+" ") {
 			t.Errorf("the manual lacks the command %s", command)
 		}
-		flags = append(flags, matches(`(?m)^  (?:-.,|   ) (--[a-z-]+)`, output(t, root, deconv, command, "--help"))...)
+		flags = append(flags, matches(`(?m)^  (?:-.,|   ) (--[a-z-]+)`, output(t, root, deconv, "help", command))...)
 	}
 	for _, p := range pages(t, root) {
 		for _, code := range matches("`([^`]*)`", p.prose) {
