@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
 
 	"github.com/deconv/deconv/envelope"
@@ -41,9 +42,9 @@ func TestCalibrateCorrectsTheFrequencies(t *testing.T) {
 	m := faulty(outerOrder, 2)
 	m.Rate *= 1.08
 	a := newAnalyzer(t, envelope.Config{}, races...)
-	assert.Empty(t, read(t, a, m.Record(6)).Found)
+	assert.InEpsilon(t, outerOrder*shaft/1.08, read(t, a, m.Record(6)).Impacts.Measured, 2e-3)
 	a.Calibrate(m.Rate)
-	assert.Equal(t, "outer", read(t, a, nil).Found)
+	assert.InEpsilon(t, outerOrder*shaft, read(t, a, nil).Impacts.Measured, 2e-3)
 }
 
 func TestUnitsOffsetAndNaNChangeLittle(t *testing.T) {
@@ -65,7 +66,9 @@ func TestUnitsOffsetAndNaNChangeLittle(t *testing.T) {
 var fast = envelope.Line{Name: "fast", Frequency: rate / 8}
 
 func TestCutsAndReadingsChangeNothing(t *testing.T) {
-	x := faulty(10, 2).Record(0.5)
+	m := faulty(60, 4)
+	m.Speed = func(s float64) float64 { return 1 + 0.1*s }
+	x := m.Record(0.5)
 	check.Property(t, func(t *rapid.T) {
 		config := rapid.SampledFrom([]envelope.Config{{}, {Window: 700}, {Window: 4000}, {Memory: 900}}).Draw(t, "config")
 		want, a := read(t, newAnalyzer(t, config, fast), x), newAnalyzer(t, config, fast)
@@ -81,27 +84,31 @@ func TestCutsAndReadingsChangeNothing(t *testing.T) {
 
 func TestAnyInputGivesFiniteNumbers(t *testing.T) {
 	check.Property(t, func(t *rapid.T) {
-		lines := rapid.SampledFrom([][]envelope.Line{nil, {fast}, {{"slow", 300}}}).Draw(t, "lines")
+		lines := rapid.SampledFrom([][]envelope.Line{nil, {fast}, {{Name: "slow", Frequency: 300}}}).Draw(t, "lines")
 		band := rapid.SampledFrom([]envelope.Band{{}, {1000, 2300}}).Draw(t, "band")
 		if len(lines) > 0 && lines[0] == fast {
 			band = envelope.Band{}
 		}
-		a := newAnalyzer(t, envelope.Config{Band: band, Window: 4096}, lines...)
+		config := envelope.Config{Band: band, Window: 4096, RPM: rapid.SampledFrom([]float64{0, 1, 6000, 1e7}).Draw(t, "rpm")}
+		if config.RPM != 0 && rapid.Bool().Draw(t, "tachometer") {
+			config.Tachometer = &envelope.Tachometer{}
+		}
+		a := newAnalyzer(t, config, lines...)
 		pattern := rapid.SliceOfN(rapid.Uint32(), 1, 40).Draw(t, "bits")
 		hold := rapid.IntRange(1, 3000).Draw(t, "hold")
-		x := make([]float32, a.MinSamples()+rapid.IntRange(0, 3000).Draw(t, "more"))
+		x := make([]float32, 2*(a.MinSamples()+rapid.IntRange(0, 3000).Draw(t, "more")))
 		for i := range x {
 			x[i] = math.Float32frombits(pattern[i/hold%len(pattern)])
 		}
 		require.NoError(t, a.Write(x))
 		r, err := a.Read()
 		if err != nil {
-			require.Contains(t, []error{envelope.ErrConstant, envelope.ErrTooShort}, err)
+			require.Contains(t, []error{envelope.ErrConstant, envelope.ErrTooShort, envelope.ErrNoSpeed}, err)
 			return
 		}
-		sum := r.Threshold
+		sum := r.Threshold + r.Speed.Ratio + r.Speed.Fastest + r.Level.RMS + r.Level.Crest + r.Level.Kurtosis
 		for _, m := range slices.Concat(r.Lines, r.Periodicities) {
-			sum += m.Height + m.Measured + m.HarmonicOf
+			sum += m.Height + m.Measured + m.HarmonicOf + m.Amplitude + m.Order
 		}
 		for _, p := range r.Power {
 			sum += p
@@ -122,7 +129,7 @@ func TestNoReadingWithoutEnoughSignal(t *testing.T) {
 }
 
 func TestBadConfigsSayWhatIsNeeded(t *testing.T) {
-	line := func(hz float64) []envelope.Line { return []envelope.Line{{"a", hz}} }
+	line := func(hz float64) []envelope.Line { return []envelope.Line{{Name: "a", Frequency: hz}} }
 	for _, c := range []struct {
 		config envelope.Config
 		lines  []envelope.Line
@@ -136,9 +143,12 @@ func TestBadConfigsSayWhatIsNeeded(t *testing.T) {
 		{envelope.Config{Rate: 8000, Window: 9000, Memory: 9000}, nil, "not both"},
 		{envelope.Config{Rate: 1e9}, line(100), "resample to"},
 		{envelope.Config{Rate: 8000, Slip: 2}, nil, "slip"},
+		{envelope.Config{Rate: 8000, SpeedRange: 0.5}, nil, "range of speeds"},
+		{envelope.Config{Rate: 8000, Tachometer: &envelope.Tachometer{}}, nil, "needs the speed"},
+		{envelope.Config{Rate: 8000, RPM: 900}, []envelope.Line{{Name: "a", Frequency: 100, RPM: 1800}}, "stated at 1800 rpm"},
 		{envelope.Config{Rate: 8000}, line(math.NaN()), "above 0 Hz"},
 		{envelope.Config{Rate: 8000}, append(line(100), line(120)...), "two lines"},
-		{envelope.Config{Rate: 8000}, []envelope.Line{{"a", 1}, {"b", 200}}, "analyse them apart"},
+		{envelope.Config{Rate: 8000}, []envelope.Line{{Name: "a", Frequency: 1}, {Name: "b", Frequency: 200}}, "analyse them apart"},
 	} {
 		_, err := envelope.New(c.config, c.lines...)
 		assert.ErrorContains(t, err, c.words)
@@ -146,15 +156,66 @@ func TestBadConfigsSayWhatIsNeeded(t *testing.T) {
 }
 
 func TestNothingAllocates(t *testing.T) {
-	x := faulty(outerOrder, 2).Record(8)
-	for _, lines := range [][]envelope.Line{races, nil} {
-		a := newAnalyzer(t, envelope.Config{Window: 5 * rate}, lines...)
+	m := faulty(outerOrder, 2)
+	m.Speed = func(s float64) float64 { return 1 + 0.01*s }
+	for _, c := range []struct {
+		config envelope.Config
+		lines  []envelope.Line
+		x      []float32
+	}{
+		{envelope.Config{Window: 5 * rate, RPM: 60 * shaft}, races, m.Record(8)},
+		{envelope.Config{Window: 5 * rate}, nil, m.Record(8)},
+		{envelope.Config{RPM: 60 * shaft, Tachometer: &envelope.Tachometer{}}, races, m.RecordWithTachometer(8, 1)},
+	} {
+		a := newAnalyzer(t, c.config, c.lines...)
 		var err error
 		assert.Zero(t, check.Allocations(func() {
-			_ = a.Write(x) // It never fails.
+			_ = a.Write(c.x) // It fails only on half a pair.
 			a.Gap(100)
 			_, err = a.Read()
 		}))
 		require.NoError(t, err)
 	}
+}
+
+func TestTheLevelIsThatOfTheSamplesThatCount(t *testing.T) {
+	quiet, loud := faulty(0, 0).Record(6), faulty(outerOrder, 20).Record(4)
+	for i := range loud {
+		loud[i] += 2048 // as from a converter with no sign
+	}
+	x := make([]float64, len(loud))
+	for i, v := range loud {
+		x[i] = float64(v)
+	}
+	mean, rms := stat.PopMeanStdDev(x, nil)
+	want := envelope.Level{RMS: rms, Crest: max(slices.Max(x)-mean, mean-slices.Min(x)) / rms, Kurtosis: stat.Moment(4, x, nil) / math.Pow(rms, 4)}
+	for tolerance, got := range map[float64]envelope.Level{
+		1e-9: diagnose(t, loud, races...).Level,
+		0.1:  read(t, newAnalyzer(t, envelope.Config{Window: 4 * rate}, races...), slices.Concat(quiet, loud)).Level,
+	} {
+		assert.InEpsilon(t, want.RMS, got.RMS, tolerance)
+		assert.InEpsilon(t, want.Crest, got.Crest, tolerance)
+		assert.InEpsilon(t, want.Kurtosis, got.Kurtosis, tolerance)
+	}
+}
+
+func TestAnAmplitudeIsInTheInputsUnits(t *testing.T) {
+	const carrier, depth = 7, 0.3
+	for _, seconds := range []float64{1.7, 9} { // part of a segment, and several
+		x := faulty(0, 0).Record(seconds)
+		for i := range x {
+			at := 2 * math.Pi * float64(i) / rate
+			x[i] += float32(carrier * (1 + depth*math.Cos(races[0].Frequency*at)) * math.Sin(3100*at))
+		}
+		r := read(t, newAnalyzer(t, envelope.Config{Slip: 1e-4}, races...), x)
+		assert.InEpsilon(t, carrier*depth, r.Lines[0].Amplitude, 0.04)
+	}
+}
+
+func TestAnAmplitudeGrowsWithTheFaultWhenItsHeightNoLongerDoes(t *testing.T) {
+	small := diagnose(t, faulty(outerOrder, 5).Record(4), races...).Lines[0]
+	large := diagnose(t, faulty(outerOrder, 150).Record(4), races...).Lines[0]
+	assert.Less(t, large.Height-small.Height, 6.0)
+	assert.Greater(t, large.Amplitude/small.Amplitude, 30.0)
+	assert.Less(t, large.Amplitude/small.Amplitude, 90.0)
 }

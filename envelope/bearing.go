@@ -6,6 +6,14 @@ import (
 	"github.com/deconv/deconv/internal/fault"
 )
 
+// The names of a bearing's lines.
+const (
+	Outer = "outer" // BPFO
+	Inner = "inner" // BPFI
+	Ball  = "ball"  // twice the ball spin frequency
+	Cage  = "cage"  // FTF
+)
+
 // A Bearing is the geometry of a rolling bearing whose outer race stands still.
 type Bearing struct {
 	Balls         int     // or rollers, in one row
@@ -15,9 +23,8 @@ type Bearing struct {
 }
 
 // Lines returns the rates at which the bearing's faults strike, at a shaft speed
-// in revolutions a minute. They are named outer (BPFO), inner (BPFI), ball and
-// cage (FTF). A damaged ball meets both races in each turn, so its line is twice
-// the ball spin frequency.
+// in revolutions a minute. They are [Outer], [Inner], [Ball] and [Cage]. A damaged
+// ball meets both races in each turn, so its line is twice the ball spin frequency.
 func (b Bearing) Lines(rpm float64) ([]Line, error) {
 	switch {
 	case !positive(rpm):
@@ -33,9 +40,9 @@ func (b Bearing) Lines(rpm float64) ([]Line, error) {
 	ratio := b.BallDiameter / b.PitchDiameter * math.Cos(b.ContactAngle*math.Pi/180)
 	cage := shaft * (1 - ratio) / 2
 	return []Line{
-		{"outer", balls * cage},
-		{"inner", balls * (shaft - cage)},
-		{"ball", shaft * b.PitchDiameter / b.BallDiameter * (1 - ratio*ratio)},
-		{"cage", cage},
+		{Outer, balls * cage, rpm},
+		{Inner, balls * (shaft - cage), rpm},
+		{Ball, shaft * b.PitchDiameter / b.BallDiameter * (1 - ratio*ratio), rpm},
+		{Cage, cage, rpm},
 	}, nil
 }

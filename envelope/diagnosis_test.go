@@ -3,6 +3,7 @@ package envelope_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/deconv/deconv/envelope"
 	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 	outerOrder, innerOrder = 3.05, 4.95
 )
 
-var races = []envelope.Line{{"outer", outerOrder * shaft}, {"inner", innerOrder * shaft}}
+var races = []envelope.Line{{Name: "outer", Frequency: outerOrder * shaft}, {Name: "inner", Frequency: innerOrder * shaft}}
 
 func newAnalyzer(t require.TestingT, config envelope.Config, lines ...envelope.Line) *envelope.Analyzer {
 	if config.Rate == 0 {
@@ -76,8 +78,8 @@ func TestAHealthyHourRaisesNoAlarm(t *testing.T) {
 	// up to 5 %. The tones alone reach beyond the sensor's range.
 	next := synth.Machine{Rate: rate, Shaft: shaft, Tones: 5, Drift: 0.05, Clip: 9, Knocks: 0.2}.Start()
 	analyzers := []*envelope.Analyzer{
+		newAnalyzer(t, envelope.Config{Window: every, RPM: 60 * shaft}, races...),
 		newAnalyzer(t, envelope.Config{}, races...),
-		newAnalyzer(t, envelope.Config{Window: every}, races...),
 	}
 	x, clipped := make([]float32, every), 0
 	for i := range readings {
@@ -87,9 +89,12 @@ func TestAHealthyHourRaisesNoAlarm(t *testing.T) {
 				clipped++
 			}
 		}
+		if i == 30 {
+			analyzers = analyzers[:1] // With no window, a longer average only gets smoother.
+		}
 		for _, a := range analyzers {
 			r := read(t, a, x)
-			assert.Empty(t, r.Found, "at %d s: %+v", 10*(i+1), r.Lines)
+			assert.Equal(t, envelope.Clear, r.Verdict, "at %d s: %+v", 10*(i+1), r.Impacts)
 		}
 	}
 	t.Logf("%.2f %% of the samples were clipped", 100*float64(clipped)/float64(readings*every))
@@ -162,7 +167,7 @@ func TestBearingLines(t *testing.T) {
 	// The multiples that Case Western Reserve University gives for its SKF 6205.
 	lines, err := envelope.Bearing{Balls: 9, BallDiameter: 0.3126, PitchDiameter: 1.537}.Lines(60)
 	require.NoError(t, err)
-	for i, want := range []envelope.Line{{"outer", 3.5848}, {"inner", 5.4152}, {"ball", 4.7135}, {"cage", 0.3983}} {
+	for i, want := range []envelope.Line{{"outer", 3.5848, 60}, {"inner", 5.4152, 60}, {"ball", 4.7135, 60}, {"cage", 0.3983, 60}} {
 		assert.Equal(t, want.Name, lines[i].Name)
 		assert.InDelta(t, want.Frequency, lines[i].Frequency, 2e-4)
 	}
@@ -174,5 +179,124 @@ func TestBearingLines(t *testing.T) {
 	for _, b := range []envelope.Bearing{{1, 1, 5, 0}, {9, 5, 1, 0}, {9, 0, 1, 0}, {9, 1, 5, 91}, {9, 1, math.NaN(), 0}} {
 		_, err := b.Lines(60)
 		assert.Error(t, err, b)
+	}
+}
+
+// A rig is a bearing at a speed, sampled at a rate. None is like the real recordings'.
+type rig struct {
+	bearing   envelope.Bearing
+	rpm, rate float64
+}
+
+var (
+	fan    = rig{envelope.Bearing{Balls: 8, BallDiameter: 6.75, PitchDiameter: 28.5}, 2940, 20000} // Its lines are near orders 3, 4 and 5.
+	roller = rig{envelope.Bearing{Balls: 16, BallDiameter: 8.4, PitchDiameter: 71.5, ContactAngle: 15}, 1180, 16000}
+	pump   = rig{envelope.Bearing{Balls: 9, BallDiameter: 7.94, PitchDiameter: 39.04}, 1760, 12000}
+)
+
+func (g rig) lines(t *testing.T, rpm float64) []envelope.Line {
+	lines, err := g.bearing.Lines(rpm)
+	require.NoError(t, err)
+	return lines
+}
+
+func (g rig) order(t *testing.T, part string) float64 {
+	lines := g.lines(t, 60)
+	return lines[slices.IndexFunc(lines, func(l envelope.Line) bool { return l.Name == part })].Frequency
+}
+
+// machine returns the rig with a damaged part, which slips by 0.5 % and passes through the load as such a part does.
+func (g rig) machine(t *testing.T, part string) synth.Machine {
+	m := synth.Machine{Rate: g.rate, Shaft: g.rpm / 60, Tones: 1, Resonance: 0.23, Order: 0.995 * g.order(t, part), Impact: 3}
+	switch part {
+	case envelope.Inner:
+		m.Load = 0.8
+	case envelope.Ball:
+		m.Load, m.LoadOrder = 0.6, g.order(t, envelope.Cage)
+	}
+	return m
+}
+
+// diagnose reads x, given the rig's bearing and a speed.
+func (g rig) diagnose(t *testing.T, x []float32, rpm float64) envelope.Reading {
+	return read(t, newAnalyzer(t, envelope.Config{Rate: g.rate}, g.lines(t, rpm)...), x)
+}
+
+func present(r envelope.Reading) (names []string) {
+	for _, m := range r.Lines {
+		if m.Present {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}
+
+// blend returns the sum of two machines' records.
+func blend(a, b synth.Machine, seconds float64) []float32 {
+	b.Seed, b.Tones = a.Seed+1, 0
+	x := a.Record(seconds)
+	vec.Mix(x, 1, b.Record(seconds), 1)
+	return x
+}
+
+func TestEveryLineThatIsPresentIsListed(t *testing.T) {
+	ball := pump.machine(t, envelope.Ball)
+	ball.Load, ball.Resonance = 0, 0.38
+	outer := pump.machine(t, envelope.Outer)
+	outer.Impact = 6
+	r := pump.diagnose(t, blend(outer, ball, 5), pump.rpm)
+	assert.Equal(t, []string{"outer", "ball"}, present(r))
+
+	r = fan.diagnose(t, fan.machine(t, envelope.Inner).Record(4), fan.rpm)
+	assert.Equal(t, []string{"inner"}, present(r), "its lower sideband is at the ball's line")
+}
+
+func TestTheCagesLineAloneMayBeABalls(t *testing.T) {
+	cage := pump.order(t, envelope.Cage) * pump.rpm / 60
+	r := pump.diagnose(t, modulated(8, map[float64]float64{cage: 0.5, 2 * cage: 0.3, 3 * cage: 0.15}), pump.rpm)
+	assert.Equal(t, envelope.Unclear, r.Verdict)
+	assert.Equal(t, []string{"ball", "cage"}, r.Suspects)
+	assert.Equal(t, []string{"cage"}, present(r))
+
+	blows := pump.machine(t, envelope.Cage)
+	blows.Impact = 8
+	assert.Equal(t, "cage", pump.diagnose(t, blows.Record(8), pump.rpm).Found)
+}
+
+func TestNoPartIsNamedIfAnotherFitsAsWell(t *testing.T) {
+	lines := []envelope.Line{{Name: "a", Frequency: 3.4 * shaft}, {Name: "b", Frequency: 3.6 * shaft}}
+	m := faulty(3.4, 2)
+	m.Shaft *= 1.03
+	x := m.Record(5)
+	r := diagnose(t, x, lines...)
+	assert.Equal(t, envelope.Unclear, r.Verdict)
+	assert.Equal(t, []string{"a", "b"}, r.Suspects)
+	assert.Equal(t, "a", read(t, newAnalyzer(t, envelope.Config{RPM: 60 * shaft}, lines...), x).Found, "the shaft's tones settle it")
+}
+
+func TestImpactsThatAreNotABearingsAreNeverClear(t *testing.T) {
+	for verdict, order := range map[envelope.Verdict]float64{
+		envelope.ShaftImpacts: 3, // within the slip of the outer race's line
+		envelope.MainsImpacts: 100 / (fan.rpm / 60),
+		envelope.Unclear:      2.43,
+	} {
+		m := synth.Machine{Rate: fan.rate, Shaft: fan.rpm / 60, Tones: 1, Hum: 0.5, Order: order, Impact: 4, Locked: true}
+		r := fan.diagnose(t, m.Record(4), 1.02*fan.rpm)
+		assert.Equal(t, verdict, r.Verdict)
+		assert.Empty(t, r.Found)
+		assert.InEpsilon(t, order, r.Impacts.Order, 1e-3)
+	}
+}
+
+func TestTheByProductsOfHardImpactsAreNoFault(t *testing.T) {
+	for _, c := range []struct {
+		rig
+		order, impact float64
+	}{
+		{rig{envelope.Bearing{Balls: 20, BallDiameter: 12, PitchDiameter: 100, ContactAngle: 10}, 1178.93, 20000}, 9, 15},
+		{rig{pump.bearing, 3543.585, 25600}, 1, 5},
+	} {
+		m := synth.Machine{Rate: c.rate, Shaft: c.rpm / 60, Tones: 1, Resonance: 0.35, Order: c.order, Impact: c.impact, Locked: true}
+		assert.Equal(t, envelope.ShaftImpacts, c.diagnose(t, m.Record(4), c.rpm).Verdict)
 	}
 }

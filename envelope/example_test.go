@@ -3,15 +3,32 @@ package envelope_test
 import (
 	"fmt"
 	"log"
+	"math"
+	"math/rand/v2"
 
 	"github.com/deconv/deconv/envelope"
-	"github.com/deconv/deconv/internal/synth"
 )
 
-func Example() {
-	// A simulated pump whose outer race is damaged.
-	vibration := synth.Machine{Rate: 12000, Shaft: 30, Tones: 3, Order: 3.585, Impact: 2}.Record(10)
+// damagedPump returns 5 s at 12 kHz of a pump that turns at 1,750 rpm. Its outer
+// race strikes 3.585 times a turn, and each blow rings at 3 kHz.
+func damagedPump() []float32 {
+	rng := rand.New(rand.NewPCG(1, 2))
+	x := make([]float32, 5*12000)
+	for i := range x {
+		turns := float64(i) / 12000 * 1750 / 60
+		x[i] = float32(math.Sin(2*math.Pi*turns) + 0.3*rng.NormFloat64())
+	}
+	for blow := 1.0; blow < 500; blow++ {
+		at := int((blow + 0.01*rng.NormFloat64()) / 3.585 * 60 / 1750 * 12000)
+		for i := range 30 {
+			x[at+i] += float32(math.Exp(-float64(i)/6) * math.Sin(math.Pi/2*float64(i)))
+		}
+	}
+	return x
+}
 
+func Example() {
+	// The nameplate says 1,800 rpm.
 	lines, err := envelope.Bearing{Balls: 9, BallDiameter: 7.94, PitchDiameter: 39.04}.Lines(1800)
 	if err != nil {
 		log.Fatal(err)
@@ -20,13 +37,13 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := analyzer.Write(vibration); err != nil {
+	if err := analyzer.Write(damagedPump()); err != nil {
 		log.Fatal(err)
 	}
 	reading, err := analyzer.Read()
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%s, at %.0f Hz\n", reading.Found, reading.Lines[0].Measured)
-	// Output: outer, at 108 Hz
+	fmt.Printf("%s: %s, at %.0f Hz and %.0f rpm\n", reading.Verdict, reading.Found, reading.Impacts.Measured, reading.Speed.RPM)
+	// Output: fault: outer, at 105 Hz and 1750 rpm
 }

@@ -4,19 +4,27 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/mathext"
+
+	"github.com/deconv/deconv/internal/dsp"
 )
 
-// spectra are the averaged envelope spectra of all the views.
+// spectra are the averaged spectra of a reading. Their frequencies are those at the mean speed.
 type spectra struct {
-	power      []float64 // as a demodulator lays them out
-	weight     float64   // of the segments in that sum
-	bins       int       // in each
-	step       float64   // Hz between bins
-	resolution float64   // Hz: the reciprocal of a segment's duration
-	segments   float64   // how many independent ones the average is worth
+	*average
+	bins       int     // in each
+	step       float64 // Hz between bins
+	resolution float64 // Hz: the reciprocal of a segment's duration
+	segments   float64 // how many independent ones the average is worth
 }
 
-func (s spectra) view(i int) []float64 { return s.power[i*s.bins:][:s.bins] }
+// row returns one of the spectra: [plainRow], [tonesRow], or a view's from [firstViewRow] on.
+func (s spectra) row(i int) []float64 { return s.power[i*s.bins:][:s.bins] }
+
+// bin returns the bin that is nearest to a frequency, which may be beyond the last.
+func (s spectra) bin(frequency float64) int { return int(frequency/s.step + 0.5) }
+
+// top returns the frequency of the last bin.
+func (s spectra) top() float64 { return s.step * float64(s.bins-1) }
 
 // binsOf converts a multiple of the resolution to bins.
 func (s spectra) binsOf(cells float64) int { return int(math.Ceil(cells * s.resolution / s.step)) }
@@ -29,7 +37,7 @@ const leastHeight = -60
 func (s spectra) toHeights(power, floor, scratch []float64) {
 	first, half := s.binsOf(firstCell), s.binsOf(floorCells/2)
 	medianAt := func(k int) float64 {
-		return median(scratch[:copy(scratch, power[max(k-half, first):min(k+half, len(power))])])
+		return dsp.Median(scratch[:copy(scratch, power[max(k-half, first):min(k+half, len(power))])])
 	}
 	for k, left := first, medianAt(first); k < len(power); k += half {
 		right := medianAt(min(k+half, len(power)-1))
@@ -46,7 +54,7 @@ func (s spectra) toHeights(power, floor, scratch []float64) {
 }
 
 // noiseHeight returns the height, in dB, that noise alone passes with the chance
-// falseAlarm in so many tries.
+// falseAlarm in a number of tries.
 //
 // A bin of the average of K segments is a gamma variable of shape K. By Gauss's
 // multiplication formula, the geometric mean of H of them is close to 1/H times
@@ -61,4 +69,10 @@ func (s spectra) noiseHeight(tries float64) float64 {
 	floor := Harmonics * k * floorCells / hannBandwidth * medianEfficiency
 	beta := mathext.InvRegIncBeta(floor, line, falseAlarm/tries)
 	return 10 * math.Log10(floor*(1-beta)/beta/Harmonics/mathext.GammaIncRegInv(k, 0.5))
+}
+
+// binHeight returns the height, in dB, that one bin of noise passes with the chance binChance.
+func (s spectra) binHeight() float64 {
+	k := min(s.segments, 1e4)
+	return max(leastBinHeight, 10*math.Log10(mathext.GammaIncRegInv(k, 1-binChance)/mathext.GammaIncRegInv(k, 0.5)))
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -16,19 +17,27 @@ import (
 type med struct {
 	taps     [medTaps]complex64
 	cholesky [medTaps][medTaps]complex128 // of R, lower triangle
+	factored bool
 	score    []complex64
 }
 
-// deconvolve sets y to the filtered x, whose first n samples hold the tapered
-// segment. It learns from their middle half, where the taper leaves the weight.
-func (m *med) deconvolve(y, x []complex64, n int) {
+// start prepares to learn from x, beginning with no filter.
+func (m *med) start(x []complex64) {
 	clear(m.taps[:])
 	m.taps[medTaps/2] = 1
-	if m.factor(x) {
-		for range medIterations {
-			m.step(x[n/4:][:n/2+medTaps-1])
-		}
+	m.factored = m.factor(x)
+}
+
+// learn does one iteration on x, whose first n samples hold the tapered segment.
+// It uses their middle half, where the taper leaves the weight.
+func (m *med) learn(x []complex64, n int) {
+	if m.factored {
+		m.step(x[n/4:][:n/2+medTaps-1])
 	}
+}
+
+// filter sets y to the filtered x.
+func (m *med) filter(y, x []complex64) {
 	outputs := len(x) - medTaps + 1
 	vec.Filter(y[:outputs], x, m.taps[:])
 	clear(y[outputs:])
@@ -73,7 +82,7 @@ func (m *med) step(x []complex64) {
 	}
 	scale := float32(float64(len(y)) / energy)
 	for i, v := range y {
-		weight := scale * power(v)
+		weight := scale * dsp.Power(v)
 		if weight > knockLimit {
 			weight = knockLimit * knockLimit / weight
 		}
@@ -110,5 +119,3 @@ func (m *med) solve(c *[medTaps]complex64) {
 		m.taps[i] = complex64(v * complex(1/math.Sqrt(norm), 0))
 	}
 }
-
-func power(z complex64) float32 { return real(z)*real(z) + imag(z)*imag(z) }

@@ -1,7 +1,8 @@
 //go:build unix
 
-// Command envelope counts the right and wrong diagnoses of simulated machines,
-// and times the analyzer, beside the batch methods in the judge's machine.py.
+// Command envelope counts the right and wrong diagnoses of simulated machines whose
+// speed is misstated or moves. It then counts and times the analyzer beside
+// the batch methods in the judge's machine.py.
 package main
 
 import (
@@ -37,8 +38,10 @@ var lines = measure.Must(envelope.Bearing{Balls: 8, BallDiameter: 6.75, PitchDia
 
 func main() {
 	log.SetFlags(0)
+	speeds()
+	fmt.Println()
 	if _, err := os.Stat(judge); err != nil {
-		fmt.Println("Skipped: there is no", judge)
+		fmt.Println("The peers are skipped: there is no", judge)
 		return
 	}
 	runtime.GOMAXPROCS(1)
@@ -56,7 +59,7 @@ func speed(rate float64) {
 	x := synth.Machine{Rate: rate, Shaft: shaft, Tones: 3, Order: lines[0].Frequency / shaft, Impact: 2}.Record(3 * seconds)
 	ours := math.Inf(1)
 	for range rounds {
-		ours = min(ours, measure.CPU(func() { diagnose(x, rate) }))
+		ours = min(ours, measure.CPU(func() { diagnose(x, rate, lines) }))
 	}
 	_, theirs := peers(slices.Repeat([][]float32{x}, rounds), rate)
 	fmt.Printf("%d samples at %g Hz, best CPU time of %d rounds\n", len(x), rate, rounds)
@@ -82,7 +85,7 @@ func count(rate float64, rough bool, impact float64) {
 	found, _ := peers(records, rate)
 	var right, wrong [4]int
 	for i, x := range records {
-		for method, answer := range append([]string{diagnose(x, rate)}, found[i]...) {
+		for method, answer := range append([]string{diagnose(x, rate, lines)}, found[i]...) {
 			if answer == truths[i] {
 				right[method]++
 			} else if answer != "" {
@@ -97,7 +100,7 @@ func count(rate float64, rough bool, impact float64) {
 	fmt.Println()
 }
 
-func diagnose(x []float32, rate float64) string {
+func diagnose(x []float32, rate float64, lines []envelope.Line) string {
 	analyzer := measure.Must(envelope.New(envelope.Config{Rate: rate}, lines...))
 	measure.Check(analyzer.Write(x))
 	return measure.Must(analyzer.Read()).Found

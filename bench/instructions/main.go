@@ -64,7 +64,8 @@ var budgets = map[[2]string]float64{
 	{"ARMv7", "resting, real"}:          600,
 	{"arm64", "gcf, Gaussian"}:          1500,
 	{"ARMv7", "gcf, Gaussian"}:          5000,
-	{"arm64", "envelope at 48 kHz"}:     1000,
+	{"arm64", "envelope at 48 kHz"}:     1800,
+	{"arm64", "envelope, running up"}:   1800,
 }
 
 // A job is a command line, whose input comes last.
@@ -101,15 +102,23 @@ func jobs() (all []job) {
 			_, capture := synth.RTLSDR(synth.QAM(4), radioLen)
 			return capture, ".cu8", float64(len(capture) / 2)
 		}},
-		job{"envelope at 48 kHz", "a sample", []string{"envelope", "--rate=48k", "--line=inner=162.1", "--line=outer=107.4"}, false, func() ([]byte, string, float64) {
-			pump := make([]float32, pumpLen)
-			synth.Machine{Rate: 48000, Shaft: 30, Tones: 3, Order: 3.58, Impact: 2}.Start()(pump)
-			return raw(pump, pumpLen)
-		}},
+		envelopeJob("envelope at 48 kHz", 0),
+		envelopeJob("envelope, running up", 0.02),
 		gcfJob("gcf, Gaussian", ".f32", (*rand.Rand).NormFloat64),
 		gcfJob("gcf, Cauchy", ".f32", func(rng *rand.Rand) float64 { return math.Tan(math.Pi * rng.Float64()) }),
 		gcfJob("gcf, I/Q", ".cf32", (*rand.Rand).NormFloat64),
 	)
+}
+
+// envelopeJob diagnoses a pump whose speed rises by a share of itself each second.
+func envelopeJob(name string, acceleration float64) job {
+	arguments := []string{"envelope", "--rate=48k", "--line=inner=162.1", "--line=outer=107.4"}
+	return job{name, "a sample", arguments, false, func() ([]byte, string, float64) {
+		speed := func(seconds float64) float64 { return 1 + acceleration*seconds }
+		pump := make([]float32, pumpLen)
+		synth.Machine{Rate: 48000, Shaft: 30, Tones: 3, Order: 3.58, Impact: 2, Speed: speed}.Start()(pump)
+		return raw(pump, pumpLen)
+	}}
 }
 
 // gcfJob takes the default 1,024 lags.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -23,31 +24,43 @@ type envelopeCommand struct {
 	latest  envelope.Reading
 	last    reading // as it was printed
 	lastErr error
-	readAt  int64          // samples
-	trend   report.Heights // of the lines' heights, with --every
+	readAt  int64               // samples
+	trend   report.MachineTrend // with --every, or over several files
 }
 
 func newEnvelopeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "envelope INPUT",
+		Use:   "envelope INPUT...",
 		Short: "Name a machine's fault from the impacts in its vibration",
 		Long: `Name a machine's fault, and print its envelope spectrum as CSV: frequency,power.
 
 A damaged bearing or gear strikes at a rate that its geometry sets. This undoes
 the path from the impacts to the sensor, takes the spectrum of their squared
-envelope, and says which of the given lines stands out, if any. With no lines it
-lists the strongest periodicities. The power is a ratio to the local floor.`,
+envelope, finds the speed at which the shaft really turns, and says which of the
+given lines explains the impacts, if any. With no lines it lists the strongest
+periodicities. The power is a ratio to the local floor.
+
+With several files it prints a row for each, and plots one trend through them.`,
 		Example: `  deconv envelope pump.wav --line inner=162.1 --line outer=107.4 --json
   deconv envelope pump.wav --rpm 1797 --bearing 9,7.94,39.04 --report pump.html
+  deconv envelope run-up.wav --tacho 1 --bearing 9,7.94,39.04 --json
+  deconv envelope week*.wav --rpm 1797 --bearing 9,7.94,39.04 --plot trend.png
   deconv envelope --adc mcp3208 --rate 12k --line outer=107.4 --every 10s --window 10s --json`,
 	}
 	c := &envelopeCommand{readings: addReadings(cmd, "Envelope spectrum", oneChannel)}
 	c.flags.add(cmd)
 	live := addHTTPFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := c.flags.check(); err != nil {
+			return err
+		}
 		lines, err := c.flags.allLines()
 		if err != nil {
 			return err
+		}
+		c.flags.addTachoChannel(c.inFlags)
+		if len(args) > 1 {
+			return c.route(cmd, args, lines)
 		}
 		if err := live.listen(); err != nil {
 			return err
@@ -61,9 +74,9 @@ lists the strongest periodicities. The power is a ratio to the local floor.`,
 	return cmd
 }
 
-func (c *envelopeCommand) analyse(lines []envelope.Line, live *httpFlag) error {
-	in := c.in
-	config, err := c.flags.config(in)
+// start makes the analyzer for the input.
+func (c *envelopeCommand) start(lines []envelope.Line) error {
+	config, err := c.flags.config(c.in)
 	if err != nil {
 		return err
 	}
@@ -73,62 +86,96 @@ func (c *envelopeCommand) analyse(lines []envelope.Line, live *httpFlag) error {
 	if c.Analyzer, err = envelope.New(config, lines...); err != nil {
 		return usageError{err}
 	}
-	var page *result
-	if c.reportPath != "" {
-		if path := c.plot.String(); path != "" {
-			in.results.spare(path, "the plot too")
-		}
-		if page, err = in.results.file("report", c.reportPath.String()); err != nil {
+	return nil
+}
+
+// startReport starts the page among some results. It is nil without --report.
+func (c *envelopeCommand) startReport(rs *results) (*result, error) {
+	if c.reportPath == "" {
+		return nil, nil
+	}
+	if path := c.plot.String(); path != "" {
+		rs.spare(path, "the plot too")
+	}
+	return rs.file("report", c.reportPath.String())
+}
+
+// commitReport writes the page, whose first line of words is its verdict, and commits the results.
+func (c *envelopeCommand) commitReport(rs *results, page *result, name, words string) error {
+	if report.Available {
+		err := page.fill(func(w io.Writer) error {
+			return report.WriteDiagnosis(w, name, printable(words), c.pictured(), &c.trend)
+		})
+		if err != nil {
 			return err
 		}
 	}
+	return rs.commit()
+}
 
+func (c *envelopeCommand) analyse(lines []envelope.Line, live *httpFlag) error {
+	in := c.in
+	if err := c.start(lines); err != nil {
+		return err
+	}
+	page, err := c.startReport(&in.results)
+	if err != nil {
+		return err
+	}
 	live.show(in, c.display(live))
 	last, err := c.feed(c, c.read)
 	if err != nil {
 		return err
 	}
-	if report.Available {
-		err = page.fill(func(w io.Writer) error {
-			return report.WriteDiagnosis(w, pictureName(in.name), printable(last.words), c.pictured(), &c.trend)
-		})
-	}
-	if err == nil {
-		err = in.results.commit()
-	}
-	if err != nil {
+	if err := c.commitReport(&in.results, page, pictureName(in.name), last.words); err != nil {
 		return err
 	}
-	if n := c.Skipped(); n > 0 {
-		warnf(in.cmd, "%s: left out %s", in.name, count(n, "NaN or infinite sample"))
-	}
+	c.warnOfSkipped()
 	return c.finish(last)
 }
 
-func (c *envelopeCommand) read() (reading, error) {
+func (c *envelopeCommand) warnOfSkipped() {
+	if n := c.Skipped(); n > 0 {
+		warnf(c.in.cmd, "%s: left out %s", c.in.name, count(n, "NaN or infinite sample"))
+	}
+}
+
+// diagnose takes a reading, and keeps it as the latest.
+func (c *envelopeCommand) diagnose() (envelopeSummary, error) {
 	format := c.in.Format()
-	format.Rate = c.in.rate()
+	format.Rate, format.Channels = c.in.rate(), 1
 	c.Calibrate(format.Rate)
 	r, err := c.Read()
-	if c.readAt, c.lastErr = c.Samples(), err; err != nil {
-		return reading{}, err
+	c.readAt, c.lastErr = c.Samples(), err
+	if err != nil {
+		return envelopeSummary{}, err
 	}
-	seconds := float64(c.Samples()) / format.Rate
-	if c.running() {
-		c.trend.Add(seconds, r.Lines)
-		if r.Found != c.latest.Found && !c.printer.json {
-			fmt.Fprintf(c.in.cmd.ErrOrStderr(), "At %s: %s\n", withUnit(seconds, "s"), printable(diagnosis(r)))
-		}
-	}
+	summary := summarizeEnvelope(r, c.in.timing(c.Samples()), c.Skipped(), format.Rate)
 	c.latest = r
-	c.rows([]string{"frequency", "power"}, len(r.Power), func(row []float64, i int) {
-		row[0], row[1] = float64(i)*r.Step, float64(float32(r.Power[i]))
-	})
 	c.last = reading{
-		summary: summarizeEnvelope(r, c.in.timing(c.Samples()), c.Skipped(), format.Rate),
+		summary: summary,
 		words:   describeEnvelope(r, describeStream(format, c.Samples())),
 		figures: func() []report.Figure { return report.Diagnosis(c.pictured(), &c.trend) },
 	}
+	return summary, nil
+}
+
+func (c *envelopeCommand) read() (reading, error) {
+	verdict, found := cmp.Or(c.latest.Verdict, envelope.Clear), c.latest.Found
+	if _, err := c.diagnose(); err != nil {
+		return reading{}, err
+	}
+	r := c.latest
+	if c.running() {
+		seconds := float64(c.Samples()) / c.in.rate()
+		c.trend.Add(seconds, r)
+		if (r.Verdict != verdict || r.Found != found) && !c.printer.json {
+			fmt.Fprintf(c.in.cmd.ErrOrStderr(), "At %s: %s\n", withUnit(seconds, "s"), printable(diagnosis(r)))
+		}
+	}
+	c.rows([]string{"frequency", "power"}, len(r.Power), func(row []float64, i int) {
+		row[0], row[1] = float64(i)*r.Step, float64(float32(r.Power[i]))
+	})
 	return c.last, nil
 }
 
@@ -147,7 +194,7 @@ func (c *envelopeCommand) pictured() envelope.Reading {
 
 func (c *envelopeCommand) pending(err error) (maybe, surely bool) {
 	surely = errors.Is(err, envelope.ErrTooShort)
-	return surely || errors.Is(err, envelope.ErrConstant), surely
+	return surely || errors.Is(err, envelope.ErrConstant) || errors.Is(err, envelope.ErrNoSpeed), surely
 }
 
 func (c *envelopeCommand) explain(err error) error {
@@ -159,6 +206,11 @@ func (c *envelopeCommand) explain(err error) error {
 			envelope.MinPeriods, count(c.MinSamples(), "sample"), float64(c.MinSamples())/rate)
 	case errors.Is(err, envelope.ErrConstant):
 		return fmt.Errorf("%s is constant, so it has no envelope; check --channel and the sensor", c.in.name)
+	case errors.Is(err, envelope.ErrNoSpeed):
+		low, high := c.TachometerRange()
+		return fmt.Errorf("channel %s of %s has no regular pulses, and no speed, from %.0f to %.0f rpm; "+
+			"check --tacho and the sensor, give --tacho-pulses or --tacho-scale, or give an --rpm nearer the machine's",
+			c.flags.tacho, c.in.name, low, high)
 	}
 	return err
 }

@@ -39,23 +39,55 @@ func (c *envelopeCommand) pageReading() (any, monitor.Reading) {
 	}
 
 	r, words := c.latest, strings.Split(c.last.words, "\n")
-	page := monitor.Reading{Headline: "Envelope", Tone: monitor.Neutral, Verdict: printable(words[0]), Notes: words[1:2]}
+	page := monitor.Reading{Headline: "Envelope", Tone: monitor.Neutral, Verdict: printable(words[0]), Notes: words[1:3]}
 	switch {
-	case r.Found != "":
+	case r.Verdict == envelope.Fault:
 		page.Headline, page.Tone = "Fault", monitor.Bad
-	case anyPresent(r.Lines):
-		page.Headline = "Unclear"
+	case r.Verdict == envelope.WrongSpeed:
+		page.Headline = "Wrong speed"
+	case r.Verdict != envelope.Clear:
+		page.Headline = "Impacts"
 	case len(r.Lines) > 0:
 		page.Headline, page.Tone = "No fault", monitor.Good
 	}
-	page.Gauges = []monitor.Gauge{{
-		Name: "threshold_decibels", Help: "The height that a line needs.", Value: r.Threshold,
-		Label: "Threshold", Text: fmt.Sprintf("%.1f dB", r.Threshold),
-	}}
+	page.Gauges = machineGauges(r)
 	for _, m := range r.Lines {
 		page.Gauges = append(page.Gauges, lineGauges(m, r)...)
 	}
 	return c.last.summary, page
+}
+
+func machineGauges(r envelope.Reading) []monitor.Gauge {
+	alarm := 1.0
+	if r.Verdict == envelope.Clear {
+		alarm = 0
+	}
+	gauges := []monitor.Gauge{
+		{Name: "machine_alarm", Help: "0 if the verdict is clear, else 1.", Value: alarm},
+		{
+			Name: "threshold_decibels", Help: "The height that a line needs.", Value: r.Threshold,
+			Label: "Threshold", Text: fmt.Sprintf("%.1f dB", r.Threshold),
+		},
+		{
+			Name: "vibration_rms", Help: "The vibration's RMS about its mean, in the input's units.", Value: r.Level.RMS,
+			Label: "RMS", Text: fmt.Sprintf("%.3g", r.Level.RMS), Trend: monitor.Trend{Title: "RMS"},
+		},
+		{
+			Name: "vibration_crest_factor", Help: "The vibration's peak over its RMS.", Value: r.Level.Crest,
+			Label: "Crest factor", Text: fmt.Sprintf("%.1f", r.Level.Crest),
+		},
+		{
+			Name: "vibration_kurtosis", Help: "The vibration's kurtosis, which is 3 for Gaussian noise.", Value: r.Level.Kurtosis,
+			Label: "Kurtosis", Text: fmt.Sprintf("%.1f", r.Level.Kurtosis), Trend: monitor.Trend{Title: "Kurtosis", High: 3},
+		},
+	}
+	if r.Speed.RPM != 0 && r.Speed.Source != envelope.AsStated {
+		gauges = append(gauges, monitor.Gauge{
+			Name: "shaft_rpm", Help: "The shaft's mean speed, as it was found.", Value: r.Speed.RPM,
+			Label: "Speed", Text: fmt.Sprintf("%.0f rpm", r.Speed.RPM),
+		})
+	}
+	return gauges
 }
 
 func lineGauges(m envelope.Measurement, r envelope.Reading) []monitor.Gauge {
@@ -69,6 +101,7 @@ func lineGauges(m envelope.Measurement, r envelope.Reading) []monitor.Gauge {
 			Label: name, Text: fmt.Sprintf("%.1f dB", m.Height), Large: found == 1,
 			Trend: monitor.Trend{Title: "Height of " + name, Unit: "dB", High: r.Threshold},
 		},
+		{Name: "line_amplitude", Line: m.Name, Help: "A line's amplitude in the envelope, in the input's units.", Value: m.Amplitude},
 		{Name: "line_hertz", Line: m.Name, Help: "A line's measured frequency.", Value: m.Measured},
 		{Name: "line_found", Line: m.Name, Help: "1 if this line is the fault that was found, else 0.", Value: found},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/csv"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -44,9 +45,68 @@ func TestEnvelopeNamesAFault(t *testing.T) {
 	assert.Contains(t, out.stderr, "from 3 kHz to 4 kHz")
 }
 
-func TestEnvelopeGivesNoAllClearAtASpeedThatIsSlightlyWrong(t *testing.T) {
-	assert.Contains(t, deconv(t, "envelope", pump(t, 2), "--line", "outer=104").ok().stderr, "% from outer; check the speed")
-	assert.Contains(t, deconv(t, "envelope", pump(t, 0), "--line", "outer=104").ok().stderr, "Found no fault.")
+const bearing = "--bearing=9,7.94,39.04"
+
+func TestEnvelopeSaysWhatSpeedItFound(t *testing.T) {
+	path := pump(t, 2)
+	s := summaryOf[envelopeSummary](deconv(t, "envelope", path, "--rpm=1740", bearing, "--json"))
+	assert.Equal(t, "outer", s.Found)
+	assert.InDelta(t, 1800, s.RPM, 3)
+	assert.InDelta(t, 3.585, s.Impacts.Order, 0.01)
+	assert.Contains(t, deconv(t, "envelope", path, "--rpm=1740", bearing).ok().stderr, "3.4 % above the stated speed")
+	assert.Contains(t, deconv(t, "envelope", path, "--rpm=1370", bearing).ok().stderr, "outside the search, so no part is named")
+	assert.Contains(t, deconv(t, "envelope", path, "--line=outer=104").ok().stderr, "Found a fault: outer")
+	assert.Contains(t, deconv(t, "envelope", path, "--line=outer=104", "--speed-range=0").ok().stderr, "which no line explains")
+	assert.Contains(t, deconv(t, "envelope", pump(t, 0), "--line=outer=104").ok().stderr, "Found no fault.")
+}
+
+func TestEnvelopeReportsImpactsOfTheShaft(t *testing.T) {
+	x := synth.Machine{Rate: 12000, Shaft: 29, Tones: 3, Order: 3, Impact: 4, Locked: true}.Record(4)
+	path := writeRecording(t, "vanes.wav", stream.Format{Rate: 12000, Channels: 1}, x)
+	assert.Contains(t, deconv(t, "envelope", path, "--rpm=1750", bearing).ok().stderr, "impacts 3 times a turn of the shaft")
+}
+
+func TestEnvelopeFollowsATachometer(t *testing.T) {
+	m := synth.Machine{Rate: 12000, Shaft: 10, Tones: 3, Order: 3.585, Impact: 3, Speed: func(s float64) float64 { return 1 + s/2 }}
+	x, stereo := m.RecordWithTachometer(8, 4), stream.Format{Rate: 12000, Channels: 2}
+	path := writeRecording(t, "run-up.wav", stereo, x)
+	s := summaryOf[envelopeSummary](deconv(t, "envelope", path, "--tacho=1", "--tacho-pulses=4", bearing, "--json"))
+	assert.Equal(t, "outer", s.Found)
+	assert.EqualValues(t, len(x)/2, s.Samples)
+	assert.Greater(t, s.RPMRange[1], 3*s.RPMRange[0])
+
+	for i := 1; i < len(x); i += 2 {
+		x[i] = 0
+	}
+	deconv(t, "envelope", writeRecording(t, "dead.wav", stereo, x), "--tacho=1", bearing).fails(exitFailed, "has no regular pulses")
+	deconv(t, "envelope", path, "--tacho=0", bearing).fails(exitUsage, "the vibration's channel too")
+	deconv(t, "envelope", path, "--tacho=1", "--line=a=100").fails(exitUsage, "give --rpm")
+	deconv(t, "envelope", path, "--tacho-pulses=4").fails(exitUsage, "with --tacho")
+}
+
+func TestEnvelopeGivesARowForEachFile(t *testing.T) {
+	args := []string{"envelope", "--rpm=1800", bearing, pump(t, 0), pump(t, 3), pump(t, 30)}
+	rows, err := csv.NewReader(strings.NewReader(deconv(t, args...).ok().stdout)).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, rows, 4)
+	assert.Equal(t, []string{"file", "verdict", "found", "rpm", "rms", "crest_factor", "kurtosis", "outer_height_db", "outer_amplitude"}, rows[0][:9])
+	assert.Equal(t, []string{args[3], "clear", ""}, rows[1][:3])
+	assert.Equal(t, []string{args[5], "fault", "outer"}, rows[3][:3])
+
+	withMissing := deconv(t, slices.Concat(args[:4], []string{"missing.wav", args[5], "--json"})...)
+	assert.Equal(t, exitFailed, withMissing.status)
+	assert.Equal(t, 2, strings.Count(withMissing.stdout, `{"file":`))
+	assert.Contains(t, withMissing.stderr, "missing.wav has no row")
+	deconv(t, append(args, "--every=1s")...).fails(exitUsage, "takes one input")
+
+	if report.Available {
+		page := filepath.Join(t.TempDir(), "route.html")
+		deconv(t, append(args, "--report", page)...).ok()
+		text, err := os.ReadFile(page)
+		require.NoError(t, err)
+		assert.Contains(t, string(text), "Trend of the amplitudes")
+		deconv(t, append(args, "--report", args[4])...).fails(exitUsage, "is the input")
+	}
 }
 
 func TestEnvelopeRefusesAnIntervalWithoutItsUnit(t *testing.T) {
@@ -91,7 +151,6 @@ func TestEnvelopeSaysWhatItNeeds(t *testing.T) {
 	deconv(t, "envelope", path, "--line", "gear=2k").fails(exitUsage, "a sample rate of at least 16000 Hz")
 	deconv(t, "envelope", path, "--line", "slow=2").fails(exitFailed, "at least 120,000 samples (10 s)")
 	deconv(t, "envelope", path, "--line", "inner").fails(exitUsage, "such as inner=162.1")
-	deconv(t, "envelope", path, "--rpm", "1800").fails(exitUsage, "give --bearing")
 	deconv(t, "envelope", path, "--bearing", "9,8,39").fails(exitUsage, "give --rpm")
 	deconv(t, "envelope", path, "--rpm", "1800", "--bearing", "9,39,8").fails(exitUsage, "below the pitch diameter")
 }

@@ -71,11 +71,17 @@ func (p *printer) table(header ...string) *table {
 }
 
 // row adds a row. A value that came from a float32 is printed as one.
-func (t *table) row(values ...float64) {
+func (t *table) row(values ...float64) { t.labelledRow(nil, values...) }
+
+// labelledRow adds a row that starts with some cells of text.
+func (t *table) labelledRow(labels []string, values ...float64) {
 	if t.w == nil {
 		return
 	}
 	t.cells = t.cells[:0]
+	for _, label := range labels {
+		t.cells = append(t.cells, file.TextCell(printable(label)))
+	}
 	for _, x := range values {
 		switch {
 		case x == math.Trunc(x) && math.Abs(x) < 1e15:

@@ -14,24 +14,40 @@ import (
 // lineColours tell the lines apart under the common kinds of colour blindness.
 var lineColours = []color.RGBA{beforeColour, {0x00, 0x9e, 0x73, 0xff}, {0xcc, 0x79, 0xa7, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, inkColour}
 
-// mostTrendPoints bounds [Heights], at two for each column of a figure.
+// mostTrendPoints bounds each curve of a [MachineTrend], at two for each column of a figure.
 const mostTrendPoints = 1024
 
-// Heights keeps the heights of lines over any length of time, in bounded memory.
-// When it is full it keeps their extremes. The zero value is empty.
-type Heights struct{ heights [][]point }
+// A MachineTrend keeps a machine's figures over any number of readings, in bounded
+// memory. When it is full it keeps their extremes. The zero value is empty.
+type MachineTrend struct {
+	// Counted says that the readings are numbered measurements, and not times in seconds.
+	Counted bool
 
-// Add records a reading's lines at a time in seconds.
-func (t *Heights) Add(seconds float64, lines []envelope.Measurement) {
+	heights, amplitudes  []curve // of each line
+	rms, crest, kurtosis curve
+}
+
+type curve []point
+
+func (c *curve) add(x, y float64) {
+	if len(*c) == mostTrendPoints {
+		*c = extremesInTime(*c, mostTrendPoints/4)
+	}
+	*c = append(*c, point{x, y})
+}
+
+// Add records a reading at its time or its number.
+func (t *MachineTrend) Add(at float64, r envelope.Reading) {
 	if t.heights == nil {
-		t.heights = make([][]point, len(lines))
+		t.heights, t.amplitudes = make([]curve, len(r.Lines)), make([]curve, len(r.Lines))
 	}
-	for i, m := range lines {
-		if len(t.heights[i]) == mostTrendPoints {
-			t.heights[i] = extremesInTime(t.heights[i], mostTrendPoints/4)
-		}
-		t.heights[i] = append(t.heights[i], point{seconds, m.Height})
+	for i, m := range r.Lines {
+		t.heights[i].add(at, m.Height)
+		t.amplitudes[i].add(at, m.Amplitude)
 	}
+	t.rms.add(at, r.Level.RMS)
+	t.crest.add(at, r.Level.Crest)
+	t.kurtosis.add(at, r.Level.Kurtosis)
 }
 
 // extremesInTime keeps the lowest and the highest point in each of so many equal times.
@@ -49,10 +65,10 @@ func extremesInTime(points []point, times int) (kept []point) {
 
 // Diagnosis plots an envelope spectrum with its lines and their harmonics marked,
 // and the trend if that has more than one reading.
-func Diagnosis(r envelope.Reading, trend *Heights) []Figure {
+func Diagnosis(r envelope.Reading, trend *MachineTrend) []Figure {
 	figures := []Figure{markedSpectrum(r)}
-	if len(trend.heights) > 0 && len(trend.heights[0]) > 1 {
-		figures = append(figures, trend.figure(r))
+	if len(trend.rms) > 1 {
+		figures = append(figures, trend.figures(r)...)
 	}
 	return figures
 }
@@ -90,22 +106,37 @@ func markedSpectrum(r envelope.Reading) Figure {
 	return f
 }
 
-func (t *Heights) figure(r envelope.Reading) Figure {
+// figures returns the plots of the amplitudes, of the shape and, if there are lines, of their heights.
+func (t *MachineTrend) figures(r envelope.Reading) []Figure {
 	x, _ := timeAxis("time", 1)
-	f := Figure{Title: "Trend", x: x, y: axis{name: "height", unit: "dB over the floor"}}
-	for i, points := range t.heights {
-		f.series = append(f.series, series{r.Lines[i].Name, lineColours[i%len(lineColours)], line, points})
+	if t.Counted {
+		x = axis{name: "measurement"}
 	}
-	first := t.heights[0]
-	f.series = append(f.series, series{"", greyColour, dashes, []point{{first[0].x, r.Threshold}, {first[len(first)-1].x, r.Threshold}}})
-	return f
+	amplitudes := Figure{Title: "Trend of the amplitudes", x: x, y: axis{name: "amplitude", unit: "the input's units"}}
+	heights := Figure{Title: "Trend of the heights", x: x, y: axis{name: "height", unit: "dB over the floor"}}
+	for i, m := range r.Lines {
+		colour := lineColours[i%len(lineColours)]
+		amplitudes.series = append(amplitudes.series, series{m.Name, colour, line, t.amplitudes[i]})
+		heights.series = append(heights.series, series{m.Name, colour, line, t.heights[i]})
+	}
+	amplitudes.series = append(amplitudes.series, series{"RMS", afterColour, line, t.rms})
+	shape := Figure{Title: "Trend of the peaks", x: x, y: axis{name: "ratio"}, series: []series{
+		{"crest factor", beforeColour, line, t.crest},
+		{"kurtosis", afterColour, line, t.kurtosis},
+	}}
+	if len(r.Lines) == 0 {
+		return []Figure{amplitudes, shape}
+	}
+	first, last := t.rms[0].x, t.rms[len(t.rms)-1].x
+	heights.series = append(heights.series, series{"", greyColour, dashes, []point{{first, r.Threshold}, {last, r.Threshold}}})
+	return []Figure{amplitudes, shape, heights}
 }
 
 // WriteDiagnosis writes a reading as one self-contained HTML page. The first line
 // of the words is its verdict.
-func WriteDiagnosis(dst io.Writer, name, words string, r envelope.Reading, trend *Heights) error {
+func WriteDiagnosis(dst io.Writer, name, words string, r envelope.Reading, trend *MachineTrend) error {
 	w, class := bufio.NewWriter(dst), "verdict"
-	if len(r.Lines) > 0 && r.Clear() {
+	if len(r.Lines) > 0 && r.Verdict == envelope.Clear {
 		class += " locked" // which is green
 	}
 	lines := strings.Split(words, "\n")
@@ -115,6 +146,8 @@ func WriteDiagnosis(dst io.Writer, name, words string, r envelope.Reading, trend
 	}
 	captions := []string{
 		"Impacts make peaks at their rate and its multiples. Dashes mark each line's harmonics, whose mean is its height.",
+		"The RMS, and each line's amplitude in the envelope. These grow with the damage.",
+		"Noise has a kurtosis of 3. Early damage raises both figures, and widespread damage can lower them again.",
 		"Each line's height at every reading. The dashes are the threshold.",
 	}
 	for i, f := range Diagnosis(r, trend) {

@@ -74,7 +74,7 @@ func (f *FFT) TransformReal(dst []complex64, x []float32) {
 	f.Transform(z)
 	n, roots := len(z), f.twiddles[0]
 	mirror := 0 // where bin -k is
-	for k := range dst {
+	for k := range min(len(dst), n/2+1) {
 		at := Reverse(k, n)
 		ar, ai := parts(z[at])
 		br, bi := parts(z[mirror])
@@ -83,7 +83,11 @@ func (f *FFT) TransformReal(dst []complex64, x []float32) {
 		if at&1 != 0 { // a further quarter turn
 			or, oi = oi, -or
 		}
-		dst[k] = complex((ar+br+or)/2, (ai-bi+oi)/2)
+		er, ei := ar+br, ai-bi
+		if uint(n-k) < uint(len(dst)) { // The same two bins give this one.
+			dst[n-k] = complex((er-or)/2, (oi-ei)/2)
+		}
+		dst[k] = complex((er+or)/2, (ei+oi)/2)
 	}
 }
 

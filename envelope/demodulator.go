@@ -2,8 +2,8 @@ package envelope
 
 import (
 	"math"
-	"slices"
 
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -36,77 +36,109 @@ func newViews(whole Band, top float64) []View {
 	return views
 }
 
-// A demodulator turns a segment into the envelope spectrum of each view.
+// A demodulator turns a segment into the spectrum of its envelope in each view.
 type demodulator struct {
-	rate, top float64
-	views     []View
-	fft       *vec.FFT
-	med       med
+	rate float64
+	fft  *vec.FFT
+	med  med
+
+	samples int // in the segment
+	size    int // of its transform
 
 	taper    []float32
-	spectrum []complex64 // the segment's positive frequencies, conjugated, with the tones cut down
+	spectrum []complex64 // the segment's positive frequencies, conjugated
 	whitened []complex64
 	grid     []complex64 // for the transforms
-	signal   []complex64
-	squared  []float32
+	signal   []complex64 // the analytic signal on which MED works
+	envelope []float32
 }
 
-func newDemodulator(config Config, l layout) *demodulator {
-	n := vec.FFTLen(l.segment)
-	d := &demodulator{
-		rate: config.Rate, top: l.top,
-		views:    newViews(config.Band, l.top),
-		fft:      vec.NewFFT(n),
-		taper:    make([]float32, 0, l.segment),
+func newDemodulator(rate float64, segment int, fft *vec.FFT) *demodulator {
+	n := vec.FFTLen(segment)
+	return &demodulator{
+		rate:     rate,
+		fft:      fft,
+		med:      med{score: make([]complex64, n)},
+		taper:    sineTaper(make([]float32, segment)),
 		spectrum: make([]complex64, n/2),
 		whitened: make([]complex64, n/2),
 		grid:     make([]complex64, n),
 		signal:   make([]complex64, n),
-		squared:  make([]float32, n),
+		envelope: make([]float32, n),
 	}
-	d.med.score = make([]complex64, n)
-	return d
 }
 
-// bins returns the length of the envelope spectrum of a segment of n samples.
-func (d *demodulator) bins(n int) int { return int(d.top / d.step(n)) }
+// band returns the part of a spectrum of the segment that lies in a band.
+func (d *demodulator) band(spectrum []complex64, b Band) []complex64 {
+	step := d.rate / float64(d.size)
+	return spectrum[int(b.Low/step):int(b.High/step)]
+}
 
-// step returns the spacing of those bins, in Hz.
-func (d *demodulator) step(n int) float64 { return d.rate / float64(vec.FFTLen(n)) }
+// filled returns how many of size samples of an envelope hold the segment. The rest are padding.
+func (d *demodulator) filled(size int) int {
+	return int(int64(size) * int64(d.samples) / int64(d.size))
+}
 
-// add adds weight times the envelope spectra of x to sums, one view after
-// another, and then the spectrum of x itself if it is clipped. It reports false,
-// and adds nothing, if x is constant.
-func (d *demodulator) add(sums []float64, x []float32, weight float64) bool {
-	level := levelOf(x)
-	if level.low >= level.high {
-		return false
+// plainEnvelope sets dst to the spectrum of the magnitude of a band, as it came
+// in. A cosine of amplitude 1 in that magnitude has an energy of 1 in dst.
+func (d *demodulator) plainEnvelope(dst []complex64, b Band) {
+	band := d.band(d.spectrum, b)
+	size := analyticLen(len(band), len(dst), d.size)
+	magnitude := d.envelope[:size]
+	vec.ReorderPower(magnitude, d.analytic(band, size))
+	for i, p := range magnitude {
+		magnitude[i] = float32(math.Sqrt(float64(p)))
 	}
-	d.transform(x, level)
-	n, bins := vec.FFTLen(len(x)), d.bins(len(x))
-	if level.atLimits >= clippedSamples {
-		spectrum := d.spectrum[:n/2]
-		addPower(sums[len(d.views)*bins:], spectrum[:bins], weight/max(vec.Dot(spectrum, spectrum), leastPower))
+	// The taper's own spectrum falls slowly, so the mean under it is taken off.
+	filled := d.filled(size)
+	sum, _, _ := vec.Moments(magnitude[:filled])
+	mean := float32(real(sum) / float64(filled) * math.Pi / 2)
+	stride := d.size / size
+	for i, at := 0, stride/2; i < filled; i, at = i+1, at+stride {
+		magnitude[i] -= mean * d.taper[at]
 	}
-	d.whiten(n / 2)
-	for i, view := range d.views {
-		from, to := int(view.Band.Low/d.step(n)), int(view.Band.High/d.step(n))
-		size := analyticLen(to-from, bins, n)
-		filled := int(int64(size) * int64(len(x)) / int64(n)) // the rest is padding
-		squared := d.squared[:size]
-		if view.Method == MED {
-			signal, filtered := d.signal[:size], d.grid[:size]
-			vec.Reorder(signal, d.analytic(d.spectrum[from:to], size))
-			d.med.deconvolve(filtered, signal, filled)
-			for i, v := range filtered {
-				squared[i] = power(v)
-			}
-		} else {
-			vec.ReorderPower(squared, d.analytic(d.whitened[from:to], size))
-		}
-		d.addEnvelope(sums[i*bins:][:bins], squared, filled, weight)
+	d.fft.TransformReal(dst, magnitude)
+	vec.Scale(dst, 2/float64(d.size)*math.Sqrt(8/float64(size)/float64(filled)))
+}
+
+// whitenedEnvelope sets dst to the spectrum of the squared envelope of a whitened band.
+func (d *demodulator) whitenedEnvelope(dst []complex64, b Band) {
+	band := d.band(d.whitened, b)
+	squared := d.envelope[:analyticLen(len(band), len(dst), d.size)]
+	vec.ReorderPower(squared, d.analytic(band, len(squared)))
+	d.transformEnvelope(dst, squared)
+}
+
+// startMED makes the analytic signal of a band, whose envelope spectrum is to have a number of bins.
+func (d *demodulator) startMED(b Band, bins int) {
+	band := d.band(d.spectrum, b)
+	d.signal = d.signal[:analyticLen(len(band), bins, d.size)]
+	vec.Reorder(d.signal, d.analytic(band, len(d.signal)))
+}
+
+// deconvolvedEnvelope sets dst to the spectrum of the squared envelope of MED's output.
+func (d *demodulator) deconvolvedEnvelope(dst []complex64) {
+	filtered, squared := d.grid[:len(d.signal)], d.envelope[:len(d.signal)]
+	d.med.filter(filtered, d.signal)
+	for i, v := range filtered {
+		squared[i] = dsp.Power(v)
 	}
-	return true
+	d.transformEnvelope(dst, squared)
+}
+
+// transformEnvelope sets dst to the spectrum of a squared envelope, which it
+// overwrites. It scales the envelope to an energy of 1, so that loud segments count
+// no more than others.
+func (d *demodulator) transformEnvelope(dst []complex64, squared []float32) {
+	filled := d.filled(len(squared))
+	if !capKnocks(squared[:filled]) {
+		clear(dst)
+		return
+	}
+	clear(squared[filled:])
+	energy := vec.Dot(squared, squared)
+	d.fft.TransformReal(dst, squared)
+	vec.Scale(dst, 1/math.Sqrt(energy))
 }
 
 // analyticLen returns how many samples, of at most n, to give a band of so many
@@ -119,14 +151,16 @@ func analyticLen(width, bins, n int) int {
 	return min(vec.FFTLen(max(width, 4*medTaps)), n)
 }
 
-// A level describes the finite samples of a segment.
-type level struct {
+// An extent describes the finite samples of a segment.
+type extent struct {
 	mean      float64
 	low, high float32
 	atLimits  int // samples that repeat the lowest or the highest value
 }
 
-func levelOf(x []float32) level {
+func (e extent) halfRange() float64 { return float64(e.high)/2 - float64(e.low)/2 }
+
+func extentOf(x []float32) extent {
 	var sum float64
 	var atLow, atHigh int
 	finite := len(x)
@@ -152,17 +186,20 @@ func levelOf(x []float32) level {
 			}
 		}
 	}
-	return level{sum / float64(max(finite, 1)), low, high, atLow + atHigh}
+	return extent{sum / float64(max(finite, 1)), low, high, atLow + atHigh}
 }
 
-// transform fills the spectrum from x, scaled to a peak near 1 and tapered by a
+// transform fills the spectrum from x, divided by its range and tapered by a
 // sine, which is a Hann window on the squared envelope. A sample that is not
 // finite takes the mean's place.
-func (d *demodulator) transform(x []float32, l level) {
+func (d *demodulator) transform(x []float32, l extent) {
 	// Halving first keeps the difference of any two samples finite.
-	halfMean, halfRange := float32(l.mean/2), float64(l.high)/2-float64(l.low)/2
-	d.setTaper(len(x))
-	tapered := d.squared[:vec.FFTLen(len(x))]
+	halfMean, halfRange := float32(l.mean/2), l.halfRange()
+	d.samples, d.size = len(x), vec.FFTLen(len(x))
+	if len(d.taper) != len(x) {
+		d.taper = sineTaper(d.taper[:len(x)])
+	}
+	tapered := d.envelope[:d.size]
 	clear(tapered[len(x):])
 	if peak := vec.Normalize(tapered, x, 0, 0.5); peak*0 != 0 {
 		for i, v := range x {
@@ -178,20 +215,19 @@ func (d *demodulator) transform(x []float32, l level) {
 	vec.Conjugate(spectrum, spectrum) // so that a forward transform undoes it
 }
 
-func (d *demodulator) setTaper(n int) {
-	if len(d.taper) == n {
-		return
+// sineTaper fills a slice with half a period of a sine, and returns it.
+func sineTaper(taper []float32) []float32 {
+	for i := range taper {
+		taper[i] = float32(math.Sin(math.Pi * (float64(i) + 0.5) / float64(len(taper))))
 	}
-	d.taper = d.taper[:n]
-	for i := range d.taper {
-		d.taper[i] = float32(math.Sin(math.Pi * (float64(i) + 0.5) / float64(n)))
-	}
+	return taper
 }
 
-// whiten cuts the tones in the first n bins of the spectrum down to its floor,
+// whiten cuts the tones in the spectrum down to its floor,
 // and makes the whitened copy, whose floor is level. Cepstral prewhitening sets
 // every bin to one magnitude. Leaving those near the floor keeps more of the impacts.
-func (d *demodulator) whiten(n int) {
+func (d *demodulator) whiten() {
+	n := d.size / 2
 	// What is this far below the range of the samples is rounding, and stays low.
 	const rounding = 1e-8
 	least := float32(n) * rounding * rounding
@@ -199,7 +235,7 @@ func (d *demodulator) whiten(n int) {
 	for start := 0; start < n; start += toneCell {
 		cell := d.spectrum[start:min(start+toneCell, n)]
 		for i, v := range cell {
-			powers[i] = power(v)
+			powers[i] = dsp.Power(v)
 		}
 		floor := max(cellFloor(powers[:len(cell)]), least)
 		for i, p := range powers[:len(cell)] {
@@ -234,26 +270,6 @@ func (d *demodulator) analytic(band []complex64, n int) []complex64 {
 	return grid
 }
 
-// addEnvelope adds the power spectrum of a squared envelope, which it overwrites,
-// to sum. It is scaled by the envelope's energy, so that loud segments count no
-// more than others.
-func (d *demodulator) addEnvelope(sum []float64, squared []float32, filled int, weight float64) {
-	if !capKnocks(squared[:filled]) {
-		return
-	}
-	clear(squared[filled:])
-	weight /= vec.Dot(squared, squared)
-	spectrum := d.signal[:len(sum)]
-	d.fft.TransformReal(spectrum, squared)
-	addPower(sum, spectrum, weight)
-}
-
-func addPower(sum []float64, spectrum []complex64, weight float64) {
-	for k, v := range spectrum {
-		sum[k] += weight * float64(power(v))
-	}
-}
-
 // leastPower is the least that is divided by, well within float32's range.
 const leastPower = 0x1p-100
 
@@ -267,7 +283,7 @@ func capKnocks(x []float32) bool {
 		sum, _, _ := vec.Moments(part(i))
 		means[i] = real(sum) / float64(len(part(i)))
 	}
-	usual := median(means)
+	usual := dsp.Median(means)
 	if !(usual > leastPower) {
 		return false
 	}
@@ -279,10 +295,4 @@ func capKnocks(x []float32) bool {
 		}
 	}
 	return true
-}
-
-// median sorts x.
-func median(x []float64) float64 {
-	slices.Sort(x)
-	return (x[(len(x)-1)/2] + x[len(x)/2]) / 2
 }
