@@ -1,6 +1,9 @@
 package vec
 
-import "math"
+import (
+	"math"
+	"runtime"
+)
 
 // vectors returns how many of n values the assembly takes, eight at a time. The
 // plain Go twin takes the rest.
@@ -10,6 +13,9 @@ func vectors(n int) int {
 	}
 	return n &^ 7
 }
+
+// flushesDenormals reports whether the assembly takes values under 1.2e-38 for 0, unlike its twins.
+func flushesDenormals() bool { return runtime.GOARCH == "arm" && simd }
 
 // Normalize sets dst to (x - offset) * gain and returns the largest magnitude
 // of any of its values, which is NaN if any of them is. dst may be x.
@@ -25,6 +31,15 @@ func Normalize[T Sample](dst, x []T, offset T, gain float32) (peak float32) {
 	n := vectors(len(in))
 	if n > 0 {
 		bits = normalizeSIMD(out[:n], in[:n], even, odd, gain)
+	}
+	if rest := in[n:]; len(rest) > 0 && flushesDenormals() {
+		// The gain may make a denormal matter, so the last values must be treated like the others.
+		var last [8]float32
+		for i := range last {
+			last[i] = rest[i%len(rest)]
+		}
+		bits = max(bits, normalizeSIMD(last[:], last[:], even, odd, gain))
+		n += copy(out[n:], last[:])
 	}
 	return math.Float32frombits(max(bits, normalize(out[n:], in[n:], even, odd, gain)))
 }

@@ -1,10 +1,12 @@
 // Package vec holds the inner loops: AVX2 with FMA on amd64, chosen at run
-// time; NEON on arm64; and a plain Go twin of each, which every other processor
+// time; NEON on arm64; NEON on 32-bit ARM, chosen at run time and generated from
+// the sources in neon/; and a plain Go twin of each, which every other processor
 // and the build tag noasm use.
 //
 // The assembly checks nothing, so each wrapper slices its arguments to the
 // lengths it needs, and panics if one is short. The versions add in different
-// orders, and so agree to rounding, not to the bit.
+// orders, and so agree to rounding, not to the bit. The NEON of 32-bit ARM also
+// takes denormals for 0.
 package vec
 
 import "unsafe"

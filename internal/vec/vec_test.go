@@ -112,6 +112,24 @@ func TestElementwiseLoopsMatchTheirSums(t *testing.T) {
 	t.Run("iq", testElementwise[complex64])
 }
 
+// A processor may take denormals for 0, but not only in some of a call's places.
+func TestDenormalsAreTreatedAlikeWhereverTheyAre(t *testing.T) {
+	const n, denormal = 43, 1e-40 // a whole tile, a narrow one and a tail
+	x, dst := slices.Repeat([]float32{denormal}, 2*n), make([]float32, 2*n)
+	for name, run := range map[string]func() []float32{
+		"normalize":   func() []float32 { Normalize(dst[:n], x[:n], 0, 1e30); return dst[:n] },
+		"real filter": func() []float32 { Filter(dst[:n], x, []float32{1e30}); return dst[:n] },
+		"I/Q filter":  func() []float32 { viaFilter[complex64](dst, x, []float32{1e30, 0}); return dst },
+	} {
+		want := float32(1e30) * x[0]
+		if flushesDenormals() {
+			want = 0
+		}
+		got := run()
+		assert.Equal(t, slices.Repeat([]float32{want}, len(got)), got, name)
+	}
+}
+
 func BenchmarkFilter(b *testing.B) {
 	dst, x, taps := make([]float32, 512), make([]float32, 576), make([]float32, 64)
 	for name, filter := range map[string]func(){

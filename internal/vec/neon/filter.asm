@@ -1,0 +1,138 @@
+// Both filters work on tiles of outputs, from wide to narrow. Within a tile each
+// tap is multiplied into every accumulator.
+//
+//	R0 dst   R1 floats of dst left   R2 x   R3 taps   R4 end of taps   R5 sample   R6 tap
+
+#define ARGS \
+	MOVW dst_base+0(FP), R0   \
+	MOVW dst_len+4(FP), R1    \
+	MOVW x_base+12(FP), R2    \
+	MOVW taps_base+24(FP), R3 \
+	MOVW taps_len+28(FP), R4  \
+	ADD  R4<<2, R3, R4
+
+// TILE starts a tile of n floats, or goes on to a narrower one.
+#define TILE(n, narrower) \
+	CMP  $n, R1   \
+	BLT  narrower \
+	MOVW R2, R5   \
+	MOVW R3, R6
+
+// NEXT_TAP moves the samples on by a number of bytes.
+#define NEXT_TAP(bytes, loop) \
+	ADD $bytes, R5 \
+	CMP R4, R6     \
+	BNE loop
+
+#define NEXT_TILE(n, tile) \
+	ADD $(4*n), R2 \
+	SUB $n, R1     \
+	B   tile
+
+// func filterRealSIMD(dst, x, taps []float32)
+TEXT ·filterRealSIMD(SB), NOSPLIT, $0-36
+	ARGS
+
+tile32:
+	TILE(32, tile4)
+	{{template "zero" list "q8 q9 q10 q11 q12 q13 q14 q15"}}
+
+tap32:
+	vld1.32 {d0[]}, [r6]!
+	vld1.32 {q2, q3}, [r5]!
+	vld1.32 {q4, q5}, [r5]!
+	vld1.32 {q6, q7}, [r5]!
+	vmla.f32 q8, q2, d0[0]
+	vmla.f32 q9, q3, d0[0]
+	vld1.32 {q2, q3}, [r5]
+	vmla.f32 q10, q4, d0[0]
+	vmla.f32 q11, q5, d0[0]
+	vmla.f32 q12, q6, d0[0]
+	vmla.f32 q13, q7, d0[0]
+	vmla.f32 q14, q2, d0[0]
+	vmla.f32 q15, q3, d0[0]
+	NEXT_TAP(-92, tap32) // back over three loads, on by one sample
+	vst1.32 {q8, q9}, [r0]!
+	vst1.32 {q10, q11}, [r0]!
+	vst1.32 {q12, q13}, [r0]!
+	vst1.32 {q14, q15}, [r0]!
+	NEXT_TILE(32, tile32)
+
+tile4:
+	TILE(4, tile1)
+	vmov.i32 q8, #0
+
+tap4:
+	vld1.32 {d0[]}, [r6]!
+	vld1.32 {q2}, [r5]
+	vmla.f32 q8, q2, d0[0]
+	NEXT_TAP(4, tap4)
+	vst1.32 {q8}, [r0]!
+	NEXT_TILE(4, tile4)
+
+tile1:
+	TILE(1, done)
+	vmov.i32 d16, #0
+
+tap1:
+	vld1.32 {d0[]}, [r6]!
+	vld1.32 {d4[]}, [r5]
+	vmla.f32 d16, d4, d0[0]
+	NEXT_TAP(4, tap1)
+	vst1.32 {d16[0]}, [r0]!
+	NEXT_TILE(1, tile1)
+
+done:
+	RET
+
+// func filterIQSIMD(dst, x, taps []float32)
+TEXT ·filterIQSIMD(SB), NOSPLIT, $0-36
+	ARGS
+
+tile32:
+	TILE(32, tile8)
+	{{template "zero" list "q8 q9 q10 q11 q12 q13 q14 q15"}}
+
+tap32:
+	vld1.32 {d0}, [r6]!
+	vld2.32 {q2, q3}, [r5]! // Each load parts four samples into their I and their Q.
+	vld2.32 {q4, q5}, [r5]!
+	vld2.32 {q6, q7}, [r5]!
+	{{template "addTimes" list "q8 q9  q2 q3  d0[0] d0[1]"}}
+	vld2.32 {q2, q3}, [r5]
+	{{template "addTimes" list "q10 q11  q4 q5  d0[0] d0[1]"}}
+	{{template "addTimes" list "q12 q13  q6 q7  d0[0] d0[1]"}}
+	{{template "addTimes" list "q14 q15  q2 q3  d0[0] d0[1]"}}
+	NEXT_TAP(-88, tap32) // back over three loads, on by one sample
+	vst2.32 {q8, q9}, [r0]!
+	vst2.32 {q10, q11}, [r0]!
+	vst2.32 {q12, q13}, [r0]!
+	vst2.32 {q14, q15}, [r0]!
+	NEXT_TILE(32, tile32)
+
+tile8:
+	TILE(8, tile2)
+	{{template "zero" list "q8 q9"}}
+
+tap8:
+	vld1.32 {d0}, [r6]!
+	vld2.32 {q2, q3}, [r5]
+	{{template "addTimes" list "q8 q9  q2 q3  d0[0] d0[1]"}}
+	NEXT_TAP(8, tap8)
+	vst2.32 {q8, q9}, [r0]!
+	NEXT_TILE(8, tile8)
+
+tile2:
+	TILE(2, done)
+	vmov.i32 q8, #0
+
+tap2:
+	vld1.32 {d0}, [r6]!
+	vld2.32 {d4[], d5[]}, [r5]
+	{{template "addTimes" list "d16 d17  d4 d5  d0[0] d0[1]"}}
+	NEXT_TAP(8, tap2)
+	vst2.32 {d16[0], d17[0]}, [r0]!
+	NEXT_TILE(2, tile2)
+
+done:
+	RET
