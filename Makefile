@@ -30,12 +30,14 @@ target   = GOOS=$(os) $(if $(filter armv%,$(arch)),GOARCH=arm GOARM=$(arch:armv%
 qemu_linux-arm64 := qemu-aarch64 -cpu cortex-a53
 qemu_linux-armv7 := qemu-arm -cpu cortex-a7
 qemu_linux-armv6 := qemu-arm -cpu arm1176
+# An ARMv7 with no NEON.
+qemu_no-neon     := qemu-arm -cpu cortex-a9,neon=off
 
 build  := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 linter := go tool -modfile=tools/go.mod golangci-lint
 
 .PHONY: help demo test build lint test-page cross test-slow test-all test-race test-noasm test-lean test-qemu \
-        bench instructions memory soak fuzz picture dist check-release clean FORCE
+        qemu-no-neon neon check-neon bench instructions memory soak fuzz picture dist check-release clean FORCE
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 }' Makefile
@@ -93,10 +95,21 @@ test-lean: ## Run the short tests without the plots, and then without the server
 	go test -short -tags noplot ./internal/cli/... ./internal/report/...
 	go test -short -tags nohttp ./internal/cli/...
 
-test-qemu: $(BOARDS:%=qemu-%) ## Run the short tests for arm64, ARMv7 and ARMv6 (needs qemu-user)
+test-qemu: $(BOARDS:%=qemu-%) qemu-no-neon ## Run the short tests for arm64, ARMv6, and ARMv7 with and without NEON (needs qemu-user)
 
 qemu-%: FORCE
 	$(target) go test -short -timeout 30m -exec '$(qemu_$*)' $(TESTS)
+
+qemu-no-neon:
+	$(MAKE) qemu-linux-armv7 qemu_linux-armv7='$(qemu_no-neon)'
+
+neon: ## Generate the NEON kernels of 32-bit ARM from internal/vec/neon (needs llvm)
+	go run -C internal/vec/neon .
+
+check-neon: ## Check that those kernels are what their sources give (needs llvm)
+	go vet -C internal/vec/neon .
+	before=$$(cksum internal/vec/*_arm.s) && $(MAKE) neon && [ "$$before" = "$$(cksum internal/vec/*_arm.s)" ] || \
+	{ echo "The kernels were out of date. Commit what make neon gives."; exit 1; }
 
 bench: ## Run every benchmark (needs gcc, time, libliquid-dev, gnuradio, python3-scipy and qemu-user)
 	go test -run '^$$' -bench . ./equalizer/...

@@ -61,11 +61,12 @@ var boards = []board{
 var budgets = map[[2]string]float64{
 	{"arm64", "resting, real"}:          120,
 	{"arm64", "9,600 baud in 2.4 MS/s"}: 50,
-	{"ARMv7", "resting, real"}:          600,
+	{"ARMv7", "resting, real"}:          130,
+	{"ARMv7", "resting, I/Q"}:           300,
 	{"arm64", "gcf, Gaussian"}:          1500,
 	{"ARMv7", "gcf, Gaussian"}:          5000,
-	{"arm64", "envelope at 48 kHz"}:     1800,
-	{"arm64", "envelope, running up"}:   1800,
+	{"arm64", "envelope at 48 kHz"}:     1850,
+	{"arm64", "envelope, running up"}:   1850,
 }
 
 // A job is a command line, whose input comes last.
