@@ -64,7 +64,7 @@ var budgets = map[[2]string]float64{
 	{"ARMv7", "resting, real"}:          130,
 	{"ARMv7", "resting, I/Q"}:           300,
 	{"arm64", "gcf, Gaussian"}:          1500,
-	{"ARMv7", "gcf, Gaussian"}:          5000,
+	{"ARMv7", "gcf, Gaussian"}:          2000,
 	{"arm64", "envelope at 48 kHz"}:     1850,
 	{"arm64", "envelope, running up"}:   1850,
 }
