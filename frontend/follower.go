@@ -29,6 +29,7 @@ type follower struct {
 	block     int
 
 	signal         Signal
+	symmetry       int            // of the constellation, or 0 if it is not known
 	lender         *survey.Survey // of the meter, which it needs only while nothing is followed
 	watch          watch
 	meter          *survey.CarrierMeter
@@ -54,7 +55,7 @@ func newFollower(s Signal, p dsp.Plan, rest float64, lender *survey.Survey) *fol
 	f.tolerance = tolerance(survey.Finding{Signal: survey.Signal(s), Measured: true})
 	f.sps = 1 / (s.SymbolRate * p.Ratio)
 	f.signal, f.lender = s, lender
-	f.meter = lender.Meter(survey.Signal(s), f.sps)
+	f.meter = lender.Meter(survey.Signal(s), 0, f.sps)
 	// Neither length can be refused: both are positive, and far below the limit.
 	f.history, _ = ringbuf.NewWindow[complex64](f.meter.Span(survey.MaxMeterWindow))
 	f.mixed, _ = ringbuf.NewWindow[float64](f.blocks(survey.MaxMeterWindow))
@@ -75,7 +76,7 @@ func (f *follower) jump(frequency float64) {
 // resume starts to follow from where the mixer is. It took so many symbols to see
 // the carrier, or 0 if that is not known.
 func (f *follower) resume(window int) {
-	f.meter = f.lender.Meter(survey.Signal(f.signal), f.sps)
+	f.meter = f.lender.Meter(survey.Signal(f.signal), f.symmetry, f.sps)
 	f.needed = cmp.Or(window, survey.MaxMeterWindow)
 	if window > 0 {
 		f.patience = max(minPatience, 2*float64(window))

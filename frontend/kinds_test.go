@@ -1,6 +1,7 @@
 package frontend_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -162,4 +163,31 @@ func TestABandNarrowerThanTheSignalDoesNotHideIt(t *testing.T) {
 	c.Band = frontend.Band{Low: -0.02, High: 0.02}
 	_, status := receive(t, c, noisy(shifted(pulses(qpsk, 4, 4000), 0.26/4), 0.1))
 	assert.InDelta(t, 0.26/4, status.Frequency, 1e-3)
+}
+
+func TestPreamblesDoNotMoveTheMixer(t *testing.T) {
+	skipIfShort(t)
+	const sps = 8
+	eighths := shifted(slices.Repeat([]complex64{1}, 8), 1.0/8)
+	preamble := slices.Repeat(drawn(8, eighths...), 40)
+	symbols := drawn(2000, eighths...)
+	for burst := range 10 {
+		symbols = slices.Concat(symbols, make([]complex64, 700), preamble, drawn(200+burst, eighths...))
+	}
+	_, status := receive(t, told(linear, sps), noisy(shifted(smoothed(held(symbols, sps), 5), 0.1), 0.05))
+	assert.InDelta(t, 0.1, status.Drift.Low, 0.01/sps)
+	assert.InDelta(t, 0.1, status.Drift.High, 0.01/sps)
+}
+
+func TestASquareWaveHoldsNoSignal(t *testing.T) {
+	skipIfShort(t)
+	x := make([]float32, 100_000)
+	for n := range x { // Rounding moves some of its edges by a sample.
+		x[n] = 1
+		if math.Mod(2*math.Pi*float64(n)*1000/48_000, 2*math.Pi) >= math.Pi {
+			x[n] = -1
+		}
+	}
+	_, status := receive(t, frontend.Config{Kind: frontend.Linear, SamplesPerSymbol: 24}, x)
+	assert.False(t, status.Found)
 }

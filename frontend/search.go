@@ -73,8 +73,9 @@ func (r *Receiver) beginLook() (due bool) {
 // request returns what to look for: what the config asks or, once found, that signal again.
 func (r *Receiver) request() survey.Request {
 	request := r.config.request()
-	if s := &r.status; s.Found {
+	if s := &r.status; s.Found && r.follower != nil {
 		request.Rate, request.Center, request.HasCenter = s.Signal.SymbolRate, s.Frequency, true
+		request.Symmetry = r.follower.symmetry
 	}
 	return request
 }
@@ -214,7 +215,7 @@ func (r *Receiver) retune(f survey.Finding) {
 		r.rebuild(Signal(f.Signal))
 	}
 	resting := s.Frequency == 0 && math.Abs(target) <= rest
-	moved := !resting && math.Abs(dsp.Wrap(target-s.Frequency)) > max(tolerance(f), coarseTolerance*f.SymbolRate)
+	moved := !resting && r.hasMoved(f, dsp.Wrap(target-s.Frequency))
 	if moved && r.follower != nil {
 		s.Frequency += dsp.Wrap(target - s.Frequency)
 		r.follower.jump(s.Frequency)
@@ -227,6 +228,20 @@ func (r *Receiver) retune(f survey.Finding) {
 		p.patience = 2 * survey.MaxMeterWindow
 	}
 	r.accept(f)
+}
+
+// hasMoved reports whether a finding that is some way from the mixer shows that the carrier is there.
+func (r *Receiver) hasMoved(f survey.Finding, away float64) bool {
+	rates := math.Abs(away) / f.SymbolRate
+	if r.status.Found && f.Kind == Linear && rates < maxAlias {
+		// A short burst often shows only its skirts, or an alias of its carrier: a constellation
+		// that turns by an eighth each symbol may look the same.
+		alias := math.Abs(math.Remainder(rates, 1.0/8)) < 2*fineTolerance
+		if alias || !f.Measured && rates < maxAlias/2 {
+			return false
+		}
+	}
+	return math.Abs(away) > max(tolerance(f), coarseTolerance*f.SymbolRate)
 }
 
 // rebuild suits the chain to a signal, before anything has been tuned.
@@ -255,6 +270,9 @@ func (r *Receiver) accept(f survey.Finding) {
 	s := &r.status
 	if !s.Found {
 		s.Found, s.Signal, s.Drift = true, Signal(f.Signal), Band{s.Frequency, s.Frequency}
+		if r.follower != nil {
+			r.follower.symmetry = f.Symmetry
+		}
 	}
 	r.search.hasBest = false
 	r.tuneTo(s.Frequency)

@@ -70,6 +70,7 @@ const (
 	searchesASecond = 4       // most short looks a second, on a stream whose sample rate is given
 	rivalWait       = 1 << 17 // frames for which a finding that is not decisive must stay the best
 	maxFramingRate  = 0.13    // cycles a sample below which a line may be the framing of symbols that come once a sample
+	maxAlias        = 0.27    // rates within which a signal that returns may show an alias of its carrier
 	centerReach     = 1.5     // widths by which a signal that was asked for may have moved when it returns
 	guessTolerance  = 0.1     // rates within which the middle of a band is its carrier
 	assumedWidth    = 3       // rates: the width of a signal that has not been found, which is enough for most FSK

@@ -16,6 +16,8 @@ type CarrierMeter struct {
 	filter    dsp.LowPass
 	sps       float64
 	signal    Signal
+	symmetry  int  // of the constellation, or 0 if it is not known
+	power     int  // in which the last line was seen
 	following bool // the signal is known, and the mixer is where it should be
 
 	filtered, raised []complex64 // at meterRate samples a symbol
@@ -71,15 +73,19 @@ func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Si
 	}
 	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
 	for _, power := range [...]int{2, 4, 8} {
+		if power < m.symmetry { // where a pattern in the symbols may make a line
+			continue
+		}
 		m.raise(power)
 		energy := m.add(1)
 		frequency, height := m.peak(0.5)
 		if height <= needed*energy || power == 2 && height <= minFlatness*energy*float64(symbols) {
 			continue
 		}
+		m.power = power
 		lines := m.sidebands(frequency)
 		switch {
-		case m.isTone():
+		case m.isPattern():
 			return 0, Unseen
 		case power == 4 && !m.following && lines.straddle(frequency):
 			return (frequency - math.Copysign(0.5, frequency)) / 4, seenPi4
@@ -99,7 +105,7 @@ func (m *CarrierMeter) measurePair(symbols int) (offset float64, _ Sighting) {
 	m.raise(2)
 	energy := m.add(1i) + m.add(-1i)
 	frequency, height := m.peak(oqpskReach)
-	if height <= needed*energy || m.isTone() {
+	if height <= needed*energy || m.isPattern() {
 		return 0, Unseen
 	}
 	return frequency / 2, Seen
@@ -116,12 +122,18 @@ func (m *CarrierMeter) measureTone() (offset float64, _ Sighting) {
 	return frequency, Seen
 }
 
-// isTone reports whether the samples have a line of their own, as then all their powers do.
-func (m *CarrierMeter) isTone() bool {
+// isPattern reports whether the samples have lines of their own, as a tone or a preamble
+// has. All their powers then have lines too, most of which are not the carrier's.
+func (m *CarrierMeter) isPattern() bool {
 	m.raise(1)
-	energy := m.add(1)
-	_, height := m.peak(0.5)
-	return height > maxTone*energy*float64(len(m.filtered)/meterRate)
+	m.add(1)
+	var sum, squares float64
+	for _, power := range m.powers {
+		sum += float64(power)
+		squares += float64(power) * float64(power)
+	}
+	// This is the sum of the squares of the lines' shares of the power, to which noise adds a little.
+	return 3*squares/(sum*sum+tiny)-6/float64(len(m.powers)) > maxTone*maxTone/2
 }
 
 // A comb holds the powers of a line, and of the lines a whole number of symbol rates from it.

@@ -185,6 +185,9 @@ func (s *Survey) measureCarrier() {
 		dsp.Shift(centred, x, 0, (s.band.centre-f.Center)*ratio)
 		if offset, sight := s.meter.Measure(centred, window); sight == Seen || sight == seenPi4 {
 			f.Center += offset * f.SymbolRate
+			if f.Passed {
+				f.Symmetry = s.meter.power
+			}
 			f.Measured, f.Window, f.Pi4 = true, window, sight == seenPi4
 			return
 		}

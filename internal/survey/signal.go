@@ -44,6 +44,7 @@ type Finding struct {
 	Sure     bool    // it has passed, or its lines leave no doubt
 	Measured bool    // its centre is from the carrier's own line
 	nats     float64 // by which its trial made the input likelier
+	Symmetry int     // the power of the signal that has that line, if it has also passed; otherwise 0
 	Window   int     // symbols that it took to show that line, or 0
 
 	gain      float64 // the nats for each symbol that gained
@@ -77,10 +78,10 @@ func (f Finding) SameRate(o Finding) bool { return sameRate(f.SymbolRate, o.Symb
 func (s *Survey) add(f Finding, width float64) {
 	r := s.request
 	f.Center, f.Input = dsp.Wrap(f.Center), s.input
-	s.work += 8 * len(s.spectrum.power)
+	s.work += 12 * len(s.spectrum.power)
 	inSpectrum := s.measureExtent(&f, width)
 	mirrored := !r.Complex && f.isKeyed() && f.Center < f.SymbolRate/2
-	if mirrored || !r.Searched().Holds(f.Center) || !f.Passed && !(inSpectrum && s.suitsItsKind(f)) {
+	if mirrored || s.isJitter(f) || !r.Searched().Holds(f.Center) || !f.Passed && !(inSpectrum && s.suitsItsKind(f)) {
 		return
 	}
 	for i, old := range s.found {
@@ -96,6 +97,17 @@ func (s *Survey) add(f Finding, width float64) {
 	if len(s.found) < cap(s.found) {
 		s.found = append(s.found, f)
 	}
+}
+
+// isJitter reports whether the input is a periodic waveform, and a finding on a carrier has
+// a multiple of its frequency for a rate. Its symbols are then the jitter of that waveform's edges.
+func (s *Survey) isJitter(f Finding) bool {
+	if f.Kind == Baseband || patternPower*f.power > sumOf(s.spectrum.raw)/float64(len(s.spectrum.raw)) { // as the tones of wide FSK are its own
+		return false
+	}
+	spacing := s.spectrum.harmonicSpacing(s.request.Complex)
+	multiple := math.Round(f.SymbolRate / spacing)
+	return spacing > 0 && multiple >= 1 && math.Abs(f.SymbolRate/multiple-spacing) < 1/float64(len(s.spectrum.raw))
 }
 
 // suitsItsKind reports whether a finding that has only its lines is credible, where any

@@ -3,6 +3,7 @@ package survey
 import (
 	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
@@ -174,6 +175,25 @@ func (s *spectrum) hasTone(centre, width float64) bool {
 		}
 	}
 	return false
+}
+
+// harmonicSpacing returns the distance between the two strongest tones, if tones hold nearly
+// all of the power. Otherwise it returns 0.
+func (s *spectrum) harmonicSpacing(isComplex bool) float64 {
+	raw := s.raw[:len(s.raw)/2*dsp.Width(isComplex)]
+	if sumOf(s.power) > (1-periodicShare)*sumOf(s.raw) {
+		return 0
+	}
+	first, second := slices.Index(raw, slices.Max(raw)), -1
+	for k, power := range raw {
+		if max(k-first, first-k) > toneBins && (second < 0 || power > raw[second]) {
+			second = k
+		}
+	}
+	if raw[second] < minToneRatio*s.power[second] {
+		return 0
+	}
+	return math.Abs(dsp.Wrap(float64(second-first) / float64(len(s.raw))))
 }
 
 // quietest returns the middle of the sixteenth of the spectrum with the least power.

@@ -19,8 +19,9 @@ type Request struct {
 	Center    float64  // if HasCenter, the nearest signal is wanted and not the strongest
 	HasCenter bool
 
-	Frugal bool   // memory counts for more than the weakest signals do
-	Series Series // that the frames belong to
+	Frugal   bool   // memory counts for more than the weakest signals do
+	Symmetry int    // of the constellation, as an earlier finding gave it, or 0
+	Series   Series // that the frames belong to
 }
 
 // Whole returns all the frequencies that the input can hold.
@@ -144,7 +145,7 @@ func New(r Request, frames int) *Survey {
 // until it is done.
 func (s *Survey) Start(frames []float32, r Request) {
 	s.request, s.frames, s.pending = r, frames, s.pending[:0]
-	s.meter.following, s.meter.work = false, 0
+	s.meter.following, s.meter.symmetry, s.meter.work = false, r.Symmetry, 0
 	s.untried, s.fallback, s.bands.guess = r.Inputs-1, Finding{}, band{}
 	s.then((*Survey).beginInput)
 }
@@ -183,9 +184,9 @@ func (s *Survey) MaxBins() int { return cap(s.spectrum.raw) }
 
 // Meter lends the survey's carrier meter, set to follow a signal that has sps samples a
 // symbol. It is good until the next Start.
-func (s *Survey) Meter(signal Signal, sps float64) *CarrierMeter {
+func (s *Survey) Meter(signal Signal, symmetry int, sps float64) *CarrierMeter {
 	s.meter.set(signal, sps)
-	s.meter.following = true
+	s.meter.following, s.meter.symmetry = true, symmetry
 	return &s.meter
 }
 

@@ -75,6 +75,7 @@ const (
 	fmReach       = 1.5   // widths of its band within which FSK ends, as it has long skirts
 	coreWidth     = 0.9   // rates that no two signals share
 	sideLobeLevel = 0.25  // most power of a side lobe, over the signal's, times the square of its distance in rates
+	periodicShare = 0.9   // share of the power in tones from which an input is a periodic waveform
 	patternPower  = 4     // ratio of powers beyond which two findings in one place are not the same signal
 	edgeLevel     = 1.5   // ratio to the noise floor at which a signal is taken to end
 	minEdgeShare  = 1e-3  // least ratio of a baseband signal's power near half its rate to its mean
