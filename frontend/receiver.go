@@ -180,22 +180,14 @@ func (r *Receiver) Confirm(offset float64) {
 	}
 }
 
-// PassThrough ends a search for a signal that may have no symbol clock to find, as it has
-// one sample a symbol already. The output is then the input, from the first frame that is
-// held. It reports false, and does nothing, if the search has seen a symbol rate that would
-// account for the input better, or has yet to look. Call it before the first output, and after
-// Close before Next.
+// PassThrough ends a search for a signal that has no symbol clock to find, as it has one
+// sample a symbol already. The output is then the input, from the first frame that is held.
+// It reports false, and does nothing, if the search has yet to look, has ended, or has seen
+// a symbol rate that would account for the input better.
 func (r *Receiver) PassThrough() bool {
-	s := &r.search
-	if r.closed && r.chain == nil { // There is no later look to wait for.
-		s.look = look{from: r.position, to: r.position + int64(r.holding())}
-		if found := surveyNow(s.survey, r.held[r.played:], r.request()); len(found) > 0 {
-			r.consider(found[0], nil)
-		}
-	}
-	best := s.best
+	s, best := &r.search, r.search.best
 	// The words and frames of a line code have lines too, at a tenth of its rate or less.
-	if r.chain != nil || len(s.spectrum) == 0 && !r.closed || s.hasBest && (best.Passed || best.Sure && best.SymbolRate > maxFramingRate) {
+	if r.chain != nil || len(s.spectrum) == 0 || s.hasBest && (best.Passed || best.Sure && best.SymbolRate > maxFramingRate) {
 		return false
 	}
 	s.survey.Stop()
@@ -204,6 +196,10 @@ func (r *Receiver) PassThrough() bool {
 	r.status = Status{State: Following, Ratio: 1, Skipped: r.status.Skipped, NonFinite: r.status.NonFinite}
 	return true
 }
+
+// PassThroughOtherwise says whether to try [Receiver.PassThrough] at the last moment: when
+// the look-ahead is full, or the input has ended.
+func (r *Receiver) PassThroughOtherwise(pass bool) { r.search.passOtherwise = pass }
 
 // Next returns the next frames of the output, which are valid until the next
 // call, or nil if it needs more input.

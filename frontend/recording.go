@@ -55,7 +55,13 @@ func Tune(ctx context.Context, rec Recording, c Config) (*Tuned, error) {
 		return nil, err
 	}
 	t.status, t.chain, t.spectrum = r.status, r.chain, r.Spectrum()
-	t.status.Skipped, t.status.Drift = 0, t.track.finish(t.status.Frequency, c.Rest*t.status.Signal.SymbolRate)
+	// At 0 there is no mixer. The mean frequency of FSK moves with its data, and its trial knows the centre better.
+	usual, signal := t.status.Frequency, t.status.Signal
+	rest := c.Rest * signal.SymbolRate
+	if signal.Kind == FM && usual != 0 {
+		usual, rest = signal.Center, 0
+	}
+	t.status.Skipped, t.status.Drift = 0, t.track.finish(usual, rest, usual == 0 || signal.Kind == FM)
 	t.status.Frequency = t.track.knots[len(t.track.knots)-1].frequency
 	if t.chain != nil {
 		t.block = make([]float32, t.chain.Block*c.frameLen())

@@ -14,10 +14,11 @@ type search struct {
 	look     look // that the survey is on, if it is not done
 	credit   int  // work that has been earned and not yet done
 
-	best     candidate // so far, if hasBest
-	hasBest  bool
-	reach    float64   // how far from the mixer the signal may be found again
-	spectrum []float64 // of the look that first found the signal or, until then, the latest
+	best          candidate // so far, if hasBest
+	passOtherwise bool
+	hasBest       bool
+	reach         float64   // how far from the mixer the signal may be found again
+	spectrum      []float64 // of the look that first found the signal or, until then, the latest
 }
 
 // A candidate is a finding that may end a search.
@@ -90,6 +91,7 @@ func (r *Receiver) endLook() {
 		r.consider(found[0], found[1:])
 	}
 	switch {
+	case s.look.last && s.passOtherwise && r.PassThrough():
 	case s.hasBest && (s.look.last || r.isConvinced()):
 		r.take(s.best)
 	case s.look.last:

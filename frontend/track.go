@@ -93,10 +93,10 @@ func (k *track) join(from knot) {
 	k.knots = append(k.knots, from)
 }
 
-// finish completes the track, which stays at a frequency if it has no fixes, or
-// if that is 0 and they are all near it: within their tolerance, or rest. It returns
-// the range of its frequencies.
-func (k *track) finish(usual, rest float64) (drift Band) {
+// finish completes the track, and returns the range of its frequencies. The track stays at
+// the usual frequency if it has no fixes. If it prefers that frequency, it also stays there
+// if the fixes are all near: within their tolerance, or rest.
+func (k *track) finish(usual, rest float64, prefers bool) (drift Band) {
 	if k.add(fix{}, false); k.n > 0 {
 		k.close()
 	}
@@ -104,7 +104,7 @@ func (k *track) finish(usual, rest float64) (drift Band) {
 	for _, p := range k.knots {
 		drift = Band{min(drift.Low, p.frequency), max(drift.High, p.frequency)}
 	}
-	if len(k.knots) == 0 || usual == 0 && max(-drift.Low, drift.High) <= max(k.last.tolerance, rest) {
+	if len(k.knots) == 0 || prefers && max(usual-drift.Low, drift.High-usual) <= max(k.last.tolerance, rest) {
 		k.knots, drift = []knot{{frequency: usual}}, Band{usual, usual}
 	}
 	for i := range k.knots[1:] {

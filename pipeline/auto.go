@@ -4,27 +4,45 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
 )
 
 const (
-	// scoutInterval is the number of frames from one look at the scout's lock to the next.
-	scoutInterval = 1024
-	// scoutLooks is the number of looks in a row at which it must be locked.
-	scoutLooks = 2
+	// scoutInterval is the number of frames from one look at the scout's output to the next.
+	scoutInterval = 2048
 	// scoutedFrames is how much of a recording the scout is given.
 	scoutedFrames = 1 << 16
+	// minScouted is the length of a recording, in frames, below which the scout may not have settled.
+	minScouted = 1 << 13
+	// clearSNR is the SNR in dB from which the scout's symbols are beyond doubt.
+	clearSNR = 14
+	// An input is clipped if clippedShare of its values are at its peak. The noise of an FM
+	// receiver often is, and then passes for levels at any SNR below clippedSNR.
+	clippedShare = 0.1
+	clippedSNR   = 30
 )
 
 // A scout tries the hypothesis that the input has one sample a symbol already, which no
-// survey can see. It is the equalizer that such an input would get, and its output is dropped.
+// survey can see. It is the equalizer that such an input would get, and its output must
+// have an alphabet.
 type scout struct {
 	core     core
-	output   []float32
+	identify func(values []float32) constellation.Fit
+	output   []float32 // of the present interval
 	frameLen int
-	frames   int // since the last look
-	locked   int // looks in a row
+	peak     float32           // magnitude of the present interval's values
+	atPeak   int               // values that have it
+	frames   int               // in the present interval
+	fit      constellation.Fit // of the last interval, if it was locked
+}
+
+func identifier[T equalizer.Sample]() func([]float32) constellation.Fit {
+	id, _ := constellation.NewIdentifier[T](scoutInterval / 2) // The length is valid.
+	return func(values []float32) constellation.Fit { return id.Identify(vec.Samples[T](values)) }
 }
 
 // newScout returns a scout, or nil if the plan rules out its hypothesis.
@@ -41,29 +59,53 @@ func (p plan) newScout() *scout {
 	if err != nil { // The settings suit only some other kind of signal.
 		return nil
 	}
-	return &scout{core: core, frameLen: p.input.FrameLen(), output: make([]float32, scoutInterval*p.input.FrameLen())}
+	s := &scout{core: core, frameLen: p.input.FrameLen(), output: make([]float32, 0, 2*scoutInterval*p.input.FrameLen())}
+	if p.input.Complex {
+		s.identify = identifier[complex64]()
+	} else {
+		s.identify = identifier[float32]()
+	}
+	return s
 }
 
 // room returns the most values that write may be given.
 func (s *scout) room() int { return (scoutInterval - s.frames) * s.frameLen }
 
-// write takes frames, and reports whether they end an interval with the hypothesis borne out.
+// write takes frames, and reports whether they end an interval.
 func (s *scout) write(frames []float32) bool {
 	s.frames += len(frames) / s.frameLen
+	for _, v := range frames {
+		switch size := max(v, -v); {
+		case size > s.peak:
+			s.peak, s.atPeak = size, 1
+		case size == s.peak:
+			s.atPeak++
+		}
+	}
 	for len(frames) > 0 {
 		n := min(len(frames), s.core.Room()*s.frameLen)
-		s.core.Process(s.output, frames[:n])
+		s.output = s.output[:len(s.output)+s.core.Process(s.output[len(s.output):cap(s.output)], frames[:n])]
 		frames = frames[n:]
 	}
 	if s.frames < scoutInterval {
 		return false
 	}
-	s.frames = 0
-	s.locked++
-	if !s.core.Locked(0) {
-		s.locked = 0
+	s.fit = constellation.Fit{}
+	if s.core.Locked(0) {
+		s.fit = s.identify(s.output[len(s.output)/4*2:])
 	}
-	return s.locked >= scoutLooks
+	if float64(s.atPeak) > clippedShare*scoutInterval*float64(s.frameLen) && s.fit.SNR < clippedSNR {
+		s.fit = constellation.Fit{}
+	}
+	s.frames, s.output, s.peak, s.atPeak = 0, s.output[:0], 0, 0
+	return true
+}
+
+// tell gives a tuner the scout's finding, and reports whether that has ended its search.
+func (s *scout) tell(tuner *frontend.Receiver) bool {
+	named := s.fit.Alphabet != constellation.None
+	tuner.PassThroughOtherwise(named)
+	return named && s.fit.SNR >= clearSNR && tuner.PassThrough()
 }
 
 // scouted is the converter of a stream that a tuner and a scout both look at, until one
@@ -78,46 +120,39 @@ func (c *scouted) Write(src []float32) int {
 		return c.Receiver.Write(src)
 	}
 	n := c.Receiver.Write(src[:min(len(src), c.scout.room())])
-	if c.Status().Found || c.scout.write(src[:n]) && c.PassThrough() {
+	if c.Status().Ratio != 0 || c.scout.write(src[:n]) && c.scout.tell(c.Receiver) {
 		c.scout = nil
 	}
 	return n
 }
 
-func (c *scouted) Close() {
-	c.Receiver.Close()
-	if c.scout != nil && c.scout.core.Locked(0) {
-		c.PassThrough()
-	}
-	c.scout = nil
-}
-
-// startsUnclocked reports whether the start of the recording has one sample a symbol.
-func (r *Receiver) startsUnclocked() (bool, error) {
+// scoutRecording returns what the scout finds at the start of the recording: whether it may
+// have one sample a symbol, and whether that ends the search.
+func (r *Receiver) scoutRecording() (possible, decided bool, err error) {
 	s := r.newScout()
 	if s == nil {
-		return false, nil
+		return false, false, nil
 	}
 	frames := make([]float32, min(scoutedFrames*int64(s.frameLen), r.recording.Len()))
 	if n, err := r.recording.ReadAt(frames, 0); n < len(frames) {
-		return false, err
+		return false, false, err
 	}
-	borneOut := false
 	for interval := range slices.Chunk(frames, s.room()) {
-		borneOut = borneOut || s.write(interval)
+		if s.fit.SNR < clearSNR {
+			s.write(interval)
+		}
 	}
-	if !borneOut {
-		return false, nil
+	if s.fit.SNR < clearSNR {
+		return s.fit.Alphabet != constellation.None || len(frames) < minScouted*s.frameLen, false, nil
 	}
 	tuner, err := frontend.New(r.front.settings)
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
 	for ; len(frames) > 0 && !tuner.Status().Found; tuner.Next() {
 		frames = frames[tuner.Write(frames):]
 	}
-	tuner.Close()
-	return tuner.PassThrough(), nil
+	return true, s.tell(tuner), nil
 }
 
 // adoptSignal takes the input to be what the front end has found, where that was left

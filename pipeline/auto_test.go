@@ -127,3 +127,13 @@ func TestTheFilterOfOOKSaysSo(t *testing.T) {
 	assert.Equal(t, frontend.OOK, again.Status().Signal.Kind)
 	assert.True(t, again.Status().Locked())
 }
+
+func TestAutoWaitsThroughTheClippedNoiseOfAnFMReceiver(t *testing.T) {
+	values := vec.Floats(onceASymbol(30_000, 0, 0))
+	for i, v := range values {
+		values[i] = vec.Clamp(100*v, -1.5, 1.5)
+	}
+	_, burst := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), SamplesPerSymbol: 5, SNR: 20}, 2000)
+	p, _ := passed(t, pipeline.Config{Auto: true}, realInput, append(values, burst...))
+	assert.InEpsilon(t, 0.2, p.Status().FrontEnd.Signal.SymbolRate, 1e-3)
+}

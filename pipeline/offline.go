@@ -54,15 +54,14 @@ func (r *Receiver) tuneRecording(ctx context.Context) (err error) {
 	if r.layout.known {
 		return nil
 	}
-	unclocked, err := r.startsUnclocked()
-	if err == nil && !unclocked {
+	unclocked, decided, err := r.scoutRecording()
+	if err == nil && !decided {
 		r.front.tuned, err = frontend.Tune(ctx, r.recording.Recording, r.front.settings)
 	}
 	if err != nil {
 		return err
 	}
-	// A fit finds symbols that are too few or too distorted for the scout.
-	if r.signal.mayBeUnclocked(r.input) && !r.front.status().Found {
+	if unclocked && !r.front.status().Found {
 		r.signal, r.front.tuned = r.signal.unclocked(r.input), nil
 		err = r.checkSamples()
 	}
