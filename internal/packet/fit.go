@@ -157,8 +157,11 @@ func (f *fitter) fit(a constellation.Alphabet) (w taps, burst span) {
 		if round == 1 {
 			burst = f.findEnds(burst)
 		}
+		if round <= 1 {
+			f.solver.prepare(&f.still, burst)
+		}
 		f.tracker.undo(f.symbols, f.decisions)
-		w = f.solver.solve(&f.still, f.symbols, burst)
+		w = f.solver.solve(f.symbols)
 	}
 	w.apply(f.filtered, &f.still)
 	f.follow(a, burst)

@@ -25,14 +25,23 @@ type scout struct {
 func (s *scout) weigh(x []float32, width int) {
 	size := chunkLen * oversampling * width
 	s.chunks = len(x) / size
+	neutral := realDispersion
+	if width == 2 {
+		neutral = iqDispersion
+	}
 	for c := range s.chunks {
 		row, chunk := &s.evidence[c], x[c*size:][:size]
+		var dispersions, powers [oversampling]float64
 		for phase := range oversampling {
 			if width == 2 {
-				row[2*phase] = evidence(modulusDispersion(chunk[2*phase:]) / iqDispersion)
+				dispersions[phase], powers[phase] = modulusDispersion(chunk[2*phase:])
 			} else {
-				row[2*phase] = evidence(levelDispersion(chunk[phase:]) / realDispersion)
+				dispersions[phase], powers[phase] = levelDispersion(chunk[phase:])
 			}
+		}
+		most := slices.Max(powers[:])
+		for phase, dispersion := range dispersions {
+			row[2*phase] = evidence(dispersion/neutral, powers[phase]/most)
 		}
 		for step := 1; step < clockSteps; step += 2 {
 			row[step] = (row[step-1] + row[(step+1)%clockSteps]) / 2
@@ -41,32 +50,35 @@ func (s *scout) weigh(x []float32, width int) {
 }
 
 // evidence weighs a dispersion, given over the neutral one. That is NaN for a constant.
-func evidence(dispersion float64) float32 {
-	if !(dispersion < math.Inf(1)) {
+// A preamble may keep to two levels at any phase, so the share of the best phase's
+// power counts too.
+func evidence(dispersion, share float64) float32 {
+	if !(dispersion < math.Inf(1) && share > 0) {
 		return noEvidence
 	}
-	return float32(-math.Log(min(max(dispersion, 0), math.E) + 1.0/maxEvidence))
+	return float32(math.Log(share / (min(max(dispersion, 0), math.E) + 1.0/maxEvidence)))
 }
 
-// modulusDispersion returns the variance of |x|² over its mean squared, for one I/Q sample a symbol.
-func modulusDispersion(x []float32) float64 {
+// modulusDispersion returns the variance of |x|² over its mean squared, and that mean,
+// for one I/Q sample a symbol.
+func modulusDispersion(x []float32) (dispersion, meanPower float64) {
 	var m2, m4 float64
 	for i := 0; i+1 < len(x); i += 2 * oversampling {
 		power := float64(x[i]*x[i] + x[i+1]*x[i+1])
 		m2, m4 = m2+power, m4+power*power
 	}
-	return m4*chunkLen/(m2*m2) - 1
+	return m4*chunkLen/(m2*m2) - 1, m2 / chunkLen
 }
 
-// levelDispersion returns kurtosis - skewness² - 1, for one real sample a symbol. By
-// Pearson's inequality that is 0 for any two levels, however offset and unbalanced.
-func levelDispersion(x []float32) float64 {
+// levelDispersion returns kurtosis - skewness² - 1, and the variance, for one real sample a
+// symbol. By Pearson's inequality the first is 0 for any two levels, however offset and unbalanced.
+func levelDispersion(x []float32) (dispersion, variance float64) {
 	var m moments
 	for i := 0; i < len(x); i += oversampling {
 		m.add(float64(x[i] - x[0]))
 	}
 	_, m2, m3, m4 := m.central(chunkLen)
-	return m4/(m2*m2) - m3*m3/(m2*m2*m2) - 1
+	return m4/(m2*m2) - m3*m3/(m2*m2*m2) - 1, m2
 }
 
 // moments are the sums of the first four powers of some values.

@@ -57,6 +57,7 @@ type term struct {
 // outwards, so one Cholesky factor gives the error of every shorter filter too.
 type solver struct {
 	iq         bool
+	burst      span
 	turned     halves // the samples times i
 	ramp, ones []complex64
 	taps       taps
@@ -73,12 +74,18 @@ func newSolver(iq bool) solver {
 	return s
 }
 
-// solve returns the taps that bring x nearest to a target over a burst.
-func (s *solver) solve(x *halves, target []complex64, burst span) taps {
+// prepare readies the solver for the samples of a burst.
+func (s *solver) prepare(x *halves, burst span) {
+	s.burst = burst
+	s.listTerms(x, len(x.column(0)))
+	s.factorize()
+}
+
+// solve returns the taps that bring those samples nearest to a target.
+func (s *solver) solve(target []complex64) taps {
 	s.taps = taps{}
-	s.listTerms(x, len(target))
-	s.factorize(target, burst)
-	n := s.supported(target, burst)
+	s.project(target)
+	n := s.supported(target)
 	for i := n - 1; i >= 0; i-- {
 		for j := i + 1; j < n; j++ {
 			s.projection[i] -= s.factor[j][i] * s.projection[j]
@@ -118,31 +125,40 @@ func (s *solver) addTap(x *halves, offset, reach int) {
 	}
 }
 
-// factorize finds the Cholesky factor of the terms' correlations, and the target's projections.
-func (s *solver) factorize(target []complex64, burst span) {
-	loading := ridge * float64(burst.len())
+// factorize finds the Cholesky factor of the terms' correlations.
+func (s *solver) factorize() {
+	loading := ridge * float64(s.burst.len())
 	for i, t := range s.terms {
-		row, column := &s.factor[i], burst.of(t.column)
-		rest, projection := vec.Dot(column, column), vec.Dot(column, burst.of(target))
+		row, column := &s.factor[i], s.burst.of(t.column)
+		rest := vec.Dot(column, column)
 		for j, earlier := range s.terms[:i] {
-			sum := vec.Dot(column, burst.of(earlier.column))
+			sum := vec.Dot(column, s.burst.of(earlier.column))
 			for k := range j {
 				sum -= row[k] * s.factor[j][k]
 			}
 			row[j] = sum / s.factor[j][j]
 			rest -= row[j] * row[j]
-			projection -= row[j] * s.projection[j]
 		}
 		row[i] = math.Sqrt(max(rest, 0) + loading)
-		s.projection[i] = projection / row[i]
+	}
+}
+
+// project finds the target's projections.
+func (s *solver) project(target []complex64) {
+	for i, t := range s.terms {
+		sum := vec.Dot(s.burst.of(t.column), s.burst.of(target))
+		for j := range i {
+			sum -= s.factor[i][j] * s.projection[j]
+		}
+		s.projection[i] = sum / s.factor[i][i]
 	}
 }
 
 // supported returns the number of terms in the filter that has the least description
 // length: each term must lower the error by more than chance would (Rissanen, 1978).
-func (s *solver) supported(target []complex64, burst span) (best int) {
-	values := float64(burst.len() * dsp.Width(s.iq))
-	residual, least := vec.Dot(burst.of(target), burst.of(target)), math.Inf(1)
+func (s *solver) supported(target []complex64) (best int) {
+	values := float64(s.burst.len() * dsp.Width(s.iq))
+	residual, least := vec.Dot(s.burst.of(target), s.burst.of(target)), math.Inf(1)
 	for i, t := range s.terms {
 		residual -= s.projection[i] * s.projection[i]
 		if i+1 < len(s.terms) && s.terms[i+1].reach == t.reach {
