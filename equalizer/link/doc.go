@@ -12,6 +12,9 @@
 // a [Player] applies it, with the clock and the carrier followed from both
 // sides, so that even a short burst is right from its first symbol.
 //
+// With [Config.Packets], both also read each burst with no loops and few taps, and
+// give that out wherever it is better. So the equalizer is never worse than none.
+//
 // # Reading the code
 //
 //	resampler.go   any rate to two samples a symbol
@@ -21,5 +24,6 @@
 //	loop.go        the Kalman filter and the lock that they share
 //	smoother.go    a loop run forwards and backwards, and the two merged
 //	retimer.go     a recording resampled that way, and its bursts
+//	splicer.go     the better of this and a packet reader, for each burst
 //	tuning.go      every constant
 package link

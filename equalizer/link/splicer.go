@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/packet"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/ringbuf"
@@ -120,7 +119,7 @@ func (s *splicer[T]) hop(delay int) {
 // splice gives out the symbols up to a time.
 func (s *splicer[T]) splice(until float64) {
 	reports := s.reports.Samples()
-	steady := !s.fromReader && !slices.ContainsFunc(reports, func(r blockReport) bool { return !r.steady })
+	steady := !s.fromReader && s.steady()
 	if steady && s.rest > 0 {
 		s.rest--
 		s.passAdaptive(until, false)
@@ -146,6 +145,11 @@ func (s *splicer[T]) splice(until float64) {
 		s.nextRest = 0
 	}
 	s.rest, s.nextRest = s.nextRest, min(2*s.nextRest+1, longestRest)
+}
+
+// steady reports whether the adaptive path was in no doubt anywhere in the window.
+func (s *splicer[T]) steady() bool {
+	return !slices.ContainsFunc(s.reports.Samples(), func(r blockReport) bool { return !r.steady })
 }
 
 // passBurst gives out what comes before a burst, and then the burst up to a time.
@@ -185,8 +189,11 @@ func (s *splicer[T]) prefersAdaptive(b *packet.Burst, start, end float64) bool {
 	iq := vec.Width[T]() == 2
 	lag, turn, matched := align(read, adapted, spliceReach, 1, b.Alphabet.Symmetry())
 	adapted = adapted[spliceReach+lag:][:len(read)]
+	if !iq && matched && !b.Locked && s.steady() { // A steady pattern keeps the equalizer's zero mean.
+		centre(adapted, read, turn)
+	}
 	theirs, own := s.grader.Best(adapted, iq), s.grader.Grade(read, b.Alphabet, iq)
-	if b.Locked && theirs.Alphabet == b.Alphabet && !(matched && agree(read, adapted, turn)) {
+	if (b.Locked || b.Opening > faultlessEye) && theirs.Alphabet == b.Alphabet && !(matched && agree(read, adapted, turn)) {
 		return false // The adaptive path has slipped, or has found another sequence than was sent.
 	}
 	return theirs.Score > own.Score-adaptiveMargin
@@ -278,46 +285,4 @@ func (s *splicer[T]) adaptedAround(slot int64, n int) []complex64 {
 		}
 	}
 	return dst
-}
-
-// align finds known symbols in x, which has reach more on each side. It returns how far
-// from the middle they are, and which of the turns of a symmetry brings x to them. If
-// they are not there, that is no lag and no turn. A preamble matches in many ways, and
-// then the least lag and the usual turn win.
-func align(known, x []complex64, reach int, usual complex64, symmetry int) (lag int, turn complex64, matched bool) {
-	turn = 1
-	best, energy := minMatch, vec.Dot(known, known)
-	for at := range 2*reach + 1 {
-		sum := correlation(known, x[at:])
-		nearest := dsp.Phasor(math.Round(dsp.Turns(sum)*float64(symmetry)) / float64(symmetry))
-		match := math.Sqrt(vec.Power(sum)/(energy*vec.Dot(x[at:][:len(known)], x[at:])+tiny)) - lagCost*math.Abs(float64(at-reach))
-		if vec.Power(nearest-complex128(usual)) < 0.1 {
-			match += 2 * lagCost
-		}
-		if match > best {
-			best, lag, turn, matched = match, at-reach, complex64(nearest), true
-		}
-	}
-	return lag, turn, matched
-}
-
-// agree reports whether x times a turn is near the known symbols, which have unit power, in every part.
-func agree(known, x []complex64, turn complex64) bool {
-	var distance float32 // squared, and averaged over the last few symbols
-	for i, v := range known {
-		distance += (dsp.Power(v-vec.Times(x[i], turn)) - distance) / agreementMemory
-		if distance > maxDisagreement {
-			return false
-		}
-	}
-	return true
-}
-
-// correlation returns the sum of a times the conjugate of b, over the length of a.
-func correlation(a, b []complex64) complex128 {
-	var sum complex64
-	for i, v := range a {
-		sum += vec.Times(v, dsp.Conj(b[i]))
-	}
-	return complex128(sum)
 }

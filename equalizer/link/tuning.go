@@ -132,6 +132,7 @@ const (
 
 	minCompared     = 64   // symbols on which the two paths are graded
 	adaptiveMargin  = 0.05 // nats a symbol by which the reader must win, as it was fitted to those very symbols
+	faultlessEye    = 4    // opening at which the reader is believed even of a pattern: 3 errors in 10⁵
 	spliceLen       = 40   // symbols that are matched at a splice,
 	spliceReach     = 12   // up to this far from where they are expected
 	minMatch        = 0.6  // correlation that they need: nearly 4 sigma above chance

@@ -43,7 +43,7 @@ const (
 
 	driftShift  = 2
 	driftsAStep = 1 << driftShift // clock rates that are tried for each clock step a chunk, so they are 490 ppm apart
-	driftSteps  = 13              // of those on each side of the nominal rate
+	driftSteps  = 34              // of those on each side of the nominal rate; further off, a chunk's eye is smeared shut
 	driftCost   = 0.03            // evidence for each step away from the last good rate
 )
 
