@@ -14,6 +14,7 @@ import (
 const (
 	npyMagic     = "\x93NUMPY"
 	maxNPYHeader = 1 << 16 // bytes
+	maxAxes      = 64      // as in NumPy
 )
 
 // An npyArray is what an NPY header says.
@@ -163,7 +164,7 @@ func parseNPYHeader(dict string, flat bool) (a npyArray, err error) {
 // A flat array is a single column.
 func matrixShape(sizes []int64, flat bool) (rows, columns int64, ok bool) {
 	if flat {
-		return flatLen(sizes), 1, true
+		return flatLen(sizes), 1, len(sizes) <= maxAxes
 	}
 	kept := Shape{Sizes: sizes}.squeezed()
 	ok = len(kept) <= 2

@@ -2,6 +2,7 @@ package file
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"path/filepath"
 	"slices"
@@ -114,4 +115,25 @@ scipy.io.savemat("x.mat", {"scan": x, "fs": 1e6})`)
 		path := save(t, "y.npy", mono, WriterConfig{Shape: shape}, c.values)
 		outside(t, dir, "/usr/bin/python3", "-c", `import sys, numpy as np; assert (np.load(sys.argv[1]) == np.arange(24.).reshape(4, 3, 2)).all()`, path)
 	}
+}
+
+func FuzzRecords(f *testing.F) {
+	for _, shape := range []Shape{{Sizes: []int64{4, 3}}, {Sizes: []int64{2, 3, 2}, ColumnMajor: true}} {
+		f.Add(load(f, save(f, "in.npy", mono, WriterConfig{Shape: shape}, ramp(12))), uint8(0))
+	}
+	f.Fuzz(func(t *testing.T, data []byte, axis uint8) {
+		in, err := NewReader(bytes.NewReader(data), ReaderConfig{Type: "npy", Flat: true})
+		if err != nil {
+			return
+		}
+		records := NewRecords(in.Format(), in.Shape(), TimeAxis(axis%3))
+		defer func() { assert.NoError(t, errors.Join(records.Close(), in.Close())) }()
+		written, err := stream.Copy(t.Context(), records, in)
+		if err != nil || records.End() != nil {
+			return
+		}
+		read, err := stream.Copy(t.Context(), stream.SinkFunc(func([]float32) error { return nil }), records)
+		require.NoError(t, err)
+		require.Equal(t, written, read)
+	})
 }
