@@ -127,7 +127,7 @@ func (a *acquisition[T]) allow(incumbent adapt.Filter[T]) bool {
 	if heldBack := a.searching() && a.allowed > 0; !heldBack && a.age <= burstBlocks {
 		a.age++
 		// When the burst is over, only the last round is left, at the steady pace.
-		if a.age == burstBlocks && a.round > 0 && !a.hasBetterResult() {
+		if a.age == burstBlocks && a.round > 0 && !a.hasBetterResult() && !a.search.in.rarePulses() {
 			a.stop()
 			a.round = len(schedule) - 1
 		}
@@ -137,6 +137,9 @@ func (a *acquisition[T]) allow(incumbent adapt.Filter[T]) bool {
 		return true
 	}
 	r := a.next()
+	if a.search.in.rarePulses() {
+		r.blocks, r.starts = max(r.blocks, pulseBlocks), min(r.starts, whitenerStarts)
+	}
 	if !a.pauses.tick() || a.recent.Len() < min(r.blocks, a.recent.Cap()) {
 		return false
 	}
@@ -149,7 +152,7 @@ func (a *acquisition[T]) allow(incumbent adapt.Filter[T]) bool {
 // burst returns the savings that may be spent now.
 func (a *acquisition[T]) burst() int {
 	switch {
-	case a.hasBetterResult():
+	case a.hasBetterResult(), a.search.in.rarePulses() && !a.exhausted():
 		return a.savings
 	case a.exhausted(), a.round > 0 && a.age >= burstBlocks:
 		return 0
@@ -189,7 +192,8 @@ func (o *output[T]) acquire() {
 	if guarded {
 		margin = leadMargin + leadShare*max(a.search.incumbent.negentropy, 0)
 	}
-	if best.beats(&a.search.incumbent, margin) && (!guarded || o.significant(best)) {
+	fair := !o.in.rarePulses() || !best.tooFewImpulses()
+	if best.beats(&a.search.incumbent, margin) && fair && (!guarded || o.significant(best)) {
 		o.adopt(best)
 		a.adopted = true
 	} else if !a.hasSearched() {

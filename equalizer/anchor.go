@@ -53,6 +53,13 @@ func (o *output[T]) keepTiming() {
 	}
 }
 
+// keepSign gives sparse, one-sided pulses the sign that they have in the input.
+func (o *output[T]) keepSign() {
+	if shape := o.blind.shape; shape.Sparse() && !o.frozen && !o.decisions.on && o.acquisition.search.isInverted(o.filter, shape, o.in.recent) {
+		o.realign(0, -1)
+	}
+}
+
 // realign makes the output earlier by late outputs, and multiplies it by turn.
 func (o *output[T]) realign(late int, turn complex128) {
 	f := &o.filter

@@ -26,9 +26,29 @@ func (s *search[T]) tooLate(c *candidate[T]) bool {
 	return s.delay(c.Filter, c.Shape, &s.timed) > *s.config.Delay
 }
 
-// delay returns the lag at which a filter's output is most like an input. One-sided
-// pulses are timed by their leading edge, as their peak may be late and flat.
-func (s *search[T]) delay(taps adapt.Filter[T], shape adapt.Shape, some adapt.Batch[T]) int {
+// oneSided reports whether an output's large values nearly all have one sign.
+func oneSided(s adapt.Shape) bool { return math.Abs(s.Skewness()) > oneSidedSkewness }
+
+// isInverted reports whether a filter's output is one-sided, and its pulses have the other sign in the input.
+func (s *search[T]) isInverted(taps adapt.Filter[T], shape adapt.Shape, some adapt.Batch[T]) bool {
+	if !oneSided(shape) {
+		return false
+	}
+	responses := s.respond(taps, some)
+	return real(vec.Complex(responses[adapt.Largest(responses)])) < 0
+}
+
+// keepSign gives one-sided pulses the sign that they have in the input.
+func (s *search[T]) keepSign(c *candidate[T]) {
+	if s.isInverted(c.Filter, c.Shape, s.batch) {
+		vec.Scale(c.W, -1)
+		c.Shape = c.Negated()
+	}
+}
+
+// respond returns the correlation of a filter's output with each row in turn, at every
+// lag of the history. If the output is the source, that is the channel's impulse response.
+func (s *search[T]) respond(taps adapt.Filter[T], some adapt.Batch[T]) []T {
 	responses, window, span := s.responses, s.sums, 2*s.Taps
 	clear(responses)
 	for i := range some.Len() {
@@ -44,11 +64,18 @@ func (s *search[T]) delay(taps adapt.Filter[T], shape adapt.Shape, some adapt.Ba
 			}
 		}
 	}
+	return responses
+}
+
+// delay returns the lag at which a filter's output is most like an input. One-sided
+// pulses are timed by their leading edge, as their peak may be late and flat.
+func (s *search[T]) delay(taps adapt.Filter[T], shape adapt.Shape, some adapt.Batch[T]) int {
+	responses := s.respond(taps, some)
 	if !adapt.Usable(vec.Dot(responses, responses) / float64(some.Len()*some.Len())) {
 		return s.Delay(taps)
 	}
 	peak := adapt.Largest(responses)
-	place := peak % span
+	place := peak % (2 * s.Taps)
 	if oneSided(shape) {
 		place = steepest(responses[peak-place : peak+1])
 	}

@@ -13,7 +13,7 @@ import (
 // Fit finds one fixed filter for a whole recording. It tries several starts on
 // blocks from all over it, tests the best on blocks that it was not fitted to, and
 // refines it on everything but idle stretches and spikes. Its memory does not
-// depend on the recording's length.
+// depend on the recording's length. It uses two cores, and gives the same result on one.
 //
 // The recording needs four samples for each tap, and at least 128. To filter it
 // so that events keep their time, give the result to [New] with
@@ -58,6 +58,8 @@ type fitter[T Sample] struct {
 	config     Config
 	tails      adapt.Tails
 	search     *search[T]
+	partner    partner[T]
+	held       heldBatch[T] // the blocks that are being searched
 	examiner   *examiner[T]
 	identifier *identifier[T]
 	y          []T // scratch for a block's outputs
@@ -70,6 +72,7 @@ func newFitter[T Sample](c Config, blocks *blockReader[T]) *fitter[T] {
 		examiner: newExaminer(r, c.Source), identifier: newIdentifier[T](r.Meter), y: make([]T, r.Outputs),
 	}
 	f.search.least = quickStarts
+	f.partner.own = newSearch(c, adapt.NewRegressor[T](r.Layout), blocks.in)
 	return f
 }
 
@@ -167,11 +170,20 @@ func (f *fitter[T]) polish(best *candidate[T]) {
 // try searches from a start.
 func (f *fitter[T]) try(start adapt.Filter[T]) (*candidate[T], State) {
 	s, set := f.search, trainingSet[T]{f.blockReader}
-	s.begin(spread[T]{set, trialBlocks}, start, false, round{trialBlocks, len(starts), fitSteps})
-	s.advance(math.MaxInt)
+	blocks := min(trialBlocks, heldSamples/(f.Rows*f.RowLen()))
+	f.searchOn(spread[T]{set, blocks}, start, round{blocks, len(starts), fitSteps})
 	best := &candidate[T]{Filter: adapt.NewFilter[T](f.Layout)}
 	best.set(&s.best)
 	return best, f.verdict(best, set)
+}
+
+// searchOn runs a search to its end, on two cores.
+func (f *fitter[T]) searchOn(blocks adapt.Batch[T], start adapt.Filter[T], r round) {
+	f.held.hold(f.ctx, blocks)
+	f.search.begin(&f.held, start, false, r)
+	f.partner.join(f.search)
+	f.search.advance(math.MaxInt)
+	f.partner.drop()
 }
 
 // verdict runs the stream's detector through the recording. The blocks that were

@@ -140,6 +140,17 @@ func TestFitTakesLittleMemoryForALongRecording(t *testing.T) {
 	requireRecovered(t, sent, y, -29)
 }
 
+func TestFitGivesTheSameFilterOnOneCore(t *testing.T) {
+	_, x := synth.Make[float32](synth.Scene{Source: synth.Uniform, Channel: synth.Mixed, SNR: 15}, 3000)
+	fit := func(cores int) *equalizer.Filter {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		filter, _, err := equalizer.Fit[float32](t.Context(), equalizer.InMemory(x), equalizer.Config{})
+		require.NoError(t, err)
+		return filter
+	}
+	assert.Equal(t, fit(1), fit(2))
+}
+
 func TestFitReportsWhatStopsIt(t *testing.T) {
 	_, x := synth.Make[float32](pam4, 5000)
 	_, _, err := equalizer.Fit[float32](t.Context(), looped{x, 5000, 2000}, equalizer.Config{})

@@ -122,6 +122,16 @@ func (in inputs[T]) silent() bool {
 	return true
 }
 
+// rarePulses reports whether any input holds pulses that are too rare for one block to be a fair sample.
+func (in inputs[T]) rarePulses() bool {
+	for i := range in.each {
+		if in.each[i].rarePulses() {
+			return true
+		}
+	}
+	return false
+}
+
 // live returns the first input that varies, from one on and round again.
 func (in inputs[T]) live(from int) int {
 	for i := range in.each {

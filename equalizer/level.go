@@ -32,9 +32,11 @@ type level[T Sample] struct {
 	loudness
 	anchor loudness // when last locked; a gain of 0 if never
 	source Source
+	pulsed bool // spikes have been taken for the source since the last jump
 	silent bool // the input was constant at the last jump, and has not come back
 
 	blocks   int     // usual ones since the last jump
+	peak     float64 // mean of the usual blocks' peak powers
 	logPeak  float64 // of a usual block
 	points   float64 // towards a jump
 	spikes   float64 // towards taking spikes for the source
@@ -45,6 +47,11 @@ type level[T Sample] struct {
 	meanNoise float64    // variance of such means
 }
 
+// rarePulses reports whether the source is pulses, of which many blocks hold none.
+func (l *level[T]) rarePulses() bool {
+	return l.source != Bounded && l.spread > rareSpread && (l.pulsed || l.peak > rareCrest*l.power)
+}
+
 // start takes the scaling from raw. An input that is back at an old level gets
 // that gain, which one block of a sparse source could not tell nearly as well.
 // A constant leaves the gain as it is.
@@ -52,7 +59,8 @@ func (l *level[T]) start(raw []T, old loudness) {
 	mean, rms := measure(raw)
 	if l.silent = rms == 0; !l.silent {
 		now := loudness{scaling{l.offset, vec.Clamp(1/rms, leastGain, mostGain)}, 1, firstSpread}
-		if l.source == Impulsive || l.spikes >= jumpPoints {
+		l.pulsed = l.source == Impulsive || l.spikes >= jumpPoints
+		if l.pulsed {
 			now.spread = sparseSpread
 		}
 		if math.Abs(math.Log(rms*rms*old.gain*old.gain/old.power)) < old.tolerance() {
@@ -81,15 +89,20 @@ func (l *level[T]) judge(raw, x []T, locked bool) change {
 	if l.blocks == 0 {
 		higher = louder
 	}
-	if l.silent || math.Abs(louder) > l.tolerance() || l.source != Impulsive && higher > outlierPeak+peakPerSpread*max(l.spread-firstSpread, 0) {
+	isSpike := !l.pulsed && !l.rarePulses() && higher > outlierPeak+peakPerSpread*max(l.spread-firstSpread, 0)
+	if l.silent || math.Abs(louder) > l.tolerance() || isSpike {
 		spiky := higher-louder > outlierPeak/2 && logPeak-math.Log(p) > noiseCrest
-		return l.judgeUnusual(raw, p, spiky, locked)
+		if !locked && l.source != Bounded && (spiky || louder > 0 && peak > rareCrest*p) {
+			l.spikes++
+		}
+		return l.judgeUnusual(raw, p, spiky)
 	}
 
 	l.blocks, l.oddPower = min(l.blocks+1, levelMemory), 0
 	l.points, l.spikes = max(l.points-usualPoints, 0), max(l.spikes-spikeShare, 0)
 	rate := averaging(l.blocks, levelMemory)
 	l.logPeak += rate * (logPeak - l.logPeak)
+	l.peak += rate * (peak - l.peak)
 	l.power += averaging(l.blocks+1, levelMemory) * (p - l.power)
 	l.spread += averaging(l.blocks+2, levelMemory) * (math.Abs(louder) - l.spread)
 	if l.power > levelDrift || l.power < 1.0/levelDrift {
@@ -103,7 +116,7 @@ func (l *level[T]) judge(raw, x []T, locked bool) change {
 // judgeUnusual takes a block of power p that does not belong. A few alike in a
 // row are a jump. Spikes are left out however often they come, unless there is no
 // other source, and then they are one.
-func (l *level[T]) judgeUnusual(raw []T, p float64, spiky, locked bool) change {
+func (l *level[T]) judgeUnusual(raw []T, p float64, spiky bool) change {
 	repeated := math.Abs(math.Log(p/l.oddPower)) < sameLevel
 	l.oddPower = p
 	switch {
@@ -111,8 +124,6 @@ func (l *level[T]) judgeUnusual(raw []T, p float64, spiky, locked bool) change {
 		l.points += 3
 	case !spiky:
 		l.points++
-	case !locked && l.source != Bounded:
-		l.spikes++
 	}
 	if l.points < jumpPoints+pointsPerSpread*max(l.spread-firstSpread, 0) && l.spikes < jumpPoints {
 		return unusual

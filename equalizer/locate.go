@@ -52,8 +52,7 @@ func (f *fitter[T]) searchLocally(start adapt.Filter[T]) *candidate[T] {
 	places := min(f.Len()/localBlocks, localPlaces)
 	for i := 0; i < places && !best.unbeatable(); i++ {
 		first := int(float64(i) / float64(places-1) * float64(f.Len()-localBlocks))
-		s.begin(stretch[T]{f.blockReader, first, localBlocks}, start, false, round{localBlocks, whitenerStarts, thorough.steps})
-		s.advance(math.MaxInt)
+		f.searchOn(stretch[T]{f.blockReader, first, localBlocks}, start, round{localBlocks, whitenerStarts, thorough.steps})
 		if s.best.negentropy > best.negentropy {
 			best.set(&s.best)
 		}

@@ -69,6 +69,7 @@ func (o *output[T]) on(e event) {
 		o.lock = locked
 		switch from {
 		case acquiring:
+			o.keepSign()
 			o.on(structureAppeared) // which checks the new lock for a false minimum
 		case resuming:
 			o.lockedOutputs = o.outputs // the saved filter was right all along
@@ -153,6 +154,9 @@ func (o *output[T]) finding(adapts bool) event {
 // also have found no better taps, and the taps' error must have been measured since.
 // A source that comes back too clean for a false minimum need not wait for a search.
 func (o *output[T]) settled() bool {
+	if o.in.rarePulses() { // which no step follows
+		return o.lock == locked || o.lock == resuming || o.acquisition.hasSearched() && o.blind.age > gradedAge
+	}
 	if o.lock == locked {
 		return o.blind.rule.Error < unlockError
 	}

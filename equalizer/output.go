@@ -160,6 +160,8 @@ func (o *output[T]) learnBlindly() {
 		return
 	}
 	switch structured, steady := o.detector.structured(), o.steadyBlocks > entropyMemory; {
+	case o.in.rarePulses() && o.textbook == nil: // One block would mislead, so only searches move the taps.
+		o.blind.surprised = false
 	case adapts && o.lock.adapts() && !o.isTone():
 		o.blind.step(&o.filter, o.y, o.in.block, structured, steady)
 	case o.frozen && structured:
@@ -217,7 +219,11 @@ func (o *output[T]) observe() bool {
 	}
 	// The test is spared while the density that it once approved of plainly holds.
 	if o.lock != locked || o.blind.surprised || o.blind.latestNegentropy < plainStructure {
-		o.detector.add(o.examiner.examine(o.y, o.filter, o.in.block), o.Outputs)
+		seen := o.examiner.examine(o.y, o.filter, o.in.block)
+		if o.in.rarePulses() && seen.negentropy < 0 {
+			seen.negentropy *= pauseWeight
+		}
+		o.detector.add(seen, o.Outputs)
 	}
 	if o.lock == resuming {
 		o.detector.confirm()

@@ -3,12 +3,15 @@ package equalizer_test
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // oneSided returns a source of pulses of one sign, which come at a rate a sample.
@@ -29,10 +32,17 @@ func sampledPulse(n int, at func(t float64) float64) (c synth.Channel) {
 	return c
 }
 
-// correlation returns that of the second half of y with the source, with its sign.
-func correlation(sent, y []float32) float64 {
-	m := synth.Score(sent, y, len(y)/2, len(y)-200, 120)
-	return math.Copysign(math.Sqrt(1-math.Pow(10, m.Residual/10)), real(m.Gain))
+// correlation returns that of the second half of y with the source, at the delay where it is largest, with its sign.
+func correlation(sent, y []float32) (best float64) {
+	half := slices.Clone(y[len(y)/2:])
+	adapt.RemoveMean(half)
+	for delay := range 100 {
+		source := sent[len(y)/2-delay:][:len(half)]
+		if c := vec.Dot(half, source) / float64(len(half)) / (rms(half) * rms(source)); math.Abs(c) > math.Abs(best) {
+			best = c
+		}
+	}
+	return best
 }
 
 // Each mark is nine tenths of the correlation that a trained 32-tap filter reaches.
@@ -43,6 +53,18 @@ var pulseScenes = map[string]struct {
 	"a slow tail":     {synth.Channel{B: []complex128{1}, A: []complex128{-1.57, 0.582}}, 30, 0.79},
 	"a smooth pulse":  {sampledPulse(60, func(t float64) float64 { return t * t * math.Exp(-t/3) }), 20, 0.53},
 	"a ringing pulse": {sampledPulse(150, func(t float64) float64 { return math.Expm1(-t/4) * math.Exp(-t/20) * math.Sin(t/1.91) }), 30, 0.66},
+}
+
+func TestAStreamFindsRarePulsesWithNoFlag(t *testing.T) {
+	heavy(t)
+	for name, s := range pulseScenes {
+		for seed, sign := range []float64{1, -1} {
+			sent, x := synth.Make[float32](synth.Scene{Source: oneSided(0.002, sign), Channel: s.channel, SNR: s.snr, Seed: uint64(seed)}, 60_000)
+			y, e := equalize(t, equalizer.Config{}, x)
+			assert.Greater(t, correlation(sent, y), 0.9*s.mark, "%s, sign %g", name, sign)
+			assert.True(t, e.Status().Locked(), "%s, sign %g", name, sign)
+		}
+	}
 }
 
 func TestFitTimesOneSidedPulsesByTheirLeadingEdge(t *testing.T) {

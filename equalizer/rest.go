@@ -26,7 +26,7 @@ func (o *output[T]) busy() bool {
 	measuring := o.blind.surprised || o.blind.age <= gradedAge
 	searching := !o.frozen && (!o.acquisition.exhausted() || o.acquisition.hasBetterResult())
 	deciding := o.identify.due() && o.wantsAlphabet() || o.training.wantsBlock()
-	return measuring || searching || deciding || o.textbook != nil
+	return measuring || searching || deciding || o.textbook != nil || o.in.rarePulses()
 }
 
 // A backoff spaces out attempts that keep failing.

@@ -8,52 +8,6 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// A candidate is a filter, and what its outputs on a batch are like.
-type candidate[T Sample] struct {
-	adapt.Filter[T]
-	adapt.Summary
-	negentropy float64 // in nats a sample, less what fitting alone explains
-	likeness   float64 // the output's greatest correlation with an input
-	fitted     bool
-}
-
-func (c *candidate[T]) set(other *candidate[T]) {
-	f := c.Filter
-	f.Set(other.Filter)
-	*c, c.Filter = *other, f
-}
-
-// clean reports whether the output plainly has a few levels.
-func (c *candidate[T]) clean() bool { return c.Entropy < -cleanLevels }
-
-// unbeatable reports whether no other start could do better. A sum of a few symbols
-// is clean too, but not white, and whitened runs of a line code are heavy-tailed.
-func (c *candidate[T]) unbeatable() bool {
-	white := c.Redundancy < mostRedundancy/4+chanceRedundancy/c.Outputs
-	symbols, impulses := white && c.Kurtosis() < symbolKurtosis, c.Sparse() && !c.tooFewImpulses()
-	return c.negentropy > trueNegentropy && (symbols || impulses)
-}
-
-// tooFewImpulses reports whether so few impulses hold the output's energy that any channel could be fitted to them.
-func (c *candidate[T]) tooFewImpulses() bool { return c.Outputs < mostImpulses*(c.Kurtosis()+3) }
-
-// mayEncode reports whether a filter could turn c's output into other's with no loss
-// of negentropy: a repeating pattern into another, or long runs into their edges.
-func (c *candidate[T]) mayEncode(other *candidate[T]) bool {
-	pattern := other.Redundancy > mostRedundancy/2 && !c.Sparse() && !other.Sparse()
-	edges := c.Kurtosis() < 0 && other.Kurtosis() > plainImpacts
-	return c.clean() && other.clean() && c.Redundancy > mostRedundancy/2 && (pattern || edges)
-}
-
-// beats reports whether c is better than other by a margin. Of two outputs that
-// may be one code, the one nearest to no filter is the likeliest.
-func (c *candidate[T]) beats(other *candidate[T], margin float64) bool {
-	if c.mayEncode(other) || other.mayEncode(c) {
-		margin += likenessWeight * (other.likeness - c.likeness)
-	}
-	return c.negentropy > other.negentropy+margin
-}
-
 // A search is multi-start optimization on a batch: it descends from one start
 // after another and keeps the best. The stream and the offline fit both use it.
 // It works a little at a time, as a descent does.
@@ -64,22 +18,22 @@ type search[T Sample] struct {
 	config   Config
 	in       inputs[T]
 	comparer *comparer[T] // nil if there is one source
+	partner  *partner[T]  // nil unless a second core takes some of the starts
 
 	// incumbent is the filter in use, unchanged, and best the best that was found.
 	incumbent, best candidate[T]
 
-	least     int              // starts that are tried even after a final result
+	least     int              // starts that are tried even after an unbeatable result
 	anchor    *adapt.Filter[T] // another candidate, if not nil
 	batch     adapt.Batch[T]
 	pre       adapt.Preconditioner[T]
 	starter   *starter[T]
 	timed     spread[T] // the part of the batch that a delay is measured on
 	trial     candidate[T]
-	responses []T // scratch for the same at every lag of the history
 	y, sums   []T // scratch for a block's outputs, and their correlations with the inputs
+	responses []T // scratch for those correlations at every lag of the history
 
-	ringing       bool    // an output need not be white
-	inputSkewness float64 // of the most skewed input
+	ringing bool // an output need not be white
 
 	round round
 	task  task
@@ -89,7 +43,7 @@ type search[T Sample] struct {
 // A round says how far a search goes.
 type round struct {
 	blocks int
-	starts int // it stops sooner at a result that is final
+	starts int // it stops sooner at a result that is unbeatable
 	steps  int // the most from each
 }
 
@@ -120,7 +74,6 @@ func newSearch[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *search[
 func (s *search[T]) begin(batch adapt.Batch[T], incumbent adapt.Filter[T], fitted bool, r round) {
 	s.incumbent.Set(incumbent)
 	s.batch, s.task, s.next, s.round, s.incumbent.fitted = batch, preconditioning, 0, r, fitted
-	s.inputSkewness = 0
 	s.pre.Reset()
 	for _, input := range s.starter.inputs {
 		input.Reset()
@@ -180,11 +133,8 @@ func (s *search[T]) judge() {
 	} else {
 		c.Entropy = 0
 	}
-	switch isInput := s.task == measuring && s.next <= 1+s.config.Inputs; {
-	case own:
+	if own {
 		s.incumbent.set(c)
-	case isInput && math.Abs(c.Skewness()) > math.Abs(s.inputSkewness):
-		s.inputSkewness = c.Skewness()
 	}
 	if own || c.beats(&s.best, 0) {
 		s.best.set(c)
@@ -194,54 +144,69 @@ func (s *search[T]) judge() {
 // startNext starts the next descent, if there is one. The incumbent, no filter at
 // all and the anchor come first, and take no steps.
 func (s *search[T]) startNext() {
-	inputs := len(s.starter.inputs)
-	if s.task == measuring {
-		switch s.next++; {
-		case s.next == 1:
-			s.descent.Filter.Set(s.incumbent.Filter)
-		case s.next <= 1+inputs:
-			passThrough(s.Layout, &s.descent.Filter, s.next-2)
-		case s.next == 2+inputs && s.anchor != nil:
-			s.descent.Filter.Set(*s.anchor)
-		default:
-			s.task, s.next = descending, 0
-		}
-	}
-	if s.task == measuring {
-		s.start(adapt.Plan{From: adapt.Narrowest})
+	if s.task == measuring && s.measureNext() {
 		return
 	}
-	for ; s.next < s.round.starts*inputs; s.next++ {
-		if start, input := starts[s.next/inputs], s.next%inputs; s.worthTrying(s.next/inputs, input) {
-			s.descent.Filter.Set(s.best.Filter)
-			if start.origin != bestSoFar {
-				s.starter.fill(&s.descent.Filter, start.origin, input)
-				s.unbalance(start.origin, input)
-			}
-			s.starter.encode(s.descent.Filter, start.code)
-			// So near a Gaussian, a Parzen score would follow the accidents of the batch.
-			if start.origin == bestSoFar && s.best.Entropy > -plainStructure {
-				start.kernel = adapt.HeavyTails
-			}
-			far := start.origin != bestSoFar || s.best.Entropy > -trueNegentropy
-			s.start(adapt.Plan{From: start.kernel, To: adapt.Narrowest, Steps: s.round.steps, LinearFirst: far})
-			s.next++
-			return
-		}
+	i := s.nextWorthTrying(s.next, false)
+	if i < 0 {
+		s.task = idle
+		s.keepSign(&s.best)
+		return
 	}
-	s.task = idle
-	s.keepSign(&s.best)
+	s.next = i + 1
+	if !s.partner.deliver(i, s.descent) {
+		s.partner.takeOn(s.nextWorthTrying(i+1, true))
+		s.descendFrom(i)
+	}
 }
 
-// oneSided reports whether an output's large values nearly all have one sign.
-func oneSided(s adapt.Shape) bool { return math.Abs(s.Skewness()) > oneSidedSkewness }
-
-// keepSign gives one-sided pulses the sign that they have in the input.
-func (s *search[T]) keepSign(c *candidate[T]) {
-	if oneSided(c.Shape) && c.Skewness()*s.inputSkewness < 0 {
-		vec.Scale(c.W, -1)
-		c.Shape = c.Negated()
+// measureNext starts to measure the next filter that is a candidate as it is, and reports whether there is one.
+func (s *search[T]) measureNext() bool {
+	s.next++
+	switch f, inputs := &s.descent.Filter, s.config.Inputs; {
+	case s.next == 1:
+		f.Set(s.incumbent.Filter)
+	case s.next <= 1+inputs:
+		passThrough(s.Layout, f, s.next-2)
+	case s.next == 2+inputs && s.anchor != nil:
+		f.Set(*s.anchor)
+	default:
+		s.task, s.next = descending, 0
+		return false
 	}
+	s.start(adapt.Plan{From: adapt.Narrowest})
+	return true
+}
+
+// nextWorthTrying returns the first start from a number on that is worth trying, or -1. Each
+// start has a number for each input. A fresh one is one that does not go on from the best so far.
+func (s *search[T]) nextWorthTrying(from int, fresh bool) int {
+	inputs := s.config.Inputs
+	for i := from; i < s.round.starts*inputs; i++ {
+		if s.worthTrying(i/inputs, i%inputs) && (!fresh || starts[i/inputs].origin != bestSoFar) {
+			return i
+		}
+	}
+	return -1
+}
+
+// descendFrom begins the descent from the start of a given number.
+func (s *search[T]) descendFrom(i int) {
+	start, input, f := starts[i/s.config.Inputs], i%s.config.Inputs, &s.descent.Filter
+	plan := adapt.Plan{From: start.kernel, To: adapt.Narrowest, Steps: s.round.steps, LinearFirst: true}
+	if start.origin == bestSoFar {
+		f.Set(s.best.Filter)
+		plan.LinearFirst = s.best.Entropy > -trueNegentropy
+		// So near a Gaussian, a Parzen score would follow the accidents of the batch.
+		if s.best.Entropy > -plainStructure {
+			plan.From = adapt.HeavyTails
+		}
+	} else {
+		s.starter.fill(f, start.origin, input)
+		s.unbalance(start.origin, input)
+	}
+	s.starter.encode(*f, start.code)
+	s.start(plan)
 }
 
 // unbalance adds some of the next input to a start, at another phase for each

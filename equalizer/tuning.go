@@ -30,19 +30,23 @@ const (
 
 // The input's level.
 const (
-	levelMemory     = 32      // blocks averaged into the usual power and peak
-	firstSpread     = 0.3     // of a block's log power, until it has been measured,
-	sparseSpread    = 3       // or this if the source is known to be sparse
-	spreadsAway     = 5       // by which an unusual block's log power is off,
-	leastAway       = 0.15    // plus this, for a signal whose power hardly varies
-	outlierPeak     = 2.2     // log of an unusual peak power over the usual: 3 times the amplitude,
-	peakPerSpread   = 2       // and more for each unit of spread
-	noiseCrest      = 3       // log of a peak over its block's power that noise stays below, and a spike does not: 4.5 sigma
+	levelMemory     = 32   // blocks averaged into the usual power and peak
+	firstSpread     = 0.3  // of a block's log power, until it has been measured,
+	sparseSpread    = 3    // or this if the source is known to be sparse
+	spreadsAway     = 5    // by which an unusual block's log power is off,
+	leastAway       = 0.15 // plus this, for a signal whose power hardly varies
+	outlierPeak     = 2.2  // log of an unusual peak power over the usual: 3 times the amplitude,
+	peakPerSpread   = 2    // and more for each unit of spread
+	noiseCrest      = 3    // log of a peak over its block's power that noise stays below, and a spike does not: 4.5 sigma
+	rareCrest       = 11
+	rareSpread      = 1
+	pauseWeight     = 0.125
+	pulseBlocks     = 20
 	sameLevel       = 0.5     // log power within which an unusual block repeats the one before
 	jumpPoints      = 7       // make a jump; an unusual block scores 1, or 3 if it is a repeat
 	pointsPerSpread = 12      // more are needed for each unit of spread, as sparse sources have long pauses
 	usualPoints     = 1.5     // that a usual block takes back
-	spikeShare      = 0.15    // of the blocks, above which spikes on an idle line are a source
+	spikeShare      = 0.05    // of the blocks, above which spikes on an idle line are a source
 	offsetSigmas    = 3       // by which a block's mean must be off to replace the tracked offset
 	offsetWander    = 2e-8    // growth of the offset's error a block, for a memory near 500 blocks
 	levelDrift      = 100     // factor of slow change in power after which the gain is set anew
@@ -218,6 +222,7 @@ const (
 	mostlySignal = 0.85    // share of the blocks that show a source, above which the rest are not worth leaving out
 	localPlaces  = 16      // at which a source is sought when most blocks show none
 	localBlocks  = 16      // searched at each of those places
+	heldSamples  = 1 << 20 // the most in those blocks, which are held in memory
 	holdEvery    = 4       // one block in so many is held out to test the result,
 	leastHeldOut = 4       // if that makes so many
 	fitSteps     = 100     // the most from one start

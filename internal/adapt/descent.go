@@ -127,6 +127,7 @@ func (d *Descent[T]) begin(p pass) {
 		d.echoes.Reset()
 		return
 	}
+	d.Shape = Shape{}
 	d.halves[0].Forget(0)
 	d.halves[1].Forget(0)
 	d.output.Reset()
