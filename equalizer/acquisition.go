@@ -16,7 +16,7 @@ var schedule = [...]round{
 	{14, 1, 16},
 	{20, 1, 16},
 	{32, 2, 24},
-	{2 * mostBuffer, 1, 24},
+	{2 * maxSearchBlocks, 1, 24},
 }
 
 // thorough is the round that follows the schedule, and checks a lock for a false minimum.

@@ -67,7 +67,7 @@ func (o *output[T]) watchAlphabet() {
 		o.decisions.wanted = false
 	}
 	// Decisions cannot tell a pattern from the others that a filter can turn it into.
-	white := o.blind.redundancy < mostRedundancy
+	white := o.blind.redundancy < maxRedundancy
 	if closureOf[T](o.alphabet) < openClosure && o.mayDecide() && white && o.looksLikeSource() && !o.duplicatesEarlier(o.filter) {
 		o.applied.Set(o.filter)
 		o.decisions.wanted = false

@@ -106,14 +106,14 @@ func (t *blindTracker[T]) observe(y []T) {
 	t.entropy += rate * rise
 	t.negentropy += rate * (t.latestNegentropy - t.negentropy)
 	if t.age > 1 { // limited, so that a lasting rise stays surprising
-		t.spread += rate * (min(math.Abs(rise), surprisingRise*t.spread+leastSpread) - t.spread)
+		t.spread += rate * (min(math.Abs(rise), surprisingRise*t.spread+minSpread) - t.spread)
 	}
 }
 
 // remember adds the observed block to the past. The faster the taps move, the
 // sooner past outputs are out of date.
 func (t *blindTracker[T]) remember() {
-	t.past.Forget(vec.Clamp(1-t.gain, leastKept, mostKept))
+	t.past.Forget(vec.Clamp(1-t.gain, minKept, maxKept))
 	t.past.Merge(t.present)
 	t.age = increment(t.age)
 }

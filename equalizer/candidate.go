@@ -23,20 +23,20 @@ func (c *candidate[T]) clean() bool { return c.Entropy < -cleanLevels }
 // unbeatable reports whether no other start could do better. A sum of a few symbols
 // is clean too, but not white, and whitened runs of a line code are heavy-tailed.
 func (c *candidate[T]) unbeatable() bool {
-	white := c.Redundancy < mostRedundancy/4+chanceRedundancy/c.Outputs
+	white := c.Redundancy < maxRedundancy/4+chanceRedundancy/c.Outputs
 	symbols, impulses := white && c.Kurtosis() < symbolKurtosis, c.Sparse() && !c.tooFewImpulses()
 	return c.negentropy > trueNegentropy && (symbols || impulses)
 }
 
 // tooFewImpulses reports whether so few impulses hold the output's energy that any channel could be fitted to them.
-func (c *candidate[T]) tooFewImpulses() bool { return c.Outputs < mostImpulses*(c.Kurtosis()+3) }
+func (c *candidate[T]) tooFewImpulses() bool { return c.Outputs < maxImpulses*(c.Kurtosis()+3) }
 
 // mayEncode reports whether a filter could turn c's output into other's with no loss
 // of negentropy: a repeating pattern into another, or long runs into their edges.
 func (c *candidate[T]) mayEncode(other *candidate[T]) bool {
-	pattern := other.Redundancy > mostRedundancy/2 && !c.Sparse() && !other.Sparse()
+	pattern := other.Redundancy > maxRedundancy/2 && !c.Sparse() && !other.Sparse()
 	edges := c.Kurtosis() < 0 && other.Kurtosis() > plainImpacts
-	return c.clean() && other.clean() && c.Redundancy > mostRedundancy/2 && (pattern || edges)
+	return c.clean() && other.clean() && c.Redundancy > maxRedundancy/2 && (pattern || edges)
 }
 
 // beats reports whether c is better than other by a margin. Of two outputs that

@@ -201,7 +201,7 @@ func (c Config) trained() bool { return c.Feedback || c.Reference != nil }
 
 // layout returns that of the linear filter. The inputs' rows come first, then their conjugates'.
 func (c Config) layout() adapt.Layout {
-	l := adapt.Layout{Rows: c.Inputs, Taps: c.Taps, Stride: c.Decimation, Outputs: max(leastBlock, blockPerTap*c.Taps), Latency: c.Taps}
+	l := adapt.Layout{Rows: c.Inputs, Taps: c.Taps, Stride: c.Decimation, Outputs: max(minBlock, blockPerTap*c.Taps), Latency: c.Taps}
 	if c.Delay != nil {
 		l.Latency = min(*c.Delay, c.Taps)
 	}
@@ -216,5 +216,5 @@ func (c Config) feedbackTaps() int {
 	if !c.Feedback {
 		return 0
 	}
-	return max(c.Taps/c.Decimation/2, leastFeedback)
+	return max(c.Taps/c.Decimation/2, minFeedback)
 }

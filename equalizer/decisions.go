@@ -112,7 +112,7 @@ func (d *decisionTracker[T]) open() bool {
 	if sum, energy, _ := vec.Moments(d.symbols); vec.Power(sum) > constantShare*energy*float64(len(d.symbols)) {
 		return false
 	}
-	if d.feedback != nil && !(d.linearShare() > leastLinearShare) {
+	if d.feedback != nil && !(d.linearShare() > minLinearShare) {
 		return false
 	}
 	return closure[T](&d.slicer, d.squares/float64(max(d.count, 1))) < lostClosure

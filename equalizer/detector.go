@@ -23,7 +23,7 @@ type cusum struct {
 }
 
 func (c *cusum) add(evidence float64) {
-	c.evidence = vec.Clamp(c.evidence+vec.Clamp(evidence, -blockEvidence, blockEvidence), 0, mostEvidence)
+	c.evidence = vec.Clamp(c.evidence+vec.Clamp(evidence, -blockEvidence, blockEvidence), 0, maxEvidence)
 	c.alarm = c.evidence >= lockEvidence || c.alarm && c.evidence > 0
 }
 
@@ -31,7 +31,7 @@ func (c *cusum) add(evidence float64) {
 // the rate seen so far against that of stray clicks.
 func (d *detector) add(e examination, n int) {
 	d.blocks = min(d.blocks+1, entropyMemory)
-	rate := max(d.rate, leastImpulses*float64(n))
+	rate := max(d.rate, minImpulses*float64(n))
 	d.impulses.add(e.impulses*math.Log(rate/(strayClicks*float64(n))) - rate)
 	d.rate += (e.impulses - d.rate) / levelMemory
 	if e.impulses == 0 {
@@ -51,7 +51,7 @@ func (d *detector) confirm() {
 func (d *detector) structured() bool { return d.shape.alarm || d.impulses.alarm }
 
 // certain is structured, but takes three blocks at least.
-func (d *detector) certain() bool { return d.shape.evidence == mostEvidence || d.impulses.alarm }
+func (d *detector) certain() bool { return d.shape.evidence == maxEvidence || d.impulses.alarm }
 
 // quiet reports whether there is no sign of structure at all.
 func (d *detector) quiet() bool { return d.shape.evidence == 0 && d.impulses.evidence == 0 }

@@ -55,7 +55,7 @@ func newExaminer[T Sample](r *adapt.Regressor[T], source Source) *examiner[T] {
 			g := make([]float32, 2*reach+1)
 			t.density.At(k).Density(g, -reach)
 			for j, v := range g {
-				g[j] = adapt.QuickLog(v + leastDensity)
+				g[j] = adapt.QuickLog(v + minDensity)
 			}
 			t.gaussian[dims][i] = g
 			if len(g) > len(t.f) {
@@ -80,10 +80,10 @@ func (t *examiner[T]) examine(y []T, f adapt.Filter[T], b adapt.Block[T]) examin
 	smoothed := coarseLattice * examined[vec.Width[T]()-1][1].Bandwidth()
 	lattice := t.lattice(f, b) / math.Sqrt(variance)
 	if lattice > smoothed {
-		vec.Mix(t.z, 1, t.dither, min(math.Sqrt(lattice*lattice-smoothed*smoothed)/2, mostDither))
+		vec.Mix(t.z, 1, t.dither, min(math.Sqrt(lattice*lattice-smoothed*smoothed)/2, maxDither))
 	}
 	if few := participation(t.z, t.values); few < impulsiveShare*n {
-		return examination{impulses: min(few, mostImpulses)}
+		return examination{impulses: min(few, maxImpulses)}
 	}
 
 	pieces := max(len(t.z)/t.piece, 1)
@@ -147,7 +147,7 @@ func (t *examiner[T]) divergence(dims, kernel int) float64 {
 	var sum float32
 	for i, v := range f {
 		if v > 0 {
-			sum += v * (adapt.QuickLog(v+leastDensity) - g[i])
+			sum += v * (adapt.QuickLog(v+minDensity) - g[i])
 		}
 	}
 	return float64(sum) * w.Step()

@@ -147,7 +147,7 @@ func (f *fitter[T]) tryImpulses(start adapt.Filter[T], best *candidate[T], state
 		}
 	}
 	// Where there is no white or sparse source to find, the best is the band that shows a machine's impacts.
-	if f.tails == adapt.Heavy && best.Redundancy > mostRedundancy && (state != Locked || !best.Sparse()) {
+	if f.tails == adapt.Heavy && best.Redundancy > maxRedundancy && (state != Locked || !best.Sparse()) {
 		f.addFloor()
 		f.search.ringing = true
 		return f.try(start)

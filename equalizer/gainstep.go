@@ -45,7 +45,7 @@ func (w *stepWatch) average(power, logRatio float64) {
 	case 0:
 		square = 0
 	case stepMemory:
-		square = min(square, stepSigmas*w.variance+leastPowerNoise)
+		square = min(square, stepSigmas*w.variance+minPowerNoise)
 	}
 	w.pieces = min(w.pieces+1, stepMemory)
 	rate := 1 / float64(w.pieces)

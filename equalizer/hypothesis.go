@@ -198,7 +198,7 @@ func (t *trainer[T]) confirmFeedback() phase {
 		return confirmingFeedback
 	case t.reference != nil:
 		return t.findRecurrence()
-	case t.explains(1 - leastLinearShare):
+	case t.explains(1 - minLinearShare):
 		return succeeded
 	}
 	return failed

@@ -29,7 +29,7 @@ func newInputs[T Sample](c Config, l adapt.Layout) inputs[T] {
 		one.loudness, one.drift.error = loudness{scaling{gain: 1}, 1, firstSpread}, 1
 		if c.Filter != nil {
 			saved := c.Filter.Levels[i]
-			one.scaling, one.drift.error = scaling{saved.Offset, saved.Gain}, 1.0/(levelMemory*leastBlock)
+			one.scaling, one.drift.error = scaling{saved.Offset, saved.Gain}, 1.0/(levelMemory*minBlock)
 			one.anchor = one.loudness
 			fill(one.raw, one.offset)
 		}

@@ -111,5 +111,5 @@ func (in *intake[T]) run() int { return min(in.contiguous, in.recent.Len()) }
 
 // searchBlocks returns how many blocks a search may have, which is fewer if they are large.
 func searchBlocks[T Sample](l adapt.Layout) int {
-	return min(max(bufferSamples/(l.Rows*l.RowLen()), leastBuffer), mostBuffer*vec.Width[T]())
+	return min(max(searchSamples/(l.Rows*l.RowLen()), minSearchBlocks), maxSearchBlocks*vec.Width[T]())
 }

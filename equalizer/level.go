@@ -23,7 +23,7 @@ type loudness struct {
 }
 
 // tolerance returns the log power by which a usual block may be off.
-func (l loudness) tolerance() float64 { return spreadsAway*l.spread + leastAway }
+func (l loudness) tolerance() float64 { return spreadsAway*l.spread + minAway }
 
 // A level follows an input's offset and power, and picks out the blocks that do
 // not belong. What is unusual is relative to how much the signal itself varies,

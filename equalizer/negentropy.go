@@ -22,7 +22,7 @@ func negentropyRate(tails adapt.Tails, entropy, redundancy float64, shape adapt.
 // as a machine's do, if they are asked for or stand far out of the noise: that of
 // a narrow band has heavy tails too, as it swells and fades.
 func independent(tails adapt.Tails, entropy, redundancy float64, shape adapt.Shape) bool {
-	return redundancy < mostRedundancy || shape.Kurtosis() > plainImpacts && (tails == adapt.Heavy || shape.Sparse() || entropy < -cleanLevels)
+	return redundancy < maxRedundancy || shape.Kurtosis() > plainImpacts && (tails == adapt.Heavy || shape.Sparse() || entropy < -cleanLevels)
 }
 
 // lineCode reports whether an output whose samples depend on each other is a

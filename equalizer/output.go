@@ -311,6 +311,6 @@ func (o *output[T]) holdGain() {
 		return
 	}
 	if volume := o.in.volume() * o.anchor.Norm() / o.filter.Norm(); volume < heldVolume {
-		vec.Scale(o.applied.W, max(volume, leastVolume))
+		vec.Scale(o.applied.W, max(volume, minVolume))
 	}
 }

@@ -11,7 +11,7 @@ import (
 // tickWork returns the work that a tick earns. It is enough for the default
 // filter's search to spend a whole burst, and the same for every other filter.
 func tickWork[T Sample]() int64 {
-	return burstPerBlock * visitPasses * int64(adapt.FilterWork[T](leastBlock, DefaultTaps))
+	return burstPerBlock * visitPasses * int64(adapt.FilterWork[T](minBlock, DefaultTaps))
 }
 
 // untilTick returns the number of frames before the next tick. They are counted from the block's end.

@@ -242,7 +242,7 @@ func (l blockLevels) summary() (scaling, norm) {
 	// A spike is far above most impulses, or well above nearly all.
 	spike := min(math.Exp(outlierPeak)*quantile(l.peaks, loudQuantile), math.Exp(outlierPeak/2)*quantile(l.peaks, topQuantile))
 	return s, norm{
-		tolerance: spreadsAway*quantile(steps, 0.5) + leastAway, meanOff: spreadsAway*spreadsAway*quantile(moves, 0.5) + leastAway*leastAway,
+		tolerance: spreadsAway*quantile(steps, 0.5) + minAway, meanOff: spreadsAway*spreadsAway*quantile(moves, 0.5) + minAway*minAway,
 		peak: [2]float64{spiky * math.Exp(outlierPeak/4), spike * s.gain * s.gain},
 	}
 }
@@ -269,7 +269,7 @@ func (s spread[T]) Block(i int) (adapt.Block[T], bool) { return s.Batch.Block(s.
 type trainingSet[T Sample] struct{ adapt.Batch[T] }
 
 func (s trainingSet[T]) heldOut(k int) bool {
-	return s.Batch.Len() >= leastHeldOut*holdEvery && k%holdEvery == holdEvery-1
+	return s.Batch.Len() >= minHeldOut*holdEvery && k%holdEvery == holdEvery-1
 }
 
 func (s trainingSet[T]) Len() int {

@@ -13,8 +13,8 @@ import (
 // MaxPeriod is the most symbols in a period that is given to [NewReference].
 const MaxPeriod = 1 << 20
 
-// mostPoints is the most values that a pattern can have and be made of symbols.
-const mostPoints = 256
+// maxPoints is the most values that a pattern can have and be made of symbols.
+const maxPoints = 256
 
 // tallyMemory is the symbols over which the error is averaged, which gives it to 0.2 dB.
 const tallyMemory = 1024
@@ -51,11 +51,11 @@ func NewReference[T Sample](period []T) (*Reference, error) {
 	for n, v := range period {
 		r.period[n] = complex64(dsp.Scaled(vec.Complex(v)-mean, 1/rms))
 		r.complex = r.complex || imag(r.period[n]) != 0
-		if len(r.points) <= mostPoints && !slices.Contains(r.points, r.period[n]) {
+		if len(r.points) <= maxPoints && !slices.Contains(r.points, r.period[n]) {
 			r.points = append(r.points, r.period[n])
 		}
 	}
-	if len(r.points) > mostPoints {
+	if len(r.points) > maxPoints {
 		r.points = nil
 	}
 	r.describe()

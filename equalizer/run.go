@@ -94,7 +94,7 @@ func (r *run[T]) opensEye(closure float64) bool {
 	for i := range r.batch.Len() {
 		r.decided.Add(r.block(i).Symbols, 0)
 	}
-	return r.decided.Redundancy() < mostRedundancy/2
+	return r.decided.Redundancy() < maxRedundancy/2
 }
 
 // unitSlicer returns the slicer for the start of a run, whose filter is fitted to give a fit's points at unit gain.

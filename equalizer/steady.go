@@ -35,14 +35,14 @@ type agc struct {
 
 // start takes the power as set, from so many blocks of a given variance.
 func (a *agc) start(noise float64, blocks int) {
-	noise = max(noise, leastPowerNoise)
+	noise = max(noise, minPowerNoise)
 	*a = agc{steady: steady{error: noise / float64(blocks)}, known: true, noise: noise, blocks: blocks}
 }
 
 // follow takes the power p of a block, and the variance of that figure. It
 // returns the factor to scale the taps by.
 func (a *agc) follow(p, noise float64) float64 {
-	noise = max(noise, leastPowerNoise)
+	noise = max(noise, minPowerNoise)
 	a.blocks = min(a.blocks+1, levelMemory)
 	// Whatever the noise turns out to be, the estimate is a mean of as many blocks.
 	growth := 1 + (noise/a.noise-1)/float64(a.blocks)
@@ -50,7 +50,7 @@ func (a *agc) follow(p, noise float64) float64 {
 	// One great impulse is no sign of a change of gain.
 	sign := (p - 1) * min(a.noise/noise, 1)
 	power := 1 + a.gain(complex(sign, 0), a.noise, gainWander)*(p-1) + 1e-12
-	a.noise, a.error = max(a.noise/(power*power), leastPowerNoise), a.error/(power*power)
+	a.noise, a.error = max(a.noise/(power*power), minPowerNoise), a.error/(power*power)
 	return 1 / math.Sqrt(power)
 }
 

@@ -106,5 +106,5 @@ func (t *textbook[T]) watch(before, after []T) {
 // textbookHasMoreToDo reports whether the textbook update is still on its way. Where the
 // input is weak it moves too slowly to be seen, but its output is then far from white.
 func (o *output[T]) textbookHasMoreToDo() bool {
-	return o.textbook != nil && !o.frozen && (o.textbook.moving || o.blind.redundancy > mostRedundancy)
+	return o.textbook != nil && !o.frozen && (o.textbook.moving || o.blind.redundancy > maxRedundancy)
 }

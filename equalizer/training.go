@@ -60,7 +60,7 @@ func (o *output[T]) train(appeared bool) {
 	}
 	most := t.batch.Cap()
 	if t.correlator != nil && o.lock.anchored() { // older blocks are from before it came back
-		most = max(leastPerTap*t.Len()/t.Outputs, 2)
+		most = max(minPerTap*t.Len()/t.Outputs, 2)
 	}
 	mayTrain := t.reference != nil || !o.frozen
 	if t.phase == waiting && t.retry.tick() && mayTrain && t.loadLatest(o.in, most) {

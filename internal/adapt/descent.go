@@ -161,7 +161,7 @@ func (d *Descent[T]) chooseScore() {
 		return
 	}
 	vec.Scale(d.Filter.W, 1/math.Sqrt(d.Power))
-	if math.Abs(math.Log(d.Power)) > mostPowerError {
+	if math.Abs(math.Log(d.Power)) > maxPowerError {
 		d.begin(measuring)
 		return
 	}

@@ -66,8 +66,8 @@ func (e *Entropy[T]) Observe(d *Density, y []T) Shape {
 func (e *Entropy[T]) Use(k Kernel, g Grade, shape Shape, redundancy float64, widelyLinear bool) {
 	e.kernel, e.slope, e.shape, e.ringing = k, g.Curvature(), shape, false
 	e.widelyLinear = widelyLinear
-	e.sharpening = sharpWeight + blurWeight*vec.Clamp(redundancy-chanceBlur, 0, mostBlur)
-	e.onALine = shape.Improper() >= leastImproper && (!widelyLinear || shape.Improper() > OnALine)
+	e.sharpening = sharpWeight + blurWeight*vec.Clamp(redundancy-chanceBlur, 0, maxBlur)
+	e.onALine = shape.Improper() >= minImproper && (!widelyLinear || shape.Improper() > OnALine)
 }
 
 // Score sets phi to ψ(y). For a sparse output it adds the gradient of the

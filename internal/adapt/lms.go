@@ -44,7 +44,7 @@ func (l *LMS[T]) Interval() int {
 }
 
 // Idle reports whether the step has shrunk as far as it can, as on a steady channel.
-func (l *LMS[T]) Idle() bool { return l.Step < 1.5*leastLMSStep }
+func (l *LMS[T]) Idle() bool { return l.Step < 1.5*minLMSStep }
 
 // Update corrects f for the errors e of a few outputs of a block, from the first-th on.
 func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
@@ -73,7 +73,7 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 	if l.progress += alpha; l.progress >= lmsRun {
 		agreement := vec.Dot(l.run, l.lastRun) / math.Sqrt(vec.Dot(l.run, l.run)*vec.Dot(l.lastRun, l.lastRun)+1e-30)
 		growth := (2 + lmsStepRate*agreement) / (2 - lmsStepRate*agreement) // nearly its exponential
-		l.Step = vec.Clamp(l.Step*growth, leastLMSStep, mostLMSStep)
+		l.Step = vec.Clamp(l.Step*growth, minLMSStep, maxLMSStep)
 		l.run, l.lastRun, l.progress = l.lastRun, l.run, 0
 		clear(l.run)
 	}

@@ -28,7 +28,7 @@ type Preconditioner[T Sample] interface {
 // samples are cyclostationary, and a Toeplitz R overstates the directions in which
 // their aliases cancel, so that steps would hardly move along those.
 func NewPreconditioner[T Sample](r *Regressor[T]) Preconditioner[T] {
-	if r.Rows == 1 && r.Feedback == 0 && (r.Stride == 1 || r.Taps > mostExactTaps) {
+	if r.Rows == 1 && r.Feedback == 0 && (r.Stride == 1 || r.Taps > maxExactTaps) {
 		return newToeplitz(r)
 	}
 	return NewCholesky(r)

@@ -18,12 +18,12 @@ func (g Grade) Information() float64 { return max(g.Slope, 0) * g.Slope / (g.Pow
 
 // Curvature is the slope, kept from 0 so that a step is finite.
 func (g Grade) Curvature() float64 {
-	return math.Sqrt((g.Power + 1e-6) * max(g.Information(), leastInformation))
+	return math.Sqrt((g.Power + 1e-6) * max(g.Information(), minInformation))
 }
 
 // TapError returns the error that fitting taps to so many outputs must leave.
 func (g Grade) TapError(taps int, outputs float64) float64 {
-	return float64(taps) / outputs / max(g.Information(), leastInformation)
+	return float64(taps) / outputs / max(g.Information(), minInformation)
 }
 
 // Blend moves a running mean towards a new grade.
@@ -111,7 +111,7 @@ func (s *scorer) Criterion(past, present *Density, shape Shape) float64 {
 	first, counts := present.At(Fine).Counts()
 	f := s.density(past.At(Fine), first, len(counts))
 	if s.dims == 2 {
-		least := float32(2 * math.Pi * vec.Clamp(shape.Improper()-leastImproper, 0, 1))
+		least := float32(2 * math.Pi * vec.Clamp(shape.Improper()-minImproper, 0, 1))
 		for i, area := range s.ring[first:][:len(f)] {
 			f[i] /= vec.Clamp(area, least, math.MaxFloat32)
 		}

@@ -42,7 +42,7 @@ func (k *Kalman[T]) Reset(tapError float64) {
 func (k *Kalman[T]) Gain(step, gradient []T, length, noise float64) float64 {
 	// Steps that keep agreeing are too short, whatever the curvature says.
 	agreement := vec.Dot(k.meanStep, gradient) / math.Sqrt(k.drift*length+1e-30)
-	k.boost = vec.Clamp(k.boost*math.Exp(vec.Clamp(agreement, -1, 1)-boostAgreement), 1, mostBoost)
+	k.boost = vec.Clamp(k.boost*math.Exp(vec.Clamp(agreement, -1, 1)-boostAgreement), 1, maxBoost)
 
 	const keep = 1 - driftRate
 	vec.Mix(k.meanStep, keep, step, driftRate)
@@ -87,7 +87,7 @@ func (b *BarzilaiBorwein[T]) Reset() { b.gain, b.length = 1, 0 }
 func (b *BarzilaiBorwein[T]) Gain(step, gradient []T, length float64) float64 {
 	if b.length > 0 {
 		repeated := vec.Dot(step, b.gradient) / b.length
-		b.gain = vec.Clamp(b.gain/max(1-repeated, 1.0/mostGrowth), 1.0/mostBoost, mostBoost)
+		b.gain = vec.Clamp(b.gain/max(1-repeated, 1.0/maxGrowth), 1.0/maxBoost, maxBoost)
 	}
 	copy(b.gradient, gradient)
 	b.length, b.gain = length, min(b.gain, longestStep/math.Sqrt(length))
