@@ -59,11 +59,6 @@ func (d *detector) strongest(low, high float64) Measurement {
 	return d.measure(d.views[bestView], float64(bestLast)*d.step/Harmonics)
 }
 
-// around returns the highest family whose fundamental is within a tolerance of a frequency.
-func (d *detector) around(frequency, tolerance float64) Measurement {
-	return d.strongest(frequency-tolerance, frequency+tolerance)
-}
-
 // measure reads the harmonics of a frequency, of which those that are taken count
 // as the floor. It refines the frequency by least squares over their peaks, each
 // weighted by its power.

@@ -31,27 +31,13 @@ func (d *detector) findSpeed(strongest Measurement) (speed Speed, inside bool) {
 	fit := d.fitShaft(low*stated, high*stated, strongest, false)
 	if !fit.shows() {
 		// A shaft may truly turn in step with the mains, but hum must not hide a fault.
-		fit = d.fitShaft(low*stated, high*stated, strongest, true)
-		if strongest.Present && !isMultiple(strongest.Measured, fit.hertz, d.coincidence()) && !d.fitsALine(strongest, fit.hertz/stated, fit.hertz/stated) {
+		if fit = d.fitShaft(low*stated, high*stated, strongest, true); !d.explains(fit, strongest) {
 			fit = shaftFit{}
 		}
 	}
-
-	var outside shaftFit
-	if strongest.Present {
-		// Any line would explain the periodicity at some speed, and the shaft may show there.
-		for _, line := range d.lines {
-			ratio := strongest.Measured / line.Frequency
-			from, to := ratio/(1+d.config.Slip), ratio/(1-d.config.Slip)
-			if ratio < 1/farthestSpeed || ratio > farthestSpeed {
-				continue
-			}
-			rival := d.fitShaft(from*stated, to*stated, strongest, false)
-			isHarmonic := fit.shows() && isMultiple(rival.hertz, fit.hertz, d.resolution)
-			if !isHarmonic && rival.evidence > max(outside.evidence, fit.evidence) {
-				outside = rival
-			}
-		}
+	within, outside := d.fitLines(strongest, fit)
+	if within.shows() && !d.explains(fit, strongest) {
+		fit = within
 	}
 	if !fit.shows() && !outside.shows() && !(strongest.Present && d.fitsALine(strongest, low, high)) {
 		// With no line to back it, a lone tone is too little: it may be another machine's.
@@ -59,13 +45,47 @@ func (d *detector) findSpeed(strongest Measurement) (speed Speed, inside bool) {
 			outside = anywhere
 		}
 	}
-	switch ratio := outside.hertz / stated; {
-	case outside.shows() && (ratio < low || ratio > high):
-		return Speed{Source: FromShaft, Ratio: ratio}, false
+	switch {
+	case outside.shows() && outside.evidence > fit.evidence && !d.isSearched(outside):
+		return Speed{Source: FromShaft, Ratio: outside.hertz / stated}, false
 	case fit.shows():
 		return Speed{Source: FromShaft, Ratio: fit.hertz / stated}, true
 	}
 	return Speed{Source: AsStated, Ratio: 1}, true
+}
+
+// isSearched reports whether a fit is within the search range.
+func (d *detector) isSearched(fit shaftFit) bool {
+	low, high := d.searchRange()
+	ratio := 60 * fit.hertz / d.config.RPM
+	return ratio >= low && ratio <= high
+}
+
+// explains reports whether a periodicity, if it is present, is a line or a multiple of the shaft's speed at a fit.
+func (d *detector) explains(fit shaftFit, m Measurement) bool {
+	ratio := 60 * fit.hertz / d.config.RPM
+	return !m.Present || isMultiple(m.Measured, fit.hertz, d.coincidence()) || d.fitsALine(m, ratio, ratio)
+}
+
+// fitLines tries the speeds at which some line would explain a periodicity. It returns
+// the best within the search and the best outside it, apart from the harmonics of a known fit.
+func (d *detector) fitLines(m Measurement, known shaftFit) (within, outside shaftFit) {
+	for _, line := range d.lines {
+		ratio := m.Measured / line.Frequency
+		if !m.Present || ratio < 1/farthestSpeed || ratio > farthestSpeed {
+			continue
+		}
+		hertz := ratio * d.config.RPM / 60
+		fit := d.fitShaft(hertz/(1+d.config.Slip), hertz/(1-d.config.Slip), m, false)
+		best := &outside
+		if d.isSearched(fit) {
+			best = &within
+		}
+		if isHarmonic := known.shows() && isMultiple(fit.hertz, known.hertz, d.resolution); !isHarmonic && fit.evidence > best.evidence {
+			*best = fit
+		}
+	}
+	return within, outside
 }
 
 // fitShaft returns the speed between two frequencies that has the most evidence.

@@ -29,6 +29,16 @@ func TestItFindsTheSpeedBehindANameplate(t *testing.T) {
 	}
 }
 
+// Impacts with no jitter, each on a whole sample, have sidebands that are not the shaft's.
+func TestASpeedThatExplainsTheImpactsIsPreferred(t *testing.T) {
+	g := rig{envelope.Bearing{Balls: 8, BallDiameter: 0.235, PitchDiameter: 1.245}, 2930.54, 25600}
+	m := g.machine(t, envelope.Outer)
+	m.Order, m.Locked, m.Impact, m.Tones, m.Resonance = 25600/161.7166/m.Shaft, true, 5, 1, 0.35
+	r := g.diagnose(t, m.Record(10), 0.97*g.rpm)
+	assert.Equal(t, "outer", r.Found)
+	assert.InEpsilon(t, g.rpm, r.Speed.RPM, 1e-3)
+}
+
 func TestASpeedOutsideTheSearchNamesNoPart(t *testing.T) {
 	// At two thirds of the stated speed, the inner race strikes at the outer race's stated rate.
 	for _, tones := range []float64{1, 0} { // With no tones, the sidebands tell.

@@ -104,7 +104,7 @@ func TestEnvelopeGivesARowForEachFile(t *testing.T) {
 		deconv(t, append(args, "--report", page)...).ok()
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
-		assert.Contains(t, string(text), "Trend of the amplitudes")
+		assert.Contains(t, string(text), "Amplitudes")
 		deconv(t, append(args, "--report", args[4])...).fails(exitUsage, "is the input")
 	}
 }
@@ -153,6 +153,26 @@ func TestEnvelopeSaysWhatItNeeds(t *testing.T) {
 	deconv(t, "envelope", path, "--line", "inner").fails(exitUsage, "such as inner=162.1")
 	deconv(t, "envelope", path, "--bearing", "9,8,39").fails(exitUsage, "give --rpm")
 	deconv(t, "envelope", path, "--rpm", "1800", "--bearing", "9,39,8").fails(exitUsage, "below the pitch diameter")
+}
+
+func TestEnvelopeOnRealBearings(t *testing.T) {
+	lines := []string{"--line=outer=107.4", "--line=inner=162.2", "--line=ball=141.2"}
+	for _, c := range []struct {
+		name           string
+		flags          []string
+		verdict, found string
+	}{
+		// In these two, a family of sidebands is higher than the fault's own, and is near another line.
+		{"bearing/cwru_inner_169_BA.wav", lines, "fault", "inner"},
+		{"machine/outer_144_1797rpm.wav", lines, "fault", "outer"},
+		{"machine/inner_105_1797rpm.wav", []string{bearing, "--rpm=1720"}, "fault", "inner"},
+		{"machine/outer_197_1796rpm.wav", []string{bearing, "--rpm=1850"}, "shaft", ""},
+		{"machine/healthy_97_1796rpm.wav", []string{bearing, "--rpm=1750"}, "clear", ""},
+	} {
+		s := summaryOf[envelopeSummary](deconv(t, append([]string{"envelope", check.SharedData(t, c.name), "--channel=0", "--json"}, c.flags...)...))
+		assert.EqualValues(t, c.verdict, s.Verdict, c.name)
+		assert.Equal(t, c.found, s.Found, c.name)
+	}
 }
 
 // The fan end of this record has glitches, 40 dB down, that are sharper than its fault.

@@ -250,6 +250,9 @@ func TestEnvelopeExportsEachLine(t *testing.T) {
 		lint(t, metrics)
 		assert.Contains(t, metrics, `deconv_line_found{line="inner"} 0`)
 		assert.Contains(t, metrics, `deconv_line_height_decibels{line="inner"} `)
+		for _, gauge := range []string{`line_amplitude{line="inner"} `, "machine_alarm 1", "vibration_rms ", "vibration_kurtosis "} {
+			assert.Contains(t, metrics, "\ndeconv_"+gauge)
+		}
 		assert.Contains(t, get(t, url+"status"), `"found":"\"outer\""`)
 		await(t, url+"view", "Height of inner")
 

@@ -112,7 +112,7 @@ func (t *MachineTrend) figures(r envelope.Reading) []Figure {
 	if t.Counted {
 		x = axis{name: "measurement"}
 	}
-	amplitudes := Figure{Title: "Trend of the amplitudes", x: x, y: axis{name: "amplitude", unit: "the input's units"}}
+	amplitudes := Figure{Title: "Amplitudes", x: x, y: axis{name: "amplitude", unit: "the input's units"}}
 	heights := Figure{Title: "Trend of the heights", x: x, y: axis{name: "height", unit: "dB over the floor"}}
 	for i, m := range r.Lines {
 		colour := lineColours[i%len(lineColours)]
@@ -120,7 +120,7 @@ func (t *MachineTrend) figures(r envelope.Reading) []Figure {
 		heights.series = append(heights.series, series{m.Name, colour, line, t.heights[i]})
 	}
 	amplitudes.series = append(amplitudes.series, series{"RMS", afterColour, line, t.rms})
-	shape := Figure{Title: "Trend of the peaks", x: x, y: axis{name: "ratio"}, series: []series{
+	shape := Figure{Title: "Trend of the shape", x: x, y: axis{name: "ratio"}, series: []series{
 		{"crest factor", beforeColour, line, t.crest},
 		{"kurtosis", afterColour, line, t.kurtosis},
 	}}
