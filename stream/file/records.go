@@ -73,7 +73,7 @@ func NewRecords(format stream.Format, shape Shape, axis TimeAxis) *Records {
 	r.format.Channels = 1
 	sizes := shape.squeezed()
 	if len(sizes) == 0 { // The first size is settled by End.
-		sizes = []int64{0, int64(format.Channels)}
+		sizes, r.shape.ColumnMajor = []int64{0, int64(format.Channels)}, false
 	}
 	first, last := sizes[0], sizes[len(sizes)-1]
 	if axis == UsualAxis {
@@ -85,7 +85,7 @@ func NewRecords(format stream.Format, shape Shape, axis TimeAxis) *Records {
 
 	// Records that are not interleaved pass through as a single column.
 	columns := int64(1)
-	r.timeIsSlow = r.axis == FirstAxis != shape.ColumnMajor
+	r.timeIsSlow = (r.axis == FirstAxis) != r.shape.ColumnMajor
 	if r.length, sizes = first, sizes[1:]; r.axis == LastAxis {
 		r.length, sizes = last, append([]int64{first}, sizes...)[:len(sizes)]
 	}

@@ -87,6 +87,17 @@ func TestRecordsOfAnArrayComeBackInItsShape(t *testing.T) {
 	}
 }
 
+func TestRecordsOfFramesAreTheirColumnsOrRows(t *testing.T) {
+	for axis, want := range map[TimeAxis][]float32{UsualAxis: {0, 3, 1, 4, 2, 5}, LastAxis: ramp(6)} {
+		records, got := NewRecords(stream.Format{Channels: 3}, Shape{}, axis), make([]float32, 6)
+		require.NoError(t, records.Write(ramp(6)))
+		require.NoError(t, records.End())
+		_, _ = records.Read(got)
+		assert.Equal(t, want, got)
+		assert.Equal(t, []int64{2, 3}, records.Shape().Sizes)
+	}
+}
+
 func TestRecordsOfATruncatedArrayAreRefused(t *testing.T) {
 	whole := load(t, save(t, "in.npy", mono, WriterConfig{Shape: Shape{Sizes: []int64{40, 10}}}, ramp(400)))
 	in, err := NewReader(bytes.NewReader(whole[:len(whole)-40]), ReaderConfig{Flat: true})
