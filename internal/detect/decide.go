@@ -41,20 +41,9 @@ func (r *Reader[T]) decideSequences(final bool) error {
 		if !final && (r.output.count < s.needs(r.decided) || turn == catchUp && !r.config.Offline) {
 			break
 		}
-		y := r.output.block(r.decided)
-		d := s.decide(r.decided, y)
-		locked := s.holds() && (r.standsAlone() || *r.locksAt(r.decided) == allLocked)
-		b := decisions{alphabet: s.reading.Alphabet, labels: d.Labels[:len(y)], soft: d.Soft, bitErrors: d.BitErrors}
-		if locked {
-			b.locked = len(y)
-		}
-		if s.holds() && r.config.Sequence == ForOutput {
-			y = s.cleaned[:len(y)]
-		}
-		if err := cmp.Or(r.results.write(b), r.outlet.writeFrom(r.decided, y, locked)); err != nil {
+		if err := r.decideSequence(); err != nil {
 			return err
 		}
-		r.decided += int64(len(y))
 	}
 
 	// An eye that has opened costs less, and one that is open where the trellis hears nothing is another signal's.
@@ -71,6 +60,36 @@ func (r *Reader[T]) decideSequences(final bool) error {
 	return r.passOn()
 }
 
+// decideSequence decides the next block by the sequence detector or, if the linear eye has
+// the same alphabet and is the better account of that block, by the labeller.
+func (r *Reader[T]) decideSequence() error {
+	s, l := r.sequence, &r.labeller
+	y, locks := r.output.block(r.decided), *r.locksAt(r.decided)
+	d := s.decide(r.decided, y)
+	// The two agree on the labels' meaning only if no carrier is left to turn them.
+	if l.Alphabet == s.reading.Alphabet && !s.guess && (s.still || vec.Width[T]() == 1) {
+		noise := l.label(y, locks, r.meter.sigma())
+		isLikelier := locks == allLocked && s.view.history == &r.output && l.score(noise) > d.Score
+		if !s.holds() || isLikelier || locks != allLocked && locks != 0 {
+			s.yielded++
+			return r.writeAlone(y, locks, true)
+		}
+	}
+	s.yielded = 0
+
+	locked := s.holds() && (r.standsAlone() || locks == allLocked)
+	b := decisions{alphabet: s.reading.Alphabet, labels: d.Labels[:len(y)], soft: d.Soft, bitErrors: d.BitErrors}
+	if locked {
+		b.locked = len(y)
+	}
+	if s.holds() && r.config.Sequence == ForOutput {
+		y = s.cleaned[:len(y)]
+	}
+	err := cmp.Or(r.results.write(b), r.outlet.writeFrom(r.decided, y, locked))
+	r.decided += int64(len(y))
+	return err
+}
+
 // passOn hands on the outputs of a stream that no longer wait for the sequence detector.
 func (r *Reader[T]) passOn() error {
 	for !r.config.Offline && !r.cleans() && r.outlet.count < r.output.count {
@@ -84,9 +103,7 @@ func (r *Reader[T]) passOn() error {
 
 // decideAlone has the labeller decide the blocks up to and including the latest, which starts at head.
 func (r *Reader[T]) decideAlone(head int64) error {
-	l, m := &r.labeller, r.meter
-	// A block that has just been looked at is sliced too, as it may show a PRBS.
-	slices := r.slicesAll() || r.head.fresh
+	l := &r.labeller
 	if !r.holdsBack() {
 		r.decided = max(r.decided, head)
 	}
@@ -97,31 +114,39 @@ func (r *Reader[T]) decideAlone(head int64) error {
 	}
 	for r.decided < r.output.count {
 		y, locks := r.output.block(r.decided), *r.locksAt(r.decided)
-		b := decisions{alphabet: l.Alphabet, bitErrors: m.bitErrors}
-		if r.slicesAll() || slices && r.decided == head {
-			if r.decided < head || !r.head.sliced {
-				l.label(y, locks, m.sigma())
-			}
-			b.labels, b.soft = l.labels[:len(y)], l.soft
+		// A block that has just been looked at is sliced too, as it may show a PRBS.
+		sliced := r.slicesAll() || r.head.fresh && r.decided == head
+		if sliced && (r.decided < head || !r.head.sliced) {
+			l.label(y, locks, r.meter.sigma())
 		}
-		r.present = locks != allLocked || m.reading.Alphabet == constellation.None || m.presence.test(y, r.present)
-		if !r.present || m.pattern.Dependent && m.seen != constellation.None {
-			locks = 0
-		}
-		if !r.present || m.reading.Alphabet == constellation.None {
-			clear(b.soft)
-		}
-		var err error
-		if b.locked, err = r.writeOutput(y, locks); err != nil {
+		if err := r.writeAlone(y, locks, sliced); err != nil {
 			return err
 		}
-		if err := r.results.write(b); err != nil {
-			return err
-		}
-		r.decided += int64(len(y))
 	}
 	r.head.fresh = false
 	return nil
+}
+
+// writeAlone writes the results of the next block, whose symbols are decided alone. sliced says that the labeller has done so.
+func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) {
+	l, m := &r.labeller, r.meter
+	b := decisions{alphabet: l.Alphabet, bitErrors: m.bitErrors}
+	if sliced {
+		b.labels, b.soft = l.labels[:len(y)], l.soft
+	}
+	isGuess := m.reading.Alphabet == constellation.None
+	r.present = locks != allLocked || isGuess || m.presence.test(y, r.present)
+	if !r.present || r.Pattern().Dependent {
+		locks = 0
+	}
+	if !r.present || isGuess {
+		clear(b.soft)
+	}
+	if b.locked, err = r.writeOutput(y, locks); err != nil {
+		return err
+	}
+	r.decided += int64(len(y))
+	return r.results.write(b)
 }
 
 // writeOutput hands on the next block to be decided, unless that has been done, and returns how many of its symbols were locked.

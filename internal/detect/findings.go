@@ -38,7 +38,7 @@ func (r *Reader[T]) Sequenced() bool {
 // Pattern says how far the latest symbols follow from their own past.
 func (r *Reader[T]) Pattern() trellis.Pattern {
 	switch {
-	case r.sequencing() && !r.sequence.guess:
+	case r.sequence.leads():
 		return trellis.Pattern{Period: r.sequence.reading.Period}
 	case r.meter.reading.Alphabet != constellation.None && r.meter.seen != constellation.None:
 		return r.meter.pattern
@@ -48,7 +48,7 @@ func (r *Reader[T]) Pattern() trellis.Pattern {
 
 // measuresSequence reports whether the reading is the sequence detector's.
 func (r *Reader[T]) measuresSequence() bool {
-	return r.sequencing() && !r.sequence.guess && r.sequence.reading.End > 0
+	return r.sequence.leads() && r.sequence.reading.End > 0
 }
 
 // Reading returns what is known so far.

@@ -79,12 +79,22 @@ func (r *Reader[T]) startSearch() {
 
 // consider takes up the result of a search, if there is one and it is better than the present decisions.
 func (r *Reader[T]) consider(result *trellis.Result) {
-	if result == nil || !result.Source {
+	if result == nil {
+		return
+	}
+	before := r.lastFound
+	if r.lastFound = result.Alphabet; !result.Source {
 		return
 	}
 	m, s := r.meter, r.sequence
 	if result.Alphabet == m.reading.Alphabet {
 		r.results.alternative = result.Alternative
+	}
+	// More levels can also stand for noise that is not Gaussian, so that takes few errors, or two searches in a row.
+	named := m.reading.Alphabet
+	isLarger := named != constellation.None && !m.reading.Assumed && len(result.Alphabet.Points()) > len(named.Points())
+	if isLarger && result.SymbolErrors > max(sureErrors, m.symbolErrors) && (result.Alphabet != before || m.seen != constellation.None) {
+		return
 	}
 	switch {
 	case s.on && !s.lost():

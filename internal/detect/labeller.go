@@ -74,6 +74,12 @@ func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float6
 	return noise
 }
 
+// score returns the mean log density of a block that has been labelled with some noise, if its symbols are independent.
+func (l *labeller[T]) score(noise float64) float64 {
+	sigma := 2 * l.Margin * noise
+	return -float64(vec.Width[T]())/2*math.Log(2*math.Pi*math.E*sigma*sigma) - math.Log(float64(len(l.Alphabet.Points())))
+}
+
 // slice decides part of the block, and returns its noise. If that is beyond a limit, it learns nothing.
 func (l *labeller[T]) slice(from, to int, limit float64) (noise float64) {
 	before, squares := l.Slicer, 0.0
@@ -81,7 +87,9 @@ func (l *labeller[T]) slice(from, to int, limit float64) (noise float64) {
 		end := min(at+trackLen, to)
 		symbols, errors := l.symbols[at:end], l.errors[at:end]
 		constellation.Slice(&l.Slicer, l.y[at:end], symbols, errors, l.labels[at:])
+		offset := l.Offset
 		squares += constellation.FollowOffset(&l.Slicer, errors)
+		l.Offset = offset + dsp.Scaled(l.Offset-offset, offsetStep)
 		constellation.FollowGain(&l.Slicer, symbols, errors)
 	}
 	n := float64(to - from)

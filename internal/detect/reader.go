@@ -66,12 +66,13 @@ type Reader[T vec.Sample] struct {
 	adrift        bool
 	run           int64 // the symbols for which that has been so
 
-	meter    *meter[T]
-	labeller labeller[T]
-	head     head
-	hunter   *hunter[T]   // nil with NoSequence,
-	sequence *sequence[T] // and so is this
-	guard    guard
+	meter     *meter[T]
+	labeller  labeller[T]
+	head      head
+	hunter    *hunter[T]   // nil with NoSequence,
+	sequence  *sequence[T] // and so is this
+	guard     guard
+	lastFound constellation.Alphabet // by the last search
 
 	settled bool  // the alphabet is known well enough to write labels
 	decided int64 // symbols whose labels have been written
@@ -228,7 +229,7 @@ func (r *Reader[T]) sequencing() bool { return r.sequence != nil && r.sequence.o
 
 // follows reports whether a sequence detector reads a source, and has caught up with the stream.
 func (r *Reader[T]) follows() bool {
-	return r.sequencing() && !r.sequence.guess && r.output.count/blockLen <= r.decided/blockLen+2
+	return r.sequence.leads() && r.output.count/blockLen <= r.decided/blockLen+2
 }
 
 // tick does what is due at this place in the stream.

@@ -22,6 +22,7 @@ type sequence[T vec.Sample] struct {
 	phase float64 // of the output, less that of the detector's carrier, in cycles
 
 	absent       int     // blocks in a row that did not hold the signal
+	yielded      int     // blocks in a row that the labeller decided in its place
 	present      int     // blocks that did, in all
 	symbolErrors float64 // their share of late
 	agrees       bool    // the linear output of the last block was as good as the cleaned one
@@ -42,7 +43,7 @@ const measuredLen = 2 * blockLen
 // start takes up the reading that a hunter has found, from a place in the stream on.
 func (s *sequence[T]) start(result *trellis.Result, h *hunter[T], from int64) {
 	s.on, s.guess, s.view = true, !result.Source, h.views[result.View]
-	s.absent, s.symbolErrors, s.agrees = 0, result.SymbolErrors, false
+	s.absent, s.yielded, s.symbolErrors, s.agrees = 0, 0, result.SymbolErrors, false
 	s.due, s.gap, s.gathered = 0, 0, 0
 	s.reading = constellation.Reading{Alphabet: result.Alphabet, Alternative: result.Alternative, Memory: result.Taps(), Period: result.Period}
 
@@ -87,11 +88,14 @@ func (s *sequence[T]) needs(block int64) int64 {
 	return max(s.windowStart(block)+trellis.WindowLen-s.view.delay, block+blockLen)
 }
 
+// leads reports whether it decided the last block, by a reading that is a source.
+func (s *sequence[T]) leads() bool { return s != nil && s.on && !s.guess && s.yielded == 0 }
+
 // holds reports whether the last block that was decided held the signal.
 func (s *sequence[T]) holds() bool { return s.on && !s.guess && s.absent == 0 }
 
 // lost reports whether the signal has been away for so long that another may have come.
-func (s *sequence[T]) lost() bool { return s.guess || s.absent >= lostBlocks }
+func (s *sequence[T]) lost() bool { return s.guess || max(s.absent, s.yielded) >= lostBlocks }
 
 // decide detects the block at a place, whose linear output is y.
 func (s *sequence[T]) decide(from int64, y []T) *trellis.Detection {

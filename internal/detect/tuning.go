@@ -52,6 +52,9 @@ const (
 	noiseRise = 1.5
 	// trackLen is the number of symbols that are labelled between corrections of the offset and the gain.
 	trackLen = 256
+	// offsetStep is the share of a slicer's correction of the offset that is kept. The equalizer has
+	// centred the symbols, and a preamble of mostly one level would pull a quicker loop aside.
+	offsetStep = 1.0 / 16
 	// driftMemory is the number of symbols over which the carrier's mean frequency is taken.
 	driftMemory = 8192
 )
@@ -70,6 +73,8 @@ const (
 	worthwhileErrors = 1e-4
 	// betterErrors is the factor by which a reading must lower the symbol errors to replace another of its alphabet.
 	betterErrors = 0.8
+	// sureErrors is the share of wrong symbols below which one search can replace an alphabet by a larger one.
+	sureErrors = 0.01
 	// settleLen is the number of symbols after a lock that are left out of an excerpt, as the taps are still moving.
 	settleLen = 1024
 	// leastBurst is the shortest locked stretch that is searched when it ends.

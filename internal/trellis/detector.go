@@ -22,6 +22,8 @@ type Detection struct {
 	// Present says that the block holds the signal that was read. If not, the labels
 	// are only a guess, the soft bits are 0, and the detector has learned nothing.
 	Present bool
+	// Score is the mean log density of the block's samples, in nats.
+	Score float64
 	// Labels are those of the likeliest symbols.
 	Labels [BlockLen]uint8
 	// Cleaned holds each symbol as a matched filter gives it once the interference of
@@ -119,6 +121,7 @@ func (d *Detector) Detect(window []complex64) *Detection {
 	}
 	evidence := score - l.whiteScore(&d.block)
 	out.Present = evidence > presentShare*d.evidence
+	out.Score = score + float64(l.dims)*math.Log(d.frame.gain)
 	out.Phase, out.Frequency = d.frame.phase+Lead*d.frame.frequency, d.frame.frequency
 
 	l.smooth(m, &d.block)
