@@ -20,7 +20,7 @@ func (r *Reader[T]) decide(final bool) error {
 	head := r.headBlock(final)
 	full := r.output.count-r.decided >= int64(len(r.output.ring))-recentLen
 	if r.isNamed() && !r.settled {
-		waits := r.hunter != nil && r.eyeIsInDoubt() && (r.hunter.running || r.locked && !r.hunter.searched)
+		waits := r.hunter != nil && r.eyeIsInDoubt() && (r.hunter.running || r.locked && !r.hunter.searched())
 		r.settled = !waits || full
 	}
 	switch {
@@ -49,7 +49,8 @@ func (r *Reader[T]) decideSequences(final bool) error {
 	// An eye that has opened costs less, and one that is open where the trellis hears nothing is another signal's.
 	m := r.meter
 	isOpen := m.reading.Current && m.seen != constellation.None && !m.reading.Assumed
-	if !final && isOpen && (s.lost() || s.agrees && m.seen == s.reading.Alphabet && !r.eyeIsInDoubt()) {
+	isAsGood := s.agrees && m.seen == s.reading.Alphabet && !r.eyeIsInDoubt()
+	if !final && isOpen && (s.lost() || isAsGood) {
 		s.on, m.due = false, m.pooled
 		r.labeller.course = course{}
 		r.settled = false
@@ -191,7 +192,7 @@ func (r *Reader[T]) isNamed() bool {
 // guess takes the likeliest alphabet for the labels of a stream in which none was found.
 func (r *Reader[T]) guess() {
 	a := cmp.Or(r.config.Hint, constellation.PAM2)
-	if r.hunter != nil && r.hunter.searched {
+	if r.hunter != nil && r.hunter.searched() {
 		if result := r.hunter.search.Result(); result.Alphabet != constellation.None {
 			r.sequence.start(result, r.hunter, r.decided)
 			return

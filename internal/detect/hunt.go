@@ -48,7 +48,7 @@ func (r *Reader[T]) hunt() {
 	case !r.needsSearch():
 		h.stop(now)
 	case r.adrift:
-	case stable && (h.due(now) || !h.searched && !h.running):
+	case stable && (h.due(now) || !h.searched() && !h.running):
 		r.startSearch()
 	case !r.locked && r.standsAlone() && h.due(now) && r.run >= trellis.ExcerptLen:
 		r.startSearch()
@@ -62,7 +62,7 @@ func (r *Reader[T]) startSearch() {
 	if r.run >= leastBurst {
 		n = min(n, r.run)
 	}
-	if n < trellis.WindowLen {
+	if n < trellis.WindowLen || r.hasDropout(now-n) {
 		return
 	}
 	// The output of a filter that has settled wins a tie, as it follows the channel. The input is steadier than any other.
@@ -75,6 +75,13 @@ func (r *Reader[T]) startSearch() {
 		}
 	}
 	r.hunter.start(r.hint(), &r.output, now-n, now, views[:count]...)
+}
+
+// hasDropout reports whether the output has been away since a place. The gap would pass for a level at 0.
+func (r *Reader[T]) hasDropout(from int64) bool {
+	excerpt := r.meter.aligned[:min(r.output.count-from, longLen)]
+	r.output.read(excerpt, from)
+	return hasDropout(excerpt)
 }
 
 // consider takes up the result of a search, if there is one and it is better than the present decisions.
@@ -90,10 +97,12 @@ func (r *Reader[T]) consider(result *trellis.Result) {
 	if result.Alphabet == m.reading.Alphabet {
 		r.results.alternative = result.Alternative
 	}
-	// More levels can also stand for noise that is not Gaussian, so that takes few errors, or two searches in a row.
+	// More levels can also stand for a fade, or for noise that is not Gaussian. So they replace an alphabet
+	// only if they make few errors in the first search, or if two searches in a row find them and no look does.
 	named := m.reading.Alphabet
 	isLarger := named != constellation.None && !m.reading.Assumed && len(result.Alphabet.Points()) > len(named.Points())
-	if isLarger && result.SymbolErrors > max(sureErrors, m.symbolErrors) && (result.Alphabet != before || m.seen != constellation.None) {
+	isSure := result.SymbolErrors < max(sureErrors, m.symbolErrors) && r.hunter.searches == 1
+	if isLarger && !isSure && (result.Alphabet != before || m.seen != constellation.None) {
 		return
 	}
 	switch {

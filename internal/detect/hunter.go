@@ -24,7 +24,7 @@ type hunter[T vec.Sample] struct {
 	credit int // work that has been earned, and is negative after an overshoot
 
 	running  bool
-	searched bool  // at least one search has ended
+	searches int   // that have ended, since the signal was new
 	last     int64 // the place at which the last one ended
 	gap      int64 // from there to the next
 	news     bool  // the lock has come or gone since
@@ -43,6 +43,8 @@ func newHunter[T vec.Sample](l *trellis.Lattice, symbolRate float64) *hunter[T] 
 	}
 	return h
 }
+
+func (h *hunter[T]) searched() bool { return h.searches > 0 }
 
 // due reports whether a search may start at a place in the stream.
 func (h *hunter[T]) due(now int64) bool {
@@ -82,7 +84,8 @@ func (h *hunter[T]) advance(symbols int, now int64) *trellis.Result {
 	if !h.search.Done() {
 		return nil
 	}
-	h.running, h.searched, h.news, h.last = false, true, false, now
+	h.running, h.news, h.last = false, false, now
+	h.searches++
 	if glance { // It cost next to nothing.
 		h.gap = min(2*h.gap, glanceGap)
 	} else {

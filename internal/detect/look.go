@@ -29,8 +29,8 @@ func (r *Reader[T]) look(final bool) {
 	}
 	if fit.Alphabet != constellation.None && (!near || fit.Alphabet != l.Alphabet) {
 		fit.Phase += fit.Frequency * float64(block-m.end)
-		if l.Alphabet == constellation.None && !r.settled && r.hunter != nil {
-			r.hunter.searched, r.namedAt = false, block // Any search so far was of something else.
+		if l.Alphabet == constellation.None && !r.sequencing() && r.hunter != nil {
+			r.hunter.searches, r.namedAt = 0, block // Any search so far was of something else.
 		}
 		r.head.course.adopt(fit)
 		r.head.sliced, r.head.fresh = false, true

@@ -38,6 +38,7 @@ type meter[T vec.Sample] struct {
 	aligned, points []complex64 // the reading's stretch at the scale of the alphabet, and its decisions
 	contiguous      int         // how many of the last of those came with no break
 	labels          [longLen]uint8
+	gathered        [blockLen]T // a stretch without its dropouts
 }
 
 func newMeter[T vec.Sample](c Config, examiner *trellis.Examiner) *meter[T] {
@@ -145,16 +146,21 @@ func (m *meter[T]) longLook(n, but int) constellation.Fit {
 // look identifies n of the latest symbols, or assumes an alphabet, and takes a reading of them.
 func (m *meter[T]) look(n, but int, assumed constellation.Alphabet) (fit constellation.Fit) {
 	y, r := m.last(n, but), &m.reading
-	if assumed != constellation.None {
+	unbroken := max(min(int64(n), m.run-int64(but)), 0)
+	switch {
+	case assumed != constellation.None:
 		fit = m.id.Assume(y, assumed)
-	} else if !hasDropout(y) {
+	case !hasDropout(y):
+		fit = m.id.Identify(y)
+	case n <= blockLen:
+		y, unbroken = m.withoutDropouts(n), 0
 		fit = m.id.Identify(y)
 	}
 	r.Current = false
 	if fit.Alphabet == constellation.None {
 		return fit
 	}
-	aligned := m.aligned[:n]
+	aligned := m.aligned[:len(y)]
 	constellation.Align(aligned, y, fit)
 	if fit.Alphabet != r.Alphabet && assumed == constellation.None && partlyNoise[T](aligned, fit.Alphabet) {
 		return constellation.Fit{}
@@ -170,8 +176,8 @@ func (m *meter[T]) look(n, but int, assumed constellation.Alphabet) (fit constel
 	}
 	r.Current, r.Assumed, r.End = !m.broken, assumed != constellation.None, m.end-int64(but)
 	m.measure(y, fit)
-	m.contiguous = int(max(min(int64(n), m.run-int64(but)), 0))
-	fit.Phase += fit.Frequency * float64(n+but)
+	m.contiguous = int(unbroken)
+	fit.Phase += fit.Frequency * float64(len(y)+but)
 	return fit
 }
 
@@ -200,6 +206,29 @@ func (m *meter[T]) measure(y []T, fit constellation.Fit) {
 		m.pattern = m.examiner.Examine(labels, a, m.symbolErrors)
 		r.Period = m.pattern.Period
 	}
+}
+
+// withoutDropouts returns the latest n symbols of the pool that are clear of any dropout, or none if there are fewer.
+func (m *meter[T]) withoutDropouts(n int) []T {
+	const step = dropoutLen / 2
+	all := m.last(int(min(m.pooled, longLen)), 0)
+	least := dropoutShare * step * vec.Dot(all, all) / float64(len(all))
+	from, loud := n/step*step, 0
+	// A piece is kept only if those on both sides of it are loud too.
+	for at := len(all) - step; at >= 0 && from > 0; at -= step {
+		loud++
+		if piece := all[at:][:step]; vec.Dot(piece, piece) < least {
+			loud = 0
+		}
+		if loud >= 3 {
+			from -= step
+			copy(m.gathered[from:], all[at+step:][:step])
+		}
+	}
+	if from > 0 {
+		return nil
+	}
+	return m.gathered[:n/step*step]
 }
 
 // hasDropout reports whether the signal is away for part of a stretch. The gap would pass for a level at 0.

@@ -262,7 +262,7 @@ func (r *Reader[T]) Flush() error {
 	}
 	r.look(true)
 	if h := r.hunter; h != nil {
-		if !h.running && r.needsSearch() && (!h.searched || h.news) && !r.adrift {
+		if !h.running && r.needsSearch() && (!h.searched() || h.news) && !r.adrift {
 			r.startSearch()
 		}
 		if h.running {

@@ -266,6 +266,7 @@ func TestShortBurstsArePooledToNameTheirAlphabet(t *testing.T) {
 	for burst := range uint64(3) {
 		noise, _ := synth.Draw[float32](synth.Stretch{Source: synth.Gaussian, Gain: 3}, 2000, seeded(burst))
 		y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Sigma: 0.15, Gain: 1}, 300, seeded(burst))
+		clear(y[250:]) // A lock outlasts its burst.
 		require.NoError(t, errors.Join(r.Write(nil, noise, false), r.Write(nil, y, true)))
 	}
 	require.NoError(t, r.Flush())
@@ -279,7 +280,7 @@ func TestAnOpenEyeIsNotSearched(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(r.Write(nil, y, true), r.Flush()))
 	assert.Equal(t, constellation.PAM4, r.Reading().Alphabet)
-	assert.False(t, r.hunter.searched)
+	assert.False(t, r.hunter.searched())
 }
 
 func TestASearchAndItsDetectorDoNotAllocate(t *testing.T) {
