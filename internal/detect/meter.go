@@ -162,7 +162,7 @@ func (m *meter[T]) look(n, but int, assumed constellation.Alphabet) (fit constel
 	}
 	aligned := m.aligned[:len(y)]
 	constellation.Align(aligned, y, fit)
-	if fit.Alphabet != r.Alphabet && assumed == constellation.None && partlyNoise[T](aligned, fit.Alphabet) {
+	if fit.Alphabet != r.Alphabet && assumed == constellation.None && (partlyNoise[T](aligned, fit.Alphabet) || zerosAreGaps(aligned, fit.Alphabet)) {
 		return constellation.Fit{}
 	}
 	// To give another name takes two short looks in a row, or a long one at a clear eye.
@@ -250,6 +250,26 @@ func isClear[T vec.Sample](q constellation.Quality, a constellation.Alphabet) bo
 // noiseOf returns the noise on each axis, in least distances.
 func noiseOf[T vec.Sample](q constellation.Quality, a constellation.Alphabet) float64 {
 	return q.EVM() / math.Sqrt(float64(vec.Width[T]())) / a.MinDistance()
+}
+
+// zerosAreGaps reports whether the middle one of three levels is rare or comes in long runs, as the gaps between bursts of two levels do.
+func zerosAreGaps(aligned []complex64, a constellation.Alphabet) bool {
+	if a != constellation.PAM3 {
+		return false
+	}
+	var zeros, runs int
+	inRun := false
+	for _, z := range aligned {
+		point, _ := a.Nearest(z)
+		if point == 0 {
+			zeros++
+		}
+		if point == 0 && !inRun {
+			runs++
+		}
+		inRun = point == 0
+	}
+	return zeros > gapRun*runs || float64(zeros) < leastZeros*float64(len(aligned))
 }
 
 // partlyNoise reports whether some of a stretch keeps to an alphabet's points, and some not

@@ -15,6 +15,7 @@ import (
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 func seeded(seed uint64) *rand.Rand { return rand.New(rand.NewPCG(seed, 0)) }
@@ -209,7 +210,7 @@ func TestAGapIsNoLevel(t *testing.T) {
 	for name, gap := range map[string]synth.Stretch{
 		"quiet": {Source: synth.Points(0), Gain: 1, Sigma: 0.1}, "loud": {Source: synth.PAM(2), Gain: 1, Sigma: 0.9},
 	} {
-		for _, n := range []int{40, 200, 700, 3000} {
+		for _, n := range []int{20, 40, 200, 700, 3000} {
 			y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Gain: 1, Sigma: 0.08}, 30_000, seeded(1))
 			for at := 0; at < len(y); at += 4990 {
 				between, _ := synth.Draw[float32](gap, n+100*max(1-at, 0), seeded(uint64(at)))
@@ -272,6 +273,16 @@ func TestShortBurstsArePooledToNameTheirAlphabet(t *testing.T) {
 	require.NoError(t, r.Flush())
 	assert.Equal(t, constellation.PAM2, r.Reading().Alphabet)
 	assert.Equal(t, 3*2300, log.alphabets[constellation.PAM2])
+}
+
+func TestShortGapsBetweenBurstsAreNoThirdLevel(t *testing.T) {
+	y, _ := synth.Draw[float32](synth.Stretch{Source: synth.PAM(2), Sigma: 0.1, Gain: 1}, 8000, seeded(1))
+	for at := 2000; at < len(y); at += 150 {
+		vec.Scale(y[at:][:20], 0.05)
+	}
+	var log labelLog
+	metered(t, Config{Labels: &log, MaxGap: 1}, y, 0, len(y))
+	assert.Equal(t, len(y), log.alphabets[constellation.PAM2])
 }
 
 func TestAnOpenEyeIsNotSearched(t *testing.T) {

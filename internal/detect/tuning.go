@@ -38,6 +38,9 @@ const (
 	// A stretch has a dropout if dropoutLen symbols have less than dropoutShare of its power. Symbols
 	// that are 0 two times in three do that by chance once in 200 looks.
 	dropoutLen, dropoutShare = 32, 0.25
+	// The codes of three levels use the middle one a third of the time or more, in runs that average 2. A gap
+	// between bursts has less than leastZeros of the symbols, or runs that average more than gapRun.
+	leastZeros, gapRun = 0.2, 5
 	// The errors of pieces of pieceLen symbols differ by chance by a factor of 1.2, and not of unevenNoise.
 	pieceLen, unevenNoise = 128, 1.4
 	// clearNoise is the noise below which no other alphabet can fit. The nearest case is 16-PSK taken for 8-PSK, at 0.18.
