@@ -65,7 +65,7 @@ func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float6
 			continue
 		}
 		distance := l.Alphabet.MinDistance()
-		if found < max(limit, sigma/distance) {
+		if found < limit || locks.at(from) && found < sigma/distance { // An eye that was assumed may be closed.
 			l.soften(from, to, max(sigma, found*distance))
 		} else {
 			clear(l.soft[from*l.Alphabet.Bits() : to*l.Alphabet.Bits()])
