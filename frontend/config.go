@@ -80,7 +80,7 @@ type Config struct {
 	// that waiting for a signal keeps up with a fast input.
 	SampleRate float64
 	// LookAhead is the most frames that a search looks at, from 1,024 to 8,388,608. A
-	// receiver reserves a quarter more. The default is 3 MiB of each input if the
+	// receiver reserves up to a quarter more. The default is 3 MiB of each input if the
 	// symbol rate is to be found. Otherwise it is 8,192 symbols, cut to half a MiB as long as
 	// that leaves 1,024.
 	LookAhead int

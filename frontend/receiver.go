@@ -52,7 +52,7 @@ type Status struct {
 //
 // Until Close, each frame earns a fixed amount of work, so no call takes long: a search
 // is spread over the frames that come after those it looks at, and what was held back
-// is played through at 1.5 to 16 times the input's rate.
+// is played through at 1.5 to 8 times the input's rate.
 //
 // Its output does not depend on how the input is cut into calls. Its memory is
 // bounded. It allocates only once, when it first finds the signal, and only if that
@@ -103,7 +103,11 @@ func newReceiver(c Config, searches bool) (*Receiver, error) {
 		lookAhead := c.lookAhead()
 		s := survey.New(request, lookAhead)
 		r.search = search{survey: s, schedule: newSchedule(c.SamplesPerSymbol, c.SampleRate, lookAhead), spectrum: make([]float64, 0, s.MaxBins())}
-		r.status.State, room = Searching, lookAhead+max(int(slackShare*float64(lookAhead)), minSlack)
+		slack := slackShare
+		if c.SamplesPerSymbol != 0 && !c.FindKind {
+			slack = statedSlackShare
+		}
+		r.status.State, room = Searching, lookAhead+max(int(slack*float64(lookAhead)), minSlack)
 	}
 	r.held = make([]float32, 0, room*c.frameLen())
 	if c.SamplesPerSymbol != 0 && !c.FindKind {

@@ -279,6 +279,7 @@ func (r *Receiver) accept(f survey.Finding) {
 	r.search.hasBest = false
 	r.tuneTo(s.Frequency)
 	s.State, r.release, r.chain.lead = Following, 0, f.Input
+	r.playCredit = 0 // This tick has had its work, and later stages are made at the first output.
 	if r.follower != nil {
 		r.follower.resume(f.Window)
 	}

@@ -87,12 +87,13 @@ const (
 
 // The work that each frame of the input earns.
 const (
-	tickFrames     = 256     // frames between two turns of the search or the playback
-	searchWork     = 1500    // of the survey, in its units of about a nanosecond
-	minPace        = 1.5     // fewest held frames that are played
-	maxPace        = 16      // most held frames that are played
-	paceSymbols    = 0.5     // symbols that are played, between those limits
-	calibratedRate = 256     // held frames whose DC offset is measured
-	slackShare     = 0.25    // share of the look-ahead that may come in while it is surveyed
-	minSlack       = 1 << 13 // fewest frames that may do so, which is more than a block
+	tickFrames       = 256     // frames between two turns of the search or the playback
+	searchWork       = 1500    // of the survey, in its units of about a nanosecond
+	minPace          = 1.5     // fewest held frames that are played
+	maxPace          = 8       // most held frames that are played
+	paceSymbols      = 0.3     // symbols that are played, between those limits
+	calibratedRate   = 256     // held frames whose DC offset is measured
+	slackShare       = 0.25    // share of the look-ahead that may come in while it is surveyed
+	statedSlackShare = 0.125   // the same at a stated rate, whose survey is quicker
+	minSlack         = 1 << 13 // fewest frames that may do so, which is more than a block
 )

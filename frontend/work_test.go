@@ -15,7 +15,7 @@ import (
 func TestHeldInputIsPlayedThroughAtABoundedPace(t *testing.T) {
 	skipIfShort(t)
 	const sps, piece = 10, 256
-	clean := slices.Concat(make([]complex64, 100_000), pulses(qpsk, sps, 10_000))
+	clean := slices.Concat(make([]complex64, 100_000), pulses(qpsk, sps, 12_000))
 	r, err := frontend.New(linear)
 	require.NoError(t, err)
 	total, most := 0, 0

@@ -25,9 +25,11 @@ type CarrierMeter struct {
 	powers           []float32
 }
 
-func (m *CarrierMeter) reserve(fft dsp.FFT) {
+// reserve makes room. It uses two pieces of scratch memory if they are large enough, and only
+// during Measure. The second may hold the samples that are measured.
+func (m *CarrierMeter) reserve(fft dsp.FFT, first, second []complex64) {
 	const n = MaxMeterWindow
-	m.fft, m.filtered, m.raised = fft, make([]complex64, meterRate*n), make([]complex64, meterRate*n)
+	m.fft, m.filtered, m.raised = fft, dsp.Resize(first, meterRate*n), dsp.Resize(second, meterRate*n)
 	m.series, m.bins, m.powers = make([]complex64, 2*n), make([]complex64, 2*n), make([]float32, 2*n)
 	m.set(Signal{}, maxOversampling)
 	m.set(Signal{}, 2) // which needs more phases

@@ -81,7 +81,8 @@ func (s *Survey) add(f Finding, width float64) {
 	s.work += 12 * len(s.spectrum.power)
 	inSpectrum := s.measureExtent(&f, width)
 	mirrored := !r.Complex && f.isKeyed() && f.Center < f.SymbolRate/2
-	if mirrored || s.isJitter(f) || !r.Searched().Holds(f.Center) || !f.Passed && !(inSpectrum && s.suitsItsKind(f)) {
+	credible := f.Passed || inSpectrum && s.suitsItsKind(f)
+	if !credible || mirrored || !r.Searched().Holds(f.Center) || s.isJitter(f) {
 		return
 	}
 	for i, old := range s.found {

@@ -129,7 +129,7 @@ func New(r Request, frames int) *Survey {
 	s.stretch.reserve(stretch, s.cyclic.shaped)
 	if r.wantsBands() {
 		s.bands.reserve()
-		s.meter.reserve(fft)
+		s.meter.reserve(fft, s.cyclic.bins, s.cyclic.series)
 	}
 	s.rate.stretch = &s.stretch
 	s.trial.reserve()
