@@ -135,7 +135,12 @@ func (s *splicer[T]) splice(until float64) {
 		s.makeUpCount()
 	}
 	for i := range bursts {
-		s.passBurst(&bursts[i], until)
+		end := until
+		// A preamble alone may be read at a wrong phase. The data after it knows better.
+		if next := i + 1; next < len(bursts) && !bursts[i].Locked && bursts[next].Locked {
+			end = min(end, float64(bursts[next].Times[bursts[next].Start]))
+		}
+		s.passBurst(&bursts[i], end)
 		steady = steady && !s.fromReader
 	}
 	s.passAdaptive(until, false)

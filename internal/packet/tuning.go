@@ -35,7 +35,7 @@ const (
 
 	realDispersion = 0.9  // that counts neither way: noise has 2, four levels 0.64, and two levels at 7 dB 0.6
 	iqDispersion   = 0.55 // likewise: noise has 1, 16-QAM 0.32, and PSK at 6 dB 0.36
-	maxEvidence    = 20   // ratio beyond which a cleaner chunk counts no more
+	maxEvidence    = 6    // ratio beyond which a cleaner chunk counts little more, so that its power decides
 	noEvidence     = -0.6 // of a chunk that is constant, which is the usual figure for noise
 	burstEvidence  = 1.5  // that a burst needs: three chunks of two levels at 7 dB, or one clean chunk
 	cleanEvidence  = 0.7  // a chunk, at which a burst's own chunks never look like noise
