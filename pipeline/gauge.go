@@ -168,7 +168,7 @@ func (g *gauge) hold(measured int, clock channel.Clock, fresh, final bool) {
 // clock returns what the stages know of the present timing.
 func (g *gauge) clock(stages link.Status) channel.Clock {
 	return channel.Clock{
-		Step: cmp.Or(stages.SamplesPerSymbol, g.step), Delay: float64(stages.Delay) + 2*float64(g.waiting)*g.step,
+		Step: cmp.Or(stages.SamplesPerSymbol, g.step), Delay: float64(stages.Delay) + 2*(float64(g.waiting)+float64(stages.Held))*g.step,
 		Carrier: stages.CarrierNow + g.outputs[0].reading.Frequency,
 	}
 }

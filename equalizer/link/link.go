@@ -299,7 +299,9 @@ func (e *Equalizer[T]) status(inner equalizer.Status, carriers []*carrier) Statu
 	}
 	s.setStages(e.config)
 	if e.splicer != nil {
-		s.Delay += int(math.Round(float64(e.splicer.surplus()) * e.config.SamplesPerSymbol))
+		surplus := e.splicer.surplus()
+		s.Delay = max(s.Delay+int(math.Round(float64(surplus)*e.config.SamplesPerSymbol)), 0)
+		s.Held = max(int(e.splicer.written-e.splicer.out.taken)+surplus, 0)
 		e.splicer.describe(&s, e.config, e.splicer.reading)
 	}
 	return s

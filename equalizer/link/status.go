@@ -44,6 +44,8 @@ type Status struct {
 	// PacketOutputs counts those of the locked outputs that were read as [Config.Packets]
 	// describes, and not through the filter.
 	PacketOutputs int64
+	// Held is the number of symbols that a stream's look-ahead is holding back.
+	Held int
 }
 
 // Locked reports whether the equalizer is locked, and every loop that was asked for.

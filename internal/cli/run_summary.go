@@ -109,10 +109,6 @@ func (r *run) advice(s pipeline.Status) string {
 		return "; try without --source"
 	case pipeline.NoClock, pipeline.WrongSymbolRate:
 		return "; check --sps or --baud, or give auto, or see deconv info --survey"
-	case pipeline.LostClock:
-		if mayFit {
-			return "; --offline takes each burst from its first symbol"
-		}
 	case pipeline.NoSignal:
 		if r.config.Auto && s.Signal.Kind == frontend.Baseband {
 			return "; deconv spectrum shows what the input holds"
