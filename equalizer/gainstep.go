@@ -10,19 +10,21 @@ import (
 // its gain. The input's level takes some blocks to tell a step from a fault, and until
 // then dense symbols would be decided wrongly. It watches pieces of stepPiece outputs.
 type stepWatch struct {
-	power    float64 // of a usual piece
-	variance float64 // of the logarithm of a piece's power
-	pieces   int     // in those means; 0 while the watch is off
-	settling int     // pieces since a step, while they refine its size, and otherwise 0
+	power     float64 // of a usual piece
+	variance  float64 // of the logarithm of a piece's power
+	pieces    int     // in those means
+	low, high float64 // the powers beyond which a piece shows a step, once the means are full
+	settling  int     // pieces since a step, while they refine its size, and otherwise 0
 }
 
 // stepGain takes a piece of outputs, and returns the factor that undoes any step.
-func stepGain[T Sample](w *stepWatch, piece []T) float64 {
+// Once the means are full, only the pieces that are marked as samples go into them.
+func stepGain[T Sample](w *stepWatch, piece []T, isSample bool) float64 {
 	power := vec.Dot(piece, piece)/stepPiece + math.SmallestNonzeroFloat32
-	logRatio := 2 * (power - w.power) / (power + w.power) // nearly
-	isStep := w.pieces == stepMemory && math.Abs(logRatio) > smallestStep && logRatio*logRatio > stepSigmas*stepSigmas*w.variance
-	if !isStep && w.settling == 0 {
-		w.average(power, logRatio)
+	if full := w.pieces == stepMemory; !full || w.settling == 0 && power > w.low && power < w.high {
+		if isSample || !full {
+			w.average(power)
+		}
 		return 1
 	}
 	ratio := power / w.power
@@ -34,12 +36,19 @@ func stepGain[T Sample](w *stepWatch, piece []T) float64 {
 	}
 	// The first piece may hold only the start of the step, so the mean starts with the second.
 	share := 1 / float64(max(w.settling, 1))
-	w.settling = (w.settling + 1) % settlingPieces
+	w.settling++
+	if w.settling == settlingPieces {
+		*w = stepWatch{} // so that it cannot work against the taps for long, if its means were wrong
+	}
 	return 1 / math.Sqrt(1+share*(ratio-1))
 }
 
 // average takes a usual piece. One that holds the start of a step counts for little, so that it does not hide the rest.
-func (w *stepWatch) average(power, logRatio float64) {
+func (w *stepWatch) average(power float64) {
+	if max(power, 1/power) > unusualPiece {
+		return
+	}
+	logRatio := 2 * (power - w.power) / (power + w.power) // nearly
 	square := logRatio * logRatio
 	switch w.pieces {
 	case 0:
@@ -51,13 +60,16 @@ func (w *stepWatch) average(power, logRatio float64) {
 	rate := 1 / float64(w.pieces)
 	w.power += rate * (power - w.power)
 	w.variance += rate * (square - w.variance)
+	half := vec.Clamp(stepSigmas*math.Sqrt(w.variance), smallestStep, 1) / 2
+	step := (1 + half) / (1 - half) // whose logRatio is twice half
+	w.low, w.high = w.power/step, w.power*step
 }
 
 // watchGain looks at each piece that ends among some outputs of the block. If it changes
 // the taps it returns the place from which they must be applied anew, and otherwise to.
 func (o *output[T]) watchGain(from, to int) int {
 	for end := (from/stepPiece + 1) * stepPiece; end <= to; end += stepPiece {
-		gain := stepGain(&o.steps, o.emitted[end-stepPiece:end])
+		gain := stepGain(&o.steps, o.emitted[end-stepPiece:end], end == stepPiece && o.resting <= 1)
 		if gain == 1 {
 			continue
 		}

@@ -74,6 +74,7 @@ const (
 const (
 	stepPiece      = 64   // outputs whose power is compared; that of 16-QAM then varies by 7 %
 	stepMemory     = 16   // pieces averaged into the usual power and its variance
+	unusualPiece   = 2    // factor off unit power beyond which a piece is left out of those means
 	stepSigmas     = 4.5  // sigmas by which a piece's power must be off, which chance does a few times in a million
 	smallestStep   = 0.35 // smallest step in log power; decisions and the gain's tracker follow less with few errors
 	stepOffset     = 0.1  // share of a piece's power in its mean, above which the offset has stepped

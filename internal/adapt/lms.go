@@ -61,10 +61,12 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 
 	rate := l.Step / float64(r.Len()) // the share of the taps' error that one output removes
 	alpha := rate * float64(len(e))
-	// Where the input's spectrum has a high peak, the errors of a run all pull one
-	// way, and their sum would overshoot. Polyak's step is the longest that cannot.
-	polyak := vec.Dot(e, e) / (vec.Dot(l.gradient, l.gradient) + 1e-30)
-	gain := min(1/energy, polyak/l.Step)
+	gain := 1 / energy
+	// Where a long filter resolves a high peak in the input's spectrum, the errors of a run all
+	// pull one way, and their sum would overshoot. Polyak's step is the longest that cannot.
+	if r.Taps > lmsUpdateTaps {
+		gain = min(gain, vec.Dot(e, e)/(vec.Dot(l.gradient, l.gradient)+1e-30)/l.Step)
+	}
 	vec.Track(vec.Floats(f.W), vec.Floats(l.slope), vec.Floats(l.run), vec.Floats(l.gradient), &vec.Gains{
 		Keep: float32(1 - alpha*lmsLeak), Slope: float32(-lmsMomentum * rate * l.Step * gain),
 		Value: float32(-l.Step * gain), Elapsed: float32(len(e)), Sum: float32(gain),
