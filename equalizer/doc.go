@@ -15,7 +15,7 @@
 // The source must be non-Gaussian, and either a line code or close to independent
 // from one sample to the next. Its gain, its sign or phase and its delay cannot
 // be recovered blind: the output has zero mean, unit RMS, and a delay near the
-// number of taps.
+// number of taps unless [Config.Delay] bounds it.
 //
 // # Reading the code
 //
@@ -30,6 +30,6 @@
 //	blind.go         one entropy step a block
 //	decisions.go     decision-directed tracking; feedback.go and training.go add to it
 //	pace.go          how much work each call may do
-//	fit.go           the same search, on a recording
+//	fit.go           the same search, on a recording; partner.go adds a second core
 //	tuning.go        every constant
 package equalizer

@@ -174,7 +174,7 @@ func (p plan) checkSubband() error {
 
 // checkDelay refuses a bound on the delay of a stream whose front end holds the input.
 func (p plan) checkDelay() error {
-	holdsInput := p.signal.isTuned() || p.signal.isSubband()
+	holdsInput := p.config.Auto || p.signal.isTuned() || p.signal.isSubband()
 	if holdsInput && p.config.Equalizer.Delay != nil && !p.config.Offline {
 		return refuse("${Delay} cannot be kept while the input is held to find or tune a signal; it is for a baseband input whose symbol rate, if any, is stated")
 	}
