@@ -5,7 +5,6 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -23,13 +22,23 @@ func Property(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
+// root is the checkout. It is found before any test can change the working directory.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
+
 // SharedData returns the path of a real recording under ../shared/data, beside
 // the checkout. Those files are other people's and are not part of the module,
 // so the test is skipped where they are absent.
 func SharedData(tb testing.TB, name string) string {
 	tb.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(here), "../../../shared/data", name)
+	path := filepath.Join(root, "../shared/data", name)
 	if _, err := os.Stat(path); err != nil {
 		tb.Skipf("needs the real recording ../shared/data/%s", name)
 	}

@@ -142,3 +142,14 @@ func TestEveryPackageHasACommentAndACheckedExample(t *testing.T) {
 func TestAProgramThatFollowsTheReleasedManualStillBuilds(t *testing.T) {
 	assert.FileExists(t, build(t, checkout(t), "./internal/project/testdata/promised"))
 }
+
+func TestExamplesCanBeCopied(t *testing.T) {
+	for _, p := range packages(t) {
+		if strings.Contains(p.ImportPath, "internal") {
+			continue
+		}
+		for _, path := range glob(t, p.Dir, "example*_test.go") {
+			assert.NotContains(t, read(t, path), `"`+module+"/internal/", "no other module can import that")
+		}
+	}
+}
