@@ -78,57 +78,17 @@ func TestSilenceNoiseCarriersAndClicksGiveNoRow(t *testing.T) {
 	assert.Empty(t, scan(t, x))
 }
 
-// addJunk adds a burst that carries no symbols. There are junkKinds kinds.
-func addJunk(r *rand.Rand, x []complex64, kind int) {
-	amplitude, centre := math.Pow(10, between(r, -0.3, 2)), between(r, -0.4, 0.4)
-	period, depth := math.Pow(10, between(r, 0.8, 2.3)), between(r, 0.2, 4)
-	var smooth, smoother complex128 // noise with a time constant of the period
-	phase := 0.0
-	for n := range x {
-		t := float64(n) / period
-		smooth += (complex(r.NormFloat64(), r.NormFloat64())*complex(math.Sqrt(period), 0) - smooth) / complex(period, 0)
-		smoother += (smooth - smoother) * 2 / complex(period, 0)
-		value, frequency := complex128(1), 0.0
-		switch kind {
-		case 0: // narrow noise
-			value = smoother
-		case 1: // one sweep
-			frequency = depth / 20 * float64(n) / float64(len(x))
-		case 2: // sweep after sweep
-			frequency = depth / period * math.Mod(t/8, 1)
-		case 3: // FM by a voice
-			frequency = depth / period * real(smoother) / 4
-		case 4: // FM by a tone
-			frequency = depth / period * math.Sin(2*math.Pi*t) / 2
-		case 5: // AM by a voice
-			value = complex(1+real(smoother), 0)
-		case 6: // two carriers that beat
-			value = 1 + cmplx.Rect(depth/4, 2*math.Pi*t)
-		case 7: // a train of pulses
-			value = complex(max(math.Copysign(1, math.Sin(t)-depth/5), 0), 0)
-		case 8: // a click that rings
-			value = complex(10*math.Exp(-t), 0)
-		case 9: // a contact that chatters
-			value = complex(max(math.Copysign(1, real(smoother)), 0), 0)
-		}
-		phase += 2 * math.Pi * (centre + frequency)
-		x[n] += complex64(value * cmplx.Rect(amplitude, phase))
-	}
-}
-
-const junkKinds = 11 // the last is a plain carrier
-
 func TestWhatCarriesNoSymbolsDoesNotLock(t *testing.T) {
-	const each, room = 5, 12_000
+	const each, room, kinds = 5, 12_000, int(synth.Interferences)
 	r := newRand(13)
-	x := synth.Noise(r, (each*junkKinds+1)*room)
-	for i := range each * junkKinds {
-		addJunk(r, x[(i+1)*room:][:int(between(r, 500, 6000))], i%junkKinds)
+	x := synth.Noise(r, (each*kinds+1)*room)
+	for i := range each * kinds {
+		synth.Interference(i%kinds).AddTo(r, x[(i+1)*room:][:int(between(r, 500, 6000))])
 	}
 	found := scan(t, x)
-	assert.Greater(t, len(found), each*junkKinds/3, "they are listed")
+	assert.Greater(t, len(found), each*kinds/3, "they are listed")
 	for _, b := range found {
-		assert.False(t, b.Locked, "kind %d as %s", ((b.Start+100)/room-1)%junkKinds, b.Name())
+		assert.False(t, b.Locked, "kind %d as %s", (int(b.Start+100)/room-1)%kinds, b.Name())
 		assert.Empty(t, b.Labels)
 	}
 }
