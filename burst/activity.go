@@ -1,6 +1,10 @@
 package burst
 
-import "github.com/deconv/deconv/internal/vec"
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/vec"
+)
 
 // An activity is a stretch of rows in which one bin has been above the floor.
 type activity struct {
@@ -42,18 +46,19 @@ var wideTaps = func() (taps [wideBins]float32) {
 	return taps
 }()
 
-// observe takes in a row, whose noise is at a level over the floor.
-func (w *watch) observe(index int64, row *spectrum, floor *floor, level float32) {
+// observe takes in the row whose level over the floor was last measured.
+func (w *watch) observe(index int64, floor *floor, level float32) {
 	const side = wideBins / 2
 	ratio := w.ratio[side:][:bins]
-	for bin := range floor.used {
-		ratio[bin] = row[bin] / (floor.density[bin] * level)
-	}
+	highest := vec.Normalize(ratio, floor.ratio[:], 0, 1/level)
 	copy(w.ratio[:side], ratio[bins-side:])
 	copy(w.ratio[side+bins:], ratio)
 	vec.Filter(w.wide[:], w.ratio[:], wideTaps[:])
 
 	w.anyBusy = false
+	if w.isQuiet(ratio, highest) {
+		return
+	}
 	for bin, own := range ratio[:floor.used] {
 		// The limit lets the mean fall soon after a strong burst.
 		w.recent[bin] += (vec.Clamp(own, 0, 2*narrowThreshold) - w.recent[bin]) * (1.0 / narrowRows)
@@ -64,6 +69,20 @@ func (w *watch) observe(index int64, row *spectrum, floor *floor, level float32)
 			w.extend(&w.activities[bin], index, max(w.wide[bin], own/2)*floor.density[bin]*level)
 		}
 	}
+}
+
+// isQuiet is a short cut for most rows. If no bin can be on, given the ratios and the highest of
+// them, it takes them in and reports so.
+func (w *watch) isQuiet(ratio []float32, highest float32) bool {
+	_, _, wide := vec.Moments(w.wide[:])
+	_, _, recent := vec.Moments(w.recent[:])
+	mostRecent := math.Sqrt(recent) + (float64(highest)-math.Sqrt(recent))/narrowRows
+	if highest > 2*narrowThreshold || wide > wideThreshold*wideThreshold || mostRecent > narrowThreshold {
+		return false
+	}
+	vec.Mix(w.recent[:], 1-1.0/narrowRows, ratio, 1.0/narrowRows)
+	w.busy = [bins]bool{}
+	return true
 }
 
 // extend adds a row with a density to an activity, and opens it if need be.

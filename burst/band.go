@@ -14,6 +14,8 @@ type channel struct {
 	power float64 // of the signal
 	// spread is the width of a flat band that is as concentrated as the signal. Skirts and harmonics add little to it.
 	spread float64
+	// core is the part of the band without the skirts.
+	core dsp.Band
 }
 
 // slack returns the samples within which the ends of a burst in the channel are known.
@@ -122,7 +124,7 @@ func (s *Scanner) findChannel(when span, within dsp.Band, reach float64) (c chan
 		return c, false
 	}
 	c = v.channel(h)
-	middle, narrow := v.core(h)
+	middle, narrow := v.concentration(h)
 	if !narrow || when.len() < 2*bins {
 		return c, true
 	}
@@ -133,9 +135,9 @@ func (s *Scanner) findChannel(when span, within dsp.Band, reach float64) (c chan
 	return c, true
 }
 
-// core returns the frequency of the few bins that hold most of a hill's power, and
+// concentration returns the frequency of the few bins that hold most of a hill's power, and
 // reports whether they hold nearly all of it. It looks at the bins before they were smoothed.
-func (v *view) core(h hill) (middle float64, narrow bool) {
+func (v *view) concentration(h hill) (middle float64, narrow bool) {
 	const nearlyAll = 0.9
 	var total, most float32
 	for bin := h.low; bin <= h.high; bin++ {
@@ -152,6 +154,19 @@ func (v *view) core(h hill) (middle float64, narrow bool) {
 	return middle, most > nearlyAll*total
 }
 
+// withoutSkirts returns the part of a hill that holds nearly all of the sum of its bins.
+func (v *view) withoutSkirts(h hill, sum float64) hill {
+	const skirtShare = 0.015 // on each side
+	for below := 0.0; h.low < h.peak && below+float64(v.excess(h.low)) < skirtShare*sum; h.low++ {
+		below += float64(v.excess(h.low))
+	}
+	for above := 0.0; h.high > h.peak && above+float64(v.excess(h.high)) < skirtShare*sum; h.high-- {
+		above += float64(v.excess(h.high))
+	}
+	return h
+}
+
+// channel returns the channel of a hill.
 func (v *view) channel(h hill) channel {
 	c := channel{Band: v.band(h)}
 	var noises [bins]float32
@@ -163,6 +178,7 @@ func (v *view) channel(h hill) channel {
 		sum += rough
 		squares += rough * rough
 	}
+	c.core = v.band(v.withoutSkirts(h, c.power/v.step))
 	c.spread = width(c.Band)
 	if squares > 0 {
 		c.spread = sum * sum / squares * v.step

@@ -93,11 +93,11 @@ func TestABurstsFiguresAreRight(t *testing.T) {
 
 func TestTheEstimatedBERIsNearTheTrueOne(t *testing.T) {
 	r := newRand(3)
-	packets := []sent{send(r, "QPSK", randomLabels(r, "QPSK", 6000), 5, 0.1, 9.5)}
+	packets := []sent{send(r, "QPSK", randomLabels(r, "QPSK", 4500), 5, 0.1, 9.5)}
 	found := scan(t, inTurn(r, packets, 3000))
 	require.Len(t, found, 1)
 	require.True(t, found[0].Locked)
-	assert.InEpsilon(t, float64(packets[0].errors(found[0]))/12000, found[0].EstimatedBER, 0.6)
+	assert.InEpsilon(t, float64(packets[0].errors(found[0]))/9000, found[0].EstimatedBER, 0.6)
 }
 
 func TestSendersAtTheSameTimeAreEachRead(t *testing.T) {

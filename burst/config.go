@@ -20,7 +20,7 @@ type Config struct {
 	HasCenter bool
 
 	// MaxLen is the length of the longest burst that is read, in samples, from [MinMaxLen] to
-	// [MaxMaxLen]. The default is [DefaultMaxLen]. Each sample takes 8 bytes.
+	// [MaxMaxLen]. The default is [DefaultMaxLen]. Each sample takes 4 bytes.
 	MaxLen int
 
 	// Behind, if not nil, is asked before each burst is read. If it reports that the scanner is

@@ -9,6 +9,7 @@
 // # Reading the code
 //
 //	scanner.go   the order of the steps, for each row of the spectrogram
+//	start.go     what is measured before the first
 //	history.go   the latest samples, and tuning to a band of them
 //	floor.go     the spectrum of the noise
 //	activity.go  the bins that are above it, and since when

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // A spectrum is a density for each bin, in order of frequency from 0: the power that the
@@ -31,8 +32,9 @@ func lastBin(band dsp.Band) int { return int(math.Round(band.High * bins)) }
 // band, so that a click, a change of gain or a strong sender's splatter is not a burst.
 type floor struct {
 	density spectrum
-	least   float32 // density
-	used    int     // bins: a real input has only half as many
+	ratio   spectrum // to it, of the spectrum whose level was last measured
+	least   float32  // density
+	used    int      // bins: a real input has only half as many
 }
 
 // start measures the floor in the first rows, which may hold bursts. It is never to
@@ -83,7 +85,8 @@ func (f *floor) level(s *spectrum) float32 {
 	for g := range groups {
 		var sum float32
 		for bin := g * size; bin < (g+1)*size; bin++ {
-			sum += s[bin] / f.density[bin]
+			f.ratio[bin] = s[bin] / f.density[bin]
+			sum += f.ratio[bin]
 		}
 		groups[g] = sum / float32(size)
 		peak = max(peak, sum)
@@ -110,7 +113,7 @@ func (f *floor) follow(row *spectrum, level float32, busy *[bins]bool, anyBusy b
 	case level < steadyFloor && level > 1/steadyFloor:
 		for bin := range f.used {
 			if !busy[bin] {
-				f.density[bin] += (max(row[bin], f.least) - f.density[bin]) * (1.0 / floorRows)
+				f.density[bin] += (vec.Clamp(row[bin], f.least, math.MaxFloat32) - f.density[bin]) * (1.0 / floorRows)
 			}
 		}
 	case !anyBusy && level > 0:

@@ -1,6 +1,8 @@
 package burst
 
 import (
+	"math"
+
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -22,7 +24,8 @@ func (s span) holds(other span) bool { return other.from >= s.from && other.to <
 
 // A history holds the latest samples, and tunes to any band of any stretch of them.
 type history struct {
-	ring    []complex64 // a whole number of rows
+	latest  [rowLen]complex64 // the row that is being written, or has just been
+	ring    []packedRow
 	written int64
 	oldest  int64     // sample that may be loaded
 	gain    float32   // by which the input is scaled, or 0 while it has been silent
@@ -30,19 +33,51 @@ type history struct {
 	tuner   dsp.Tuner
 }
 
+// A packedRow is a row in 16 bits a value, which halves the memory and keeps 90 dB of range.
+type packedRow struct {
+	values [2 * rowLen]int16
+	step   float32
+}
+
+// pack stores a row whose largest value is at most peak.
+func (p *packedRow) pack(row *[rowLen]complex64, peak float32) {
+	// Adding this leaves a small number, rounded, in the low bits of a float32.
+	const rounder = 3 << 22
+	// A step that is a power of two keeps a converter's integers exact.
+	_, exponent := math.Frexp(float64(peak) * (1 + 1.0/(1<<14)))
+	p.step = float32(math.Ldexp(1, max(exponent-15, -100)))
+	var scaled [2 * rowLen]float32
+	vec.Normalize(scaled[:], vec.Floats(row[:]), -rounder*p.step, 1/p.step)
+	for i := 0; i < len(scaled); i += 4 {
+		in, out := (*[4]float32)(scaled[i:]), (*[4]int16)(p.values[i:])
+		out[0], out[1] = int16(math.Float32bits(in[0])), int16(math.Float32bits(in[1]))
+		out[2], out[3] = int16(math.Float32bits(in[2])), int16(math.Float32bits(in[3]))
+	}
+}
+
+// unpack fills dst with the samples from one on, less an offset.
+func (p *packedRow) unpack(dst []complex64, from int, offset complex64) {
+	values := vec.Floats(dst)
+	for i, v := range p.values[2*from:][:len(values)] {
+		values[i] = float32(v) * p.step
+	}
+	vec.Normalize(dst, dst, offset, 1)
+}
+
 func newHistory(samples int) *history {
-	h := &history{ring: make([]complex64, (samples+rowLen-1)/rowLen*rowLen)}
+	h := &history{ring: make([]packedRow, (samples+rowLen-1)/rowLen)}
 	h.tuner.Reserve()
 	return h
 }
 
-// held returns the samples that are still there.
-func (h *history) held() span { return span{max(h.written-int64(len(h.ring)), h.oldest), h.written} }
+// held returns the samples that are still there. It is for use between rows.
+func (h *history) held() span {
+	return span{max(h.written-int64(len(h.ring))*rowLen, h.oldest), h.written}
+}
 
 // write appends values, up to the end of a row, and returns the rest.
 func (h *history) write(values []float32, isComplex bool) (rest []float32) {
-	at := int(h.written % int64(len(h.ring)))
-	room := h.ring[at : at+rowLen-at%rowLen]
+	room := h.latest[h.written%rowLen:]
 	if isComplex {
 		n := copy(room, vec.Samples[complex64](values))
 		h.written += int64(n)
@@ -56,38 +91,48 @@ func (h *history) write(values []float32, isComplex bool) (rest []float32) {
 	return values[n:]
 }
 
-// finishRow makes the samples of the latest row safe to square and sum, and fills the rest of
-// that row with silence. It returns how many values were not finite, for which it stores 0.
-// The first row that is not silent sets the scale of all.
+// finishRow makes the samples of the latest row safe to square and sum, fills the rest of
+// that row with silence, and stores it. It returns how many values were not finite, which
+// it takes as 0. The first row that is not silent sets the scale of all.
 func (h *history) finishRow() (nonFinite int64) {
-	row := h.row((h.written - 1) / rowLen)
 	filled := int((h.written-1)%rowLen) + 1
-	values := vec.Floats(row[:filled])
+	values := vec.Floats(h.latest[:filled])
 	if h.gain == 0 {
 		nonFinite = dsp.Mend(values, values)
 		if peak := vec.Normalize(values, values, 0, 1); peak > 1/dsp.Largest {
-			h.gain = 1 / peak
+			_, exponent := math.Frexp(float64(peak))
+			h.gain = float32(math.Ldexp(1, -exponent))
 		}
 	}
-	if peak := vec.Normalize(values, values, 0, h.gain); !(peak <= largest) {
+	peak := vec.Normalize(values, values, 0, h.gain)
+	if !(peak <= largest) {
 		nonFinite += dsp.Mend(values, values)
 		for i, v := range values {
 			values[i] = vec.Clamp(v, -largest, largest)
 		}
+		peak = vec.Normalize(values, values, 0, 1)
 	}
-	for i := filled; i < rowLen; i++ {
-		row[i] = h.offset
+	if filled < rowLen {
+		for i := filled; i < rowLen; i++ {
+			h.latest[i] = h.offset
+		}
+		peak = vec.Normalize(h.latest[:], h.latest[:], 0, 1)
+		h.written += int64(rowLen - filled)
 	}
-	h.written += int64(rowLen - filled)
+	h.ring[(h.written/rowLen-1)%int64(len(h.ring))].pack(&h.latest, peak)
 	return nonFinite
 }
 
 // forget drops all the samples so far.
 func (h *history) forget() { h.oldest = h.written }
 
-// row returns the samples of a row that is held.
-func (h *history) row(index int64) []complex64 {
-	return h.ring[index*rowLen%int64(len(h.ring)):][:rowLen]
+// row returns the samples of a row that is held, with their DC offset, in scratch if need be.
+func (h *history) row(scratch []complex64, index int64) []complex64 {
+	if index == h.written/rowLen-1 {
+		return h.latest[:]
+	}
+	h.ring[index%int64(len(h.ring))].unpack(scratch[:rowLen], 0, 0)
+	return scratch[:rowLen]
 }
 
 // load fills dst with the samples from one on, without the DC offset. It gives silence
@@ -99,10 +144,9 @@ func (h *history) load(dst []complex64, from int64, within span) {
 		clear(dst)
 	}
 	for part.len() > 0 {
-		source := h.ring[part.from%int64(len(h.ring)):]
-		source = source[:min(int64(len(source)), part.len())]
-		vec.Normalize(dst[part.from-from:], source, h.offset, 1)
-		part.from += int64(len(source))
+		n := min(rowLen-part.from%rowLen, part.len())
+		h.ring[part.from/rowLen%int64(len(h.ring))].unpack(dst[part.from-from:][:n], int(part.from%rowLen), h.offset)
+		part.from += n
 	}
 }
 

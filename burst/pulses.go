@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	maxCells  = 1 << 16 // of an envelope
-	maxPulses = 1 << 13 // in it
+	maxCells  = 1 << 15 // of an envelope
+	maxPulses = 1 << 12 // in it
 )
 
 // An envelope is the power in one channel, cell by cell, in which pulses are found.

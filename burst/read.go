@@ -112,6 +112,9 @@ func (s *Scanner) tuneBaseband(when span, c channel) (x []complex64, ratio int64
 
 // read demodulates one burst. It also reports whether that is plain: a carrier or a click.
 func (s *Scanner) read(when span, c channel) (b Burst, plain bool) {
+	if when.len()/int64(planFor(c.Band).Ratio) > demod.MaxSamples-2*basebandMargin {
+		c.Band = c.core // which may fit at a lower rate
+	}
 	x, ratio := s.tuneBaseband(when, c)
 	scale := float64(ratio)
 	r := s.reader.Read(demod.Input{Samples: x, From: basebandMargin, To: len(x) - basebandMargin, Noise: c.noise / scale, Width: width(c.Band) * scale})

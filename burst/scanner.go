@@ -2,14 +2,12 @@ package burst
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/deconv/deconv/internal/demod"
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/internal/survey"
-	"github.com/deconv/deconv/internal/vec"
 )
 
 // A Scanner finds and reads the bursts in a stream of one channel. It is a stream.Sink.
@@ -66,11 +64,11 @@ func NewScanner(config Config, found func(Burst) error) (*Scanner, error) {
 		return nil, fault.New("burst", "a scanner needs a function to call for each burst")
 	}
 	config.MaxLen = cmp.Or(config.MaxLen, DefaultMaxLen)
-	const toneCells = 1 << 14
+	const toneCells = 1 << 13
 	return &Scanner{
 		config:   config,
 		found:    found,
-		history:  newHistory(config.MaxLen + 2*maxPause),
+		history:  newHistory(config.MaxLen + historyMargin),
 		averager: dsp.NewAverager(bins),
 		floor:    floor{used: bins / 2 * dsp.Width(config.Complex)},
 		warmUp:   make([]spectrum, warmUpRows),
@@ -108,6 +106,9 @@ func (s *Scanner) Flush() error {
 	}
 	if part := s.history.written % rowLen; part > 0 {
 		s.padding = rowLen - part
+		if s.warmUp != nil { // Silence is the DC offset, which must then be known.
+			s.history.offset = s.quietMean(s.history.written - part)
+		}
 		s.stats.NonFinite += s.history.finishRow()
 	}
 	s.observeRows()
@@ -142,7 +143,7 @@ func (s *Scanner) observeRows() {
 	for (s.row+1)*rowLen <= s.history.written {
 		mean := s.measureRow(&s.latest, s.row)
 		level := s.floor.level(&s.latest)
-		s.watch.observe(s.row, &s.latest, &s.floor, believed(level))
+		s.watch.observe(s.row, &s.floor, believed(level))
 		s.floor.follow(&s.latest, level, &s.watch.busy, s.watch.anyBusy)
 		if !s.watch.busy[0] {
 			s.history.offset += dsp.Scaled32(mean-s.history.offset, 4.0/floorRows)
@@ -159,63 +160,12 @@ func (s *Scanner) observeRows() {
 
 // measureRow sets dst to the spectrum of a row, and returns the row's mean.
 func (s *Scanner) measureRow(dst *spectrum, index int64) (mean complex64) {
-	samples := s.history.row(index)
+	samples := s.history.row(s.baseband, index)
 	for at := 0; at < rowLen; at += bins {
 		mean += s.averager.Add(samples[at:], s.history.offset)
 	}
 	s.averager.Take(dst[:])
 	return dsp.Scaled32(mean, 1.0/rowFrames)
-}
-
-// start measures the DC offset and the floor in the first rows.
-func (s *Scanner) start() {
-	rows := s.warmUp[:s.history.written/rowLen]
-	s.warmUp = nil
-	s.history.offset = quietMean(s.history.ring[:s.history.written-s.padding])
-	for i := s.history.written - s.padding; i < s.history.written; i++ {
-		s.history.ring[i] = s.history.offset
-	}
-	for i := range rows {
-		s.measureRow(&rows[i], int64(i))
-	}
-	s.floor.start(rows, undithered(s.history.ring[:s.history.written]))
-	s.uncoverSignals()
-}
-
-// quietMean returns the mean of the frames of x that have about the least power.
-func quietMean(x []complex64) complex64 {
-	least := -1.0
-	for frame := range slices.Chunk(x, bins) {
-		if energy := vec.Dot(frame, frame); len(frame) == bins && (least < 0 || energy < least) {
-			least = energy
-		}
-	}
-	var sum complex128
-	count := 0
-	for frame := range slices.Chunk(x, bins) {
-		if own, energy, _ := vec.Moments(frame); len(frame) == bins && energy <= 2*least {
-			sum += own
-			count += bins
-		}
-	}
-	return complex64(dsp.Scaled(sum, 1/float64(max(count, 1))))
-}
-
-// undithered returns the square of the converter's step if the noise in x is too weak to move it, and
-// otherwise 0. The flicker of its last bit then comes in bursts, which are not signals.
-func undithered(x []complex64) (step float32) {
-	step = math.MaxFloat32
-	changes := 0
-	for i := 1; i < len(x); i++ {
-		if change := dsp.Power(x[i] - x[i-1]); change > 0 {
-			changes++
-			step = min(step, change)
-		}
-	}
-	if changes == 0 || changes > len(x)/2 {
-		return 0
-	}
-	return step
 }
 
 // examineDue examines the activities that have been quiet for long enough, or on for too

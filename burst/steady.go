@@ -13,7 +13,7 @@ import (
 
 const (
 	sampleWidths = 1500    // how much of a long signal is read to describe it, times its width
-	surveyLen    = 1 << 14 // samples of its baseband that are surveyed, if that fails
+	surveyLen    = 1 << 13 // samples of its baseband that are surveyed, if that fails
 )
 
 // anySignal asks a survey for signals of every kind in one baseband.

@@ -10,9 +10,12 @@ const (
 	// MinMaxLen and MaxMaxLen are the range of [Config.MaxLen].
 	MinMaxLen = 1 << 17
 	MaxMaxLen = 1 << 26
-	// MaxSymbols is the most symbols that are read in a burst. One whose band is more than six
+	// MaxSymbols is the most symbols that are read in a burst. One whose band is more than four
 	// times as wide as its symbol rate may have fewer, in proportion.
 	MaxSymbols = demod.MaxSymbols
+
+	// historyMargin is the samples that are held beyond the longest burst, to show the silence before it.
+	historyMargin = 16 * rowLen
 
 	// largest is the largest sample, over the first that is not silent, and leastDensity the
 	// lowest floor. The ratio of any power to the floor then fits a float32.

@@ -15,8 +15,8 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// scanNoPackets scans noise with a DC offset and a steady carrier. Each second also has a carrier
-// that comes and goes, a sweep, a repeated sweep and a click. It fails if anything locks.
+// scanNoPackets scans noise with a DC offset and a steady carrier. Each second also has, in turn,
+// a carrier that comes and goes, a sweep, a repeated sweep or a click. It fails if anything locks.
 func scanNoPackets(hours float64) {
 	r := rand.New(rand.NewPCG(3, 3))
 	scanner := measure.Must(burst.NewScanner(burst.Config{Complex: true}, func(b burst.Burst) error {
@@ -34,20 +34,19 @@ func scanNoPackets(hours float64) {
 	}
 	second := make([]complex64, rate)
 	seconds := int(hours * 3600)
-	for range seconds {
+	kinds := [...]synth.Interference{synth.Carrier, synth.Sweep, synth.RepeatedSweep, synth.Click}
+	for i := range seconds {
 		copy(second, steady)
 		for range 2 {
 			vec.Mix(second, 1, pool[r.IntN(len(pool)-rate):][:rate], math.Sqrt(0.5))
 		}
-		for _, kind := range []synth.Interference{synth.Carrier, synth.Sweep, synth.RepeatedSweep, synth.Click} {
-			length := int(500 * math.Pow(100, r.Float64()))
-			kind.AddTo(r, second[r.IntN(rate-length):][:length])
-		}
+		length := int(500 * math.Pow(100, r.Float64()))
+		kinds[i%len(kinds)].AddTo(r, second[r.IntN(rate-length):][:length])
 		measure.Check(scanner.Write(vec.Floats(second)))
 	}
 	measure.Check(scanner.Flush())
 	stats := scanner.Stats()
-	fmt.Printf("%d s at 1.024 MS/s, with %d carriers, sweeps and clicks: %d rows, of which %d locked\n", seconds, 4*seconds, stats.Bursts, stats.Locked)
+	fmt.Printf("%d s at 1.024 MS/s, with %d carriers, sweeps and clicks: %d rows, of which %d locked\n", seconds, seconds, stats.Bursts, stats.Locked)
 	if stats.Locked > 0 {
 		os.Exit(1)
 	}

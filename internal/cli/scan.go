@@ -60,7 +60,7 @@ For one signal that goes on and on, use "deconv run".`,
 	flags := cmd.Flags()
 	flags.Var(&c.band, "band", "list only the bursts whose centre is there, in Hz, or cycles a sample if there is no rate")
 	flags.Var(number(&c.center, -math.MaxFloat64, math.MaxFloat64), "center", "list only the bursts that cover this frequency")
-	flags.Var(number(&c.maxLen, burst.MinMaxLen, burst.MaxMaxLen), "longest", "`samples` in the longest burst that is read; each takes 8 bytes of memory")
+	flags.Var(number(&c.maxLen, burst.MinMaxLen, burst.MaxMaxLen), "longest", "`samples` in the longest burst that is read; each takes 4 bytes of memory")
 	c.inFlags = addInputFlags(cmd, oneChannel)
 	c.outFlags = addOutputFlags(cmd, 0)
 	c.outFlags.copies = true

@@ -74,7 +74,6 @@ type Reader struct {
 	*toolkit
 
 	waveform []float32
-	steady   bool // the burst has a constant envelope
 	best     Reading
 	symbols  []complex64 // of the best reading
 	labels   []uint8
@@ -132,15 +131,11 @@ func (r *Reader) Read(in Input) Reading {
 	r.best.SNR = 10 * math.Log10(s.typicalDensity()/s.noise)
 	band := r.keyedBand(1.5)
 	ripple := r.ripple(band)
-	r.steady = ripple < steadyRipple
-	plain := s.width()*(s.to-s.from) < MinSymbols/2 || r.steady && s.line.Power > toneShare
+	plain := s.width()*(s.to-s.from) < MinSymbols/2 || ripple < steadyRipple && s.line.Power > toneShare
 	if !plain && !r.isSweep(band) {
-		for _, kind := range r.kinds() {
-			if kind == survey.OOK && ripple < minOnOffRipple {
-				continue
-			}
+		for _, kind := range kinds(ripple, s.hasCarrier()) {
 			r.readAs(kind)
-			if r.best.isClear() || r.best.Locked && r.best.Kind == survey.FM && r.steady {
+			if r.isSettled(ripple) {
 				break
 			}
 		}
@@ -149,15 +144,32 @@ func (r *Reader) Read(in Input) Reading {
 	return r.best
 }
 
-// kinds returns the kinds, the likeliest first.
-func (r *Reader) kinds() [3]survey.Kind {
+var (
+	fskFirst    = []survey.Kind{survey.FM, survey.Linear}
+	linearFirst = []survey.Kind{survey.Linear, survey.FM, survey.OOK}
+	ookFirst    = []survey.Kind{survey.OOK, survey.Linear, survey.FM}
+)
+
+// kinds returns those that a burst with some ripple in its envelope may be, the likeliest first.
+func kinds(ripple float64, hasCarrier bool) []survey.Kind {
 	switch {
-	case r.steady: // MSK is a form of BPSK too, and is taken for FSK
-		return [...]survey.Kind{survey.FM, survey.Linear, survey.OOK}
-	case r.spectrum.hasCarrier():
-		return [...]survey.Kind{survey.OOK, survey.Linear, survey.FM}
+	case ripple < fskRipple:
+		return fskFirst
+	case ripple < minOnOffRipple:
+		return linearFirst[:2]
+	case hasCarrier:
+		return ookFirst
 	}
-	return [...]survey.Kind{survey.Linear, survey.FM, survey.OOK}
+	return linearFirst
+}
+
+// isSettled reports whether no other kind is worth trying. MSK is also a form of BPSK, and
+// BPSK through an echo can pass for rough MSK. The steadier the envelope, the likelier FSK is.
+func (r *Reader) isSettled(ripple float64) bool {
+	if r.best.Kind == survey.FM {
+		return ripple < steadyRipple || r.best.Margin >= 2*clearMargin
+	}
+	return r.best.isClear()
 }
 
 func (r *Reader) readAs(kind survey.Kind) {

@@ -242,7 +242,6 @@ func (t *keyedTrial) score(parameters float64) {
 // strength ranks the trials at different rates, before any is equalized. It is the evidence
 // in the transitions, over a margin so low that the true rate is above it despite echoes.
 func (t *keyedTrial) strength() float64 {
-	const uniformMargin = 1.732
 	return float64(t.transitions) * math.Log(t.margin/uniformMargin)
 }
 

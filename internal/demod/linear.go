@@ -245,7 +245,7 @@ func (l *linearReader) simplify() {
 			dsp.Shift(t.soft, t.soft, -float64(angle)/angles, 0)
 			t.decide()
 			l.refit(t, shape{reach: blindReach + 1, feedback: maxFeedback, wander: t.shape.wander}, t.clock)
-			if t.margin > chanceMargin {
+			if t.margin > max(chanceMargin, simplerShare*best.margin/2) {
 				l.refine(t)
 			}
 		}

@@ -41,9 +41,12 @@ func (l *linearReader) refine(start *linearTrial) {
 	kept.set(start)
 	for pass := range 3 {
 		before := kept.margin
-		for _, s := range shapes {
+		for i, s := range shapes {
 			s.wander, s.offset = kept.shape.wander, kept.shape.offset
 			l.try(s, kept.clock)
+			if i >= 2 && kept.margin < uniformMargin { // the longest are the dearest, and will not save it
+				return
+			}
 		}
 		if kept.margin < chanceMargin {
 			return

@@ -3,9 +3,9 @@ package demod
 // Limits.
 const (
 	// MaxSamples is the length of the longest burst that a [Reader] takes.
-	MaxSamples = 1 << 16
+	MaxSamples = 1 << 15
 	// MaxSymbols is the most symbols that a burst may have.
-	MaxSymbols = 8192
+	MaxSymbols = 5000
 	// MinSymbols is the fewest symbols that can lock.
 	MinSymbols = 32
 	// TracePerSymbol is the number of values that [Reading.Trace] has for each symbol.
@@ -16,8 +16,9 @@ const (
 // The lock. A margin is half the least distance between two points, in standard
 // deviations of the error.
 const (
-	// chanceMargin is about what a fit reaches on samples that are not symbols: an error
-	// that is uniform up to the decision boundary gives √3, and a sinusoid 2.07.
+	// uniformMargin is that of an error that is uniform up to the decision boundary.
+	uniformMargin = 1.732
+	// chanceMargin is about what a fit reaches on samples that are not symbols. A sinusoid gives 2.07.
 	chanceMargin = 2.0
 	// hopelessMargin is so low that a start with no more is not refined.
 	hopelessMargin = 1.65
@@ -59,7 +60,8 @@ const (
 	toneShare     = 0.65 // in one line, above which a steady signal is a plain carrier; clipping leaves it 0.8
 	sweepShare    = 0.6  // of the power, in the line that a sweep gives when it is multiplied by itself at a delay
 	periodicShare = 0.85 // of the power, that repeats after a period
-	steadyRipple  = 0.17 // deviation of the envelope below which FSK is tried first; shaped PSK has 0.25 or more
+	fskRipple     = 0.24 // deviation of the envelope below which FSK is tried first; shaped PSK has 0.25 or more
+	steadyRipple  = 0.17 // likewise, below which any lock as FSK is taken
 )
 
 // PSK and QAM.
