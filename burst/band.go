@@ -240,56 +240,13 @@ func (s *Scanner) viewClosely(when span, centre, noise float64) {
 
 // findHill returns the highest hill of the view within a band, joined with any other
 // hills that are tones of the same FSK signal.
-func (s *Scanner) findHill(when span, within dsp.Band) (whole hill, ok bool) {
-	const (
-		otherHills = 5  // that are tried
-		toneRatio  = 30 // by which one tone may be weaker than another
-	)
+func (s *Scanner) findHill(when span, within dsp.Band) (h hill, ok bool) {
 	v := &s.view
 	middle := dsp.Wrap(within.Middle()-v.centre) / v.step
 	reach := width(within) / 2 / v.step
 	peak, ok := v.highest(int(math.Round(middle-reach)), int(math.Round(middle+reach)))
 	if !ok {
-		return whole, false
+		return h, false
 	}
-	own := v.hillAt(peak)
-	whole = own
-
-	others := *v
-	for h, tries := own, 0; tries < otherHills; tries++ {
-		for bin := h.low; bin <= h.high; bin++ {
-			others.density[bin&(bins-1)] = 0
-		}
-		peak, ok := others.highest(own.peak-bins/2+1, own.peak+bins/2-1)
-		if !ok || others.excess(peak)*toneRatio < v.excess(own.peak) {
-			break
-		}
-		h = others.hillAt(peak)
-		apart := math.Abs(float64(h.peak-own.peak)) * v.step
-		tone := dsp.Band{Low: -0.5, High: 0.5}.Times(min(apart/2, width(v.band(own))))
-		if s.alternate(when, tone, v.frequency(own.peak), v.frequency(h.peak)) {
-			whole.low, whole.high = min(whole.low, h.low), max(whole.high, h.high)
-		}
-	}
-	whole.high = min(whole.high, whole.low+bins-1)
-	return whole, true
-}
-
-// alternate reports whether the signal round one frequency switches off whenever that round
-// another switches on. Each is taken through a band that is given round 0.
-func (s *Scanner) alternate(when span, band dsp.Band, first, second float64) bool {
-	const lag = 2 // cells in which a tone switches
-	for i, frequency := range [...]float64{first, second} {
-		s.tones[i], _ = s.history.envelope(s.tones[i], when, dsp.Band{Low: frequency + band.Low, High: frequency + band.High})
-	}
-	a, b := s.tones[0], s.tones[1]
-	var sum, squares, energyA, energyB float64
-	for i := lag; i < len(a); i += lag {
-		stepA, stepB := float64(a[i]-a[i-lag]), float64(b[i]-b[i-lag])
-		sum += stepA * stepB
-		squares += stepA * stepB * stepA * stepB
-		energyA += stepA * stepA
-		energyB += stepB * stepB
-	}
-	return sum < -partnerScore*math.Sqrt(squares) && sum < -partnerCorrelation*math.Sqrt(energyA*energyB)
+	return s.withOtherTones(when, v.hillAt(peak)), true
 }

@@ -43,7 +43,7 @@ func TestEachModulationIsReadInEachCondition(t *testing.T) {
 		{name: "rectangles and wide FSK", symbols: 150, packets: 2, sps: 40, snr: 16, echo: 0.1, least: 1, change: func(p *sent) {
 			p.RollOff, p.Deviation, p.Center = 0, 5*p.Deviation, p.Center/4
 		}},
-		{name: "drifting carrier", symbols: 400, packets: 1, sps: 8, snr: 10, echo: 0.1, least: 1, change: func(p *sent) { p.Drift = 0.003 }},
+		{name: "drifting carrier", symbols: 400, packets: 1, sps: 8, snr: 10, echo: 0.1, least: 1, change: func(p *sent) { p.Drift = 0.005 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			r := newRand(1)
@@ -133,6 +133,16 @@ func TestAReplyCloseBehindAStrongerPacketIsRead(t *testing.T) {
 		packets := []sent{first, reply}
 		assert.Equal(t, tally{exact: 2}, compare(packets, scan(t, capture(r, packets, 80_000))), gap)
 	}
+}
+
+func TestFSKJustBeforeOOKIsNotItsFirstPulse(t *testing.T) {
+	r := newRand(15)
+	fsk := send(r, "2-FSK", randomLabels(r, "2-FSK", 150), 40, 0.1, 26)
+	ook := send(r, "OOK", randomLabels(r, "OOK", 300), 43, 0.1, 24)
+	fsk.Start = 10_000
+	ook.Start = fsk.End() + 500
+	packets := []sent{fsk, ook}
+	assert.Equal(t, tally{exact: 2}, compare(packets, scan(t, capture(r, packets, 80_000))))
 }
 
 // A remote control sends pulse-width codes, on a clock and a carrier that are not steady, and
@@ -233,7 +243,7 @@ func TestABadConfigIsRefused(t *testing.T) {
 		{Band: frontend.Band{Low: 0.1, High: 0.2}, Center: 0.3, HasCenter: true},
 	} {
 		_, err := burst.Scan(nil, config)
-		assert.Error(t, err, "%+v", config)
+		require.Error(t, err, "%+v", config)
 	}
 	_, err := burst.Scan([]float32{1}, burst.Config{Complex: true})
 	assert.ErrorContains(t, err, "whole number")

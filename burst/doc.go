@@ -14,6 +14,7 @@
 //	floor.go     the spectrum of the noise
 //	activity.go  the bins that are above it, and since when
 //	band.go      from an active bin to the band of its signal
+//	tones.go     the tones of wide FSK, which are one signal
 //	pulses.go    from that band's envelope to the extents of bursts
 //	examine.go   which bursts have ended
 //	read.go      reading them, which package internal/demod does

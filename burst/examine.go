@@ -8,7 +8,7 @@ import (
 
 // An inquiry is the examination of one activity, which may hold several bursts, or part of one.
 type inquiry struct {
-	bin     int
+	bin     int  // of the activity
 	active  span // in which the bin was on
 	window  span // round that, whose envelope was taken
 	channel channel

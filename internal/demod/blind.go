@@ -25,8 +25,6 @@ var blindStarts = [...]blindStart{
 	{filter: fromLateSpike},
 }
 
-const firstWanderingStart = 2
-
 // A blindFilter is the equalizer of a [blindStart].
 type blindFilter int
 

@@ -7,6 +7,21 @@
 // the alphabet and samples that are spread evenly.
 //
 // Frequencies are in cycles a sample, and times in samples. Nothing allocates after construction.
+//
+// # Reading the code
+//
+//	demod.go     which kinds are tried, and which reading is believed
+//	spectrum.go  the burst's band, and filtering it
+//	score.go     the margin and the lock
+//	linear.go    PSK and QAM: sampling at a symbol rate
+//	rate.go      that rate
+//	acquire.go   first decisions, for each alphabet
+//	blind.go     the blind equalizers that give them
+//	refine.go    fitting the taps, the carrier and the clock to decisions
+//	onoff.go     OOK by the same means
+//	detect.go    FSK and OOK as real waveforms
+//	keyed.go     the clock and the levels of such a waveform
+//	tuning.go    the constants
 package demod
 
 import (
@@ -39,7 +54,7 @@ type Reading struct {
 	// decisions. Both are valid until the reader's next call.
 	Symbols []complex64
 	Labels  []uint8
-	// Trace is the waveform that a [KeyedReader] was given, through its first symbols and at
+	// Trace is the frequency of FSK or the envelope of OOK, through its first symbols and at
 	// their scale, with [TracePerSymbol] values for each. It is valid as long as they are.
 	Trace []float32
 
@@ -70,7 +85,7 @@ func (r Reading) worth() float64 {
 type Reader struct {
 	spectrum *spectrum
 	linear   *linearReader
-	keyed    *KeyedReader
+	keyed    *keyedReader
 	*toolkit
 
 	waveform []float32
@@ -167,7 +182,8 @@ func kinds(ripple float64, hasCarrier bool) []survey.Kind {
 // BPSK through an echo can pass for rough MSK. The steadier the envelope, the likelier FSK is.
 func (r *Reader) isSettled(ripple float64) bool {
 	if r.best.Kind == survey.FM {
-		return ripple < steadyRipple || r.best.Margin >= 2*clearMargin
+		// The jumps of rectangular PSK are steady too, and can pass for rough 4-FSK.
+		return ripple < steadyRipple && r.best.Alphabet == constellation.PAM2 || r.best.Margin >= 1.5*clearMargin
 	}
 	return r.best.isClear()
 }
@@ -188,10 +204,11 @@ func (r *Reader) consider(reading Reading) {
 	if !reading.Locked || reading.worth() <= r.best.worth() || !r.believes(reading) {
 		return
 	}
+	r.symbols = append(r.symbols[:0], reading.Symbols...)
+	r.labels = append(r.labels[:0], reading.Labels...)
+	r.trace = append(r.trace[:0], reading.Trace...)
 	r.best = reading
-	r.best.Symbols = append(r.symbols[:0], reading.Symbols...)
-	r.best.Labels = append(r.labels[:0], reading.Labels...)
-	r.best.Trace = append(r.trace[:0], reading.Trace...)
+	r.best.Symbols, r.best.Labels, r.best.Trace = r.symbols, r.labels, r.trace
 }
 
 // believes reports whether a locked reading agrees with the spectrum.
@@ -200,6 +217,11 @@ func (r *Reader) believes(reading Reading) bool {
 	ample, longestPeriod := ampleKeyedMargin, float64(maxKeyedPeriod)
 	if reading.Kind == survey.Linear {
 		ample, longestPeriod = clearMargin, maxPeriod
+		// Feedback can read OOK as BPSK, and then finds symbols in the silence beyond it too.
+		beyond := max(s.from-reading.Start, reading.End-s.to) * reading.SymbolRate
+		if reading.Alphabet == constellation.BPSK && beyond > overhang/2 && s.mayHaveCarrier() {
+			return false
+		}
 	} else if reading.Margin > 2*clearMargin { // however much of it is a preamble
 		return true
 	}

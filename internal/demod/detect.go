@@ -8,7 +8,7 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// This file has the detectors, which turn FSK and OOK into real waveforms for a [KeyedReader].
+// This file has the detectors, which turn FSK and OOK into real waveforms for a keyedReader.
 
 const (
 	keyedRoll         = 0.3 // roll-off of the filter before a detector
@@ -62,7 +62,7 @@ func (r *Reader) readOOK() {
 		// A filter that is matched to the rate passes less noise.
 		reading = r.detectEnvelope(reading.Center, 1.1*reading.SymbolRate)
 	}
-	if r.best.Margin < 2*clearMargin && s.hasCarrier() {
+	if r.best.Margin < 2*clearMargin && s.mayHaveCarrier() {
 		if reading = r.linear.readOnOff(s, reading); reading.Locked && s.isAroundCarrier(reading) {
 			r.consider(reading)
 		}
@@ -80,7 +80,7 @@ func (s *spectrum) isAroundCarrier(ook Reading) bool {
 func (r *Reader) detectEnvelope(centre, width float64) Reading {
 	s := r.spectrum
 	band := s.lowPass(centre, width, keyedRoll, keyedOversampling)
-	reading, levels := r.keyed.Read(r.envelope(band.x), band.from, band.to, survey.OOK, width/band.scale)
+	reading, levels := r.keyed.read(r.envelope(band.x), band.from, band.to, survey.OOK, width/band.scale)
 	reading = band.rescale(reading)
 	reading.Center = s.occupied.Middle()
 	if s.hasCarrier() {
@@ -119,7 +119,7 @@ func (r *Reader) discriminate(band baseband) {
 	for i, v := range frequency {
 		frequency[i] = vec.Clamp(v, -limit, limit)
 	}
-	reading, levels := r.keyed.Read(frequency, band.from, band.to, survey.FM, r.spectrum.width()/band.scale)
+	reading, levels := r.keyed.read(frequency, band.from, band.to, survey.FM, r.spectrum.width()/band.scale)
 	reading.Center = band.centre + (levels.Low+levels.High)/2*band.scale
 	r.consider(band.rescale(reading))
 }

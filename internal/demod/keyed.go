@@ -9,9 +9,9 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// A KeyedReader reads the levels of a real waveform, such as the output of a discriminator
+// A keyedReader reads the levels of a real waveform, such as the output of a discriminator
 // or an envelope detector. It finds the clock from the waveform's transitions.
-type KeyedReader struct {
+type keyedReader struct {
 	*toolkit
 	integral dsp.Integral // of the waveform
 	from, to float64      // the burst's extent in the waveform
@@ -31,20 +31,17 @@ type KeyedReader struct {
 type keyedTrial struct {
 	trial
 	bounds []float64 // where each symbol starts, and the last one ends
-	levels Levels
+	levels levelRange
 	clock  float64 // Rayleigh's statistic for the phases of the transitions, which is 1 by chance
 	isOOK  bool
 }
 
-// Levels are the lowest and the highest of a waveform's levels.
-type Levels struct{ Low, High float64 }
+// A levelRange is the lowest and the highest of a waveform's levels.
+type levelRange struct{ Low, High float64 }
 
-// NewKeyedReader returns a reader.
-func NewKeyedReader() *KeyedReader { return newKeyedReader(newToolkit()) }
-
-func newKeyedReader(tools *toolkit) *KeyedReader {
+func newKeyedReader(tools *toolkit) *keyedReader {
 	newKeyedTrial := func() keyedTrial { return keyedTrial{trial: newTrial(), bounds: make([]float64, 0, maxGrid+1)} }
-	k := &KeyedReader{
+	k := &keyedReader{
 		toolkit:  tools,
 		integral: make(dsp.Integral, maxFiltered+1),
 		edges:    make([]complex64, maxSeries),
@@ -69,10 +66,10 @@ func (t *keyedTrial) set(other *keyedTrial) {
 	t.levels, t.clock, t.isOOK = other.levels, other.clock, other.isOOK
 }
 
-// Read returns the best reading of a waveform from one place to another, with a symbol
+// read returns the best reading of a waveform from one place to another, with a symbol
 // rate up to about maxRate. [survey.OOK] has two levels, and starts and ends with the higher; any
 // other kind has two or four. The waveform has at most twice [MaxSamples].
-func (k *KeyedReader) Read(waveform []float32, from, to float64, kind survey.Kind, maxRate float64) (Reading, Levels) {
+func (k *keyedReader) read(waveform []float32, from, to float64, kind survey.Kind, maxRate float64) (Reading, levelRange) {
 	k.integral = dsp.Integrate(k.integral, waveform)
 	k.from, k.to, k.kind = from, to, kind
 	k.now.isOOK = kind == survey.OOK
@@ -100,13 +97,13 @@ func (k *KeyedReader) Read(waveform []float32, from, to float64, kind survey.Kin
 		winner = &k.best[1]
 	}
 	if winner.margin == 0 {
-		return Reading{Kind: kind}, Levels{}
+		return Reading{Kind: kind}, levelRange{}
 	}
 	return k.reading(winner), winner.levels
 }
 
 // tryRates tries the strongest lines that the transitions have in a band of rates.
-func (k *KeyedReader) tryRates(rates dsp.Band) {
+func (k *keyedReader) tryRates(rates dsp.Band) {
 	const stepsASymbol, stepsAWindow = 4, 3 // at the highest rate
 	step := 1 / (stepsASymbol * rates.High)
 	window := stepsAWindow * step
@@ -141,7 +138,7 @@ func (k *KeyedReader) tryRates(rates dsp.Band) {
 
 // followClock sets the bounds of the present trial's symbols, from the phase of a line in
 // the edges. That phase may wander, as the clock of a cheap sender does.
-func (k *KeyedReader) followClock(edges []complex64, step, frequency float64) {
+func (k *keyedReader) followClock(edges []complex64, step, frequency float64) {
 	turned := k.series[:len(edges)]
 	dsp.Shift(turned, edges, 0, -frequency)
 	phasors := k.phasors[:int(float64(len(edges))*frequency)+1]
@@ -172,7 +169,7 @@ func (k *KeyedReader) followClock(edges []complex64, step, frequency float64) {
 
 // slice integrates the waveform over each symbol of the present trial, and keeps the
 // trial if it is the best so far with two levels or with four.
-func (k *KeyedReader) slice() {
+func (k *keyedReader) slice() {
 	const guard = 0.1 // share of a symbol that is left out at each end, where the level is moving
 	t := &k.now
 	if len(t.bounds) <= MinSymbols {
@@ -184,7 +181,7 @@ func (k *KeyedReader) slice() {
 		margin := guard * (end - start)
 		t.soft[i] = complex(float32(k.integral.Mean(max(start+margin, k.from), min(end-margin, k.to))), 0)
 	}
-	t.levels = Levels{Low: -1, High: 1}
+	t.levels = levelRange{Low: -1, High: 1}
 	sum, energy, _ := vec.Moments(t.soft)
 	mean := real(sum) / float64(len(t.soft))
 	t.standardize(mean, math.Sqrt(energy/float64(len(t.soft))-mean*mean))
@@ -211,7 +208,7 @@ func (t *keyedTrial) standardize(offset, scale float64) {
 	vec.Normalize(t.soft, t.soft, complex(float32(offset), 0), float32(1/scale))
 	half := (t.levels.High - t.levels.Low) / 2
 	middle := t.levels.Low + half + half*offset
-	t.levels = Levels{Low: middle - half*scale, High: middle + half*scale}
+	t.levels = levelRange{Low: middle - half*scale, High: middle + half*scale}
 }
 
 // fitLevels finds the offset and the scale at which the soft values are nearest to the alphabet.
@@ -234,7 +231,7 @@ func (t *keyedTrial) score(parameters float64) {
 	t.trim(1, t.isOOK)
 	t.trial.score(parameters)
 	t.scoreTransitions(parameters)
-	if t.isOOK && longestSilence(t.labels[t.from:t.to]) > maxSilence {
+	if t.isOOK && !isOneWord(t.labels[t.from:t.to]) {
 		t.margin = 0
 	}
 }
@@ -247,7 +244,7 @@ func (t *keyedTrial) strength() float64 {
 
 // equalize fits a short filter, an offset and a drift to a trial's decisions, and keeps
 // the result if it has the larger margin.
-func (k *KeyedReader) equalize(best *keyedTrial) {
+func (k *keyedReader) equalize(best *keyedTrial) {
 	t := &k.now
 	t.set(best)
 	n := len(t.soft)
@@ -269,7 +266,8 @@ func (k *KeyedReader) equalize(best *keyedTrial) {
 		k.halves[0][i+keyedReach] = mean(centre, period)
 		k.halves[1][i+keyedReach] = mean(centre+period/2, period)
 	}
-	columns := append(k.columns[:0], k.ones, k.ramp)
+	columns := k.columns[:0]
+	columns = append(columns, k.ones, k.ramp)
 	for tap := -keyedReach; tap <= keyedReach; tap++ {
 		columns = append(columns, k.halves[tap&1][keyedReach+tap>>1:])
 	}
@@ -289,7 +287,7 @@ func (k *KeyedReader) equalize(best *keyedTrial) {
 
 // reading returns a trial's result. It has a few symbols beyond the ends of those that were
 // scored, as a packet's last bits are its checksum.
-func (k *KeyedReader) reading(t *keyedTrial) Reading {
+func (k *keyedReader) reading(t *keyedTrial) Reading {
 	from, to := max(t.from-overhang, 0), min(t.to+overhang, len(t.labels))
 	if k.kind == survey.OOK {
 		for from < to-1 && t.labels[from] == 0 {
@@ -312,7 +310,7 @@ func (k *KeyedReader) reading(t *keyedTrial) Reading {
 
 // traceFrom returns the waveform through a trial's symbols from one up to another, or
 // through as many as there is room for. It is smoothed over a quarter of a symbol.
-func (k *KeyedReader) traceFrom(t *keyedTrial, from, to int) []float32 {
+func (k *keyedReader) traceFrom(t *keyedTrial, from, to int) []float32 {
 	trace := k.trace[:min((to-from)*TracePerSymbol, maxTrace)]
 	middle, half := (t.levels.Low+t.levels.High)/2, (t.levels.High-t.levels.Low)/2
 	for i := range trace {

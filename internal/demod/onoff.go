@@ -53,7 +53,7 @@ func (l *linearReader) readOnOffAt(s *spectrum, line symbolLine) Reading {
 	for t.to > t.from+1 && t.labels[t.to-1] == 0 {
 		t.to--
 	}
-	if longestSilence(t.labels[t.from:t.to]) > maxSilence || !l.isOffSilent() {
+	if !isOneWord(t.labels[t.from:t.to]) || !l.isOffSilent() {
 		return Reading{}
 	}
 	reading := l.reading(t)
@@ -90,7 +90,8 @@ func (l *linearReader) isOffSilent() bool {
 	l.sample(t.clock)
 	var power, count [2]float32
 	for k := t.from + 1; k < t.to-1; k++ {
-		if label := t.labels[k]; label == t.labels[k-1] && label == t.labels[k+1] || label == 1 {
+		// An "off" beside an "on" holds its echo.
+		if label := t.labels[k]; label == 1 || t.labels[k-1]+t.labels[k+1] == 0 {
 			power[label] += dsp.Power(l.halves[0][gridPad+k])
 			count[label]++
 		}
@@ -98,14 +99,18 @@ func (l *linearReader) isOffSilent() bool {
 	return count[0] > 0 && power[0]/count[0] < power[1]/count[1]/2
 }
 
-// longestSilence returns the length of the longest run of label 0.
-func longestSilence(labels []uint8) (longest int) {
+// isOneWord reports whether labels of OOK can be of one sender. A long silence parts two bursts,
+// and a long "on" is another sender's FSK.
+func isOneWord(labels []uint8) bool {
+	longest := [...]int{maxSilence, maxPulse}
 	run := 0
-	for _, label := range labels {
-		if run++; label != 0 {
-			run = 0
+	for i, label := range labels {
+		if run++; i > 0 && label != labels[i-1] {
+			run = 1
 		}
-		longest = max(longest, run)
+		if run > longest[label] {
+			return false
+		}
 	}
-	return longest
+	return true
 }

@@ -41,11 +41,12 @@ func (t *trial) resize(n int) {
 
 // set makes t a copy of another trial.
 func (t *trial) set(other *trial) {
-	soft := append(t.soft[:0], other.soft...)
-	decided := append(t.decided[:0], other.decided...)
-	labels := append(t.labels[:0], other.labels...)
+	own := *t
 	*t = *other
-	t.soft, t.decided, t.labels = soft, decided, labels
+	t.soft, t.decided, t.labels = own.soft[:0], own.decided[:0], own.labels[:0]
+	t.soft = append(t.soft, other.soft...)
+	t.decided = append(t.decided, other.decided...)
+	t.labels = append(t.labels, other.labels...)
 }
 
 func (t *trial) count() int { return t.to - t.from }

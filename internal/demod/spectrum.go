@@ -131,6 +131,9 @@ func (s *spectrum) width() float64 { return s.occupied.High - s.occupied.Low }
 // hasCarrier reports whether one line has much of the power, as that of OOK does.
 func (s *spectrum) hasCarrier() bool { return s.line.Power > lineShare }
 
+// mayHaveCarrier reports whether it has a line that could be the carrier of OOK, weakened by an echo.
+func (s *spectrum) mayHaveCarrier() bool { return s.line.Power > lineShare/4 }
+
 // typicalDensity returns the mean density of the occupied band.
 func (s *spectrum) typicalDensity() float64 { return s.power / s.width() }
 

@@ -91,6 +91,7 @@ const (
 	keyedReach      = 3    // taps on each side of the middle one, half a symbol apart
 	maxMeanRun      = 8    // symbols between transitions, on average, beyond which they show no clock
 	maxSilence      = 40   // symbols of OOK that are off in a row, beyond which there are two bursts
+	maxPulse        = 56   // likewise, that are on; a little less than the shortest packet
 	fasterGain      = 1.1  // factor by which a higher rate must beat a lower one, as its multiples fit too
 	ookShare        = 0.62 // of the power within a symbol rate of the carrier; OOK has 0.9, and one tone of FSK 0.5
 	minOnOffRipple  = 0.3  // deviation of the envelope below which it is not OOK: that of being off for 1 symbol in 12

@@ -1,0 +1,68 @@
+package burst
+
+import (
+	"math"
+	"slices"
+
+	"github.com/deconv/deconv/internal/dsp"
+)
+
+// withOtherTones returns a hill of the view, widened to hold the hills that switch on whenever it
+// switches off. The tones of wide FSK are hills of their own.
+func (s *Scanner) withOtherTones(when span, own hill) hill {
+	const (
+		otherHills = 5  // that are tried
+		toneRatio  = 30 // by which one tone may be weaker than another
+	)
+	v := &s.view
+	var hills [otherHills]hill
+	var scores [otherHills]float64
+	others := *v
+	for i, last := 0, own; i < otherHills; i++ {
+		for bin := last.low; bin <= last.high; bin++ {
+			others.density[bin&(bins-1)] = 0
+		}
+		peak, ok := others.highest(-bins/2, bins/2-1)
+		if !ok || others.excess(peak)*toneRatio < v.excess(own.peak) {
+			break
+		}
+		last = others.hillAt(peak)
+		apart := math.Abs(dsp.Wrap(float64(last.peak-own.peak) * v.step))
+		tone := dsp.Band{Low: -0.5, High: 0.5}.Times(max(min(apart/2, width(v.band(own))), v.step))
+		hills[i], scores[i] = last, s.alternation(when, tone, v.frequency(own.peak), v.frequency(last.peak))
+	}
+	if slices.Max(scores[:]) < partnerScore {
+		return own
+	}
+	// Once it is known to be FSK, a third and a fourth tone need less evidence.
+	whole := own
+	for i, h := range hills {
+		if scores[i] > partnerScore/2 {
+			whole.low, whole.high = min(whole.low, h.low), max(whole.high, h.high)
+		}
+	}
+	whole.high = min(whole.high, whole.low+bins-1)
+	return whole
+}
+
+// alternation returns how clearly, in standard deviations, the signal round one frequency switches
+// off whenever that round another switches on. Each is taken through a band that is given round 0.
+func (s *Scanner) alternation(when span, band dsp.Band, first, second float64) float64 {
+	const lag = 2 // cells in which a tone switches
+	for i, frequency := range [...]float64{first, second} {
+		s.tones[i], _ = s.history.envelope(s.tones[i], when, dsp.Band{Low: frequency + band.Low, High: frequency + band.High})
+	}
+	a, b := s.tones[0], s.tones[1]
+	var sum, squares, energyA, energyB float64
+	for i := lag; i < len(a); i += lag {
+		stepA, stepB := float64(a[i]-a[i-lag]), float64(b[i]-b[i-lag])
+		sum += stepA * stepB
+		squares += stepA * stepB * stepA * stepB
+		energyA += stepA * stepA
+		energyB += stepB * stepB
+	}
+	if !(sum < -partnerCorrelation*math.Sqrt(energyA*energyB)) {
+		return 0
+	}
+	return -sum / math.Sqrt(squares)
+}
