@@ -111,7 +111,7 @@ check-neon: ## Check that those kernels are what their sources give (needs llvm)
 	before=$$(cksum internal/vec/*_arm.s) && $(MAKE) neon && [ "$$before" = "$$(cksum internal/vec/*_arm.s)" ] || \
 	{ echo "The kernels were out of date. Commit what make neon gives."; exit 1; }
 
-bench: ## Run every benchmark (needs gcc, time, libliquid-dev, gnuradio, python3-scipy and qemu-user)
+bench: ## Run every benchmark (needs gcc, time, libliquid-dev, gnuradio, rtl-433, python3-scipy and qemu-user)
 	go test -run '^$$' -bench . ./equalizer/...
 	for main in $(filter-out bench/soak/%,$(wildcard bench/*/main.go)); do \
 		echo "== $${main%/*}" && go run ./$${main%/*} || exit; \
@@ -134,6 +134,8 @@ fuzz: ## Fuzz each parser for FUZZTIME
 
 picture: $(page)/node_modules build ## Draw the manual's pictures again (needs npm and chromium)
 	bin/deconv demo --plot docs/demo.png
+	bin/deconv demo --keep bin/signals > /dev/null
+	bin/deconv scan bin/signals/bursts.cu8 --rate 1M --plot docs/scan.png
 	DECONV=bin/deconv node $(page)/picture.js docs/live.png
 
 dist: ## Pack an archive for each platform in dist/, with checksums (needs tar and zip)
