@@ -198,7 +198,8 @@ func (s *splicer[T]) prefersAdaptive(b *packet.Burst, start, end float64) bool {
 		centre(adapted, read, turn)
 	}
 	theirs, own := s.grader.Best(adapted, iq), s.grader.Grade(read, b.Alphabet, iq)
-	if (b.Locked || b.Opening > faultlessEye) && theirs.Alphabet == b.Alphabet && !(matched && agree(read, adapted, turn)) {
+	believed, same := b.Locked || b.Opening > faultlessEye, matched && agree(read, adapted, turn)
+	if believed && !same && theirs.Alphabet == b.Alphabet {
 		return false // The adaptive path has slipped, or has found another sequence than was sent.
 	}
 	return theirs.Score > own.Score-adaptiveMargin

@@ -85,7 +85,8 @@ func (d *Demodulator) demodulate() {
 // found two tones, and returns the level of their soft decisions.
 func (d *Demodulator) detect() (level float64, ok bool) {
 	d.measureEnvelope()
-	if least := d.leastDispersion(); least < cleanDispersion || least > noiseDispersion {
+	least := d.leastDispersion()
+	if least < cleanDispersion || least > noiseDispersion {
 		return 0, false
 	}
 	if d.lastGood.deviation() > 0 {
@@ -93,7 +94,22 @@ func (d *Demodulator) detect() (level float64, ok bool) {
 			return level, true
 		}
 	}
-	return d.try(guessTones(d.scaled, d.sps), coldRounds)
+	return d.try(d.firstGuess(min(2*least, noiseDispersion)), coldRounds)
+}
+
+// firstGuess returns the widest tones that any stretch shows, of those whose dispersion
+// is within a limit. The others are noise, and a preamble's tones seem too close.
+func (d *Demodulator) firstGuess(limit float64) (widest tones) {
+	for first := range chunks - stretchChunks + 1 {
+		if _, dispersion := d.stretch(first); dispersion > limit {
+			continue
+		}
+		x := d.scaled[first*len(d.scaled)/chunks : (first+stretchChunks)*len(d.scaled)/chunks]
+		if t := guessTones(x, d.sps); t.deviation() > widest.deviation() {
+			widest = t
+		}
+	}
+	return widest
 }
 
 // try runs the detector some times, starting from some tones, and judges the result.
