@@ -32,8 +32,8 @@ func TestErrorRatesAndSoftBitsForetellTheErrors(t *testing.T) {
 				t.Fatalf("%v: the soft bit %g is for a %d", a, odds, bit)
 			}
 		}
-		_, expected := a.ErrorRates(a.Levels(), sigma)
-		assert.InEpsilon(t, wrong, expected, 0.25, a)
+		_, foretold := a.ErrorRates(a.Levels(), sigma)
+		assert.InEpsilon(t, wrong, foretold, 0.25, a)
 		assert.InEpsilon(t, wrong, doubt, 0.25, a)
 	}
 }

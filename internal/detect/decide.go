@@ -136,7 +136,8 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 		b.labels, b.soft = l.labels[:len(y)], l.soft
 	}
 	isGuess := m.reading.Alphabet == constellation.None
-	r.present = locks != allLocked || isGuess || m.presence.test(y, r.present)
+	rests := r.present && !r.holdsBack() && r.decided/blockLen%restingBlocks != 0
+	r.present = locks != allLocked || isGuess || rests || m.presence.test(y, r.present)
 	if !r.present || r.Pattern().Dependent {
 		locks = 0
 	}

@@ -86,9 +86,12 @@ func (h *hunter[T]) advance(symbols int, now int64) *trellis.Result {
 	}
 	h.running, h.news, h.last = false, false, now
 	h.searches++
-	if glance { // It cost next to nothing.
+	switch {
+	case glance: // It cost next to nothing.
 		h.gap = min(2*h.gap, glanceGap)
-	} else {
+	case h.search.Result().Continuous: // If its eye opens, a look will see that.
+		h.gap = longestGap
+	default:
 		h.gap = min(gapGrowth*h.gap, longestGap)
 	}
 	return h.search.Result()

@@ -66,6 +66,8 @@ const (
 const (
 	// presenceBins is the number of bins of a symbol's size, which reach up to presenceReach times the RMS.
 	presenceBins, presenceReach = 24, 3
+	// restingBlocks is the number of blocks for each that is tested, on a stream whose symbols nobody waits for.
+	restingBlocks = 3
 	// presenceOdds is the log-likelihood ratio, in nats, at which the test ends. It errs once in 100,000 blocks.
 	presenceOdds = 11.5
 )

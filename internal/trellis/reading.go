@@ -36,6 +36,8 @@ type Result struct {
 	Reading
 	// Source says that the reading beats every account of the signal that has no symbols.
 	Source bool
+	// Continuous says that the signal is plainly a source with no alphabet, or with one that noise has run together.
+	Continuous bool
 	// Dependent says that the signal follows from its own past, as a chirp or a square wave does.
 	Dependent bool
 	// Period is that of the symbols if they repeat, and otherwise 0.
@@ -145,6 +147,7 @@ func (s *Search) conclude() {
 	margin := sourceMargin * math.Sqrt(BlockLen/float64(s.views[0].blocks[0].samples()))
 	// A density of any shape can copy a source that has been equalized, so it only has a veto.
 	r.Source = r.Evidence > max(margin, t.even, t.uneven-margin) && r.SymbolErrors < maxSymbolErrors
+	r.Continuous = !r.Source && t.even > max(r.Evidence-margin, plainEvidence)
 	r.Dependent = s.views[r.View].local > max(r.Evidence, 0)+margin
 	if r.Source {
 		pattern := s.examiner.Examine(s.decodeExcerpt(leader), leader.Alphabet, leader.SymbolErrors)
