@@ -28,8 +28,11 @@ type follower struct {
 	rest      float64 // the tolerance while the mixer is off, if it is more
 	block     int
 
-	signal         Signal
-	symmetry       int            // of the constellation, or 0 if it is not known
+	signal   Signal
+	symmetry int // of the constellation, or 0 if it is not known
+	// tones says that the signal is FSK in audio. A radio's de-emphasis makes one tone the
+	// louder, so their mean frequency is not the centre, and only a new search moves the mixer.
+	tones          bool
 	lender         *survey.Survey // of the meter, which it needs only while nothing is followed
 	watch          watch
 	meter          *survey.CarrierMeter
@@ -181,10 +184,14 @@ func (f *follower) sight(x []complex64, symbols int) (float64, survey.Sighting) 
 	if f.signal.Kind != FM {
 		return f.meter.Measure(x, symbols)
 	}
-	if frequency, steady := survey.MeanFrequency(x); steady {
+	switch frequency, steady := survey.MeanFrequency(x); {
+	case !steady:
+		return 0, survey.Unseen
+	case f.tones:
+		return 0, survey.Seen
+	default:
 		return frequency * f.sps, survey.Seen
 	}
-	return 0, survey.Unseen
 }
 
 // vote returns the median of the last three fixes, so that one false line moves nothing.

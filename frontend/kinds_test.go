@@ -109,6 +109,18 @@ func TestEveryKindIsFoundUntold(t *testing.T) {
 	}
 }
 
+func TestAudioTonesKeepTheirCentreAndANarrowBand(t *testing.T) {
+	const sps, center = 80, 1700 / 24e3
+	x := shifted(fsk(held(drawn(1500, -1, 1), sps), 100/24e3), center)
+	for i := 1; i < len(x); i++ { // de-emphasis
+		x[i] += 0.9 * x[i-1]
+	}
+	_, status := receive(t, frontend.Config{Kind: frontend.FM}, realPart(noisy(x, 0.001)))
+	assert.InDelta(t, center, status.Drift.Low, 0.03/sps)
+	assert.InDelta(t, center, status.Drift.High, 0.03/sps)
+	assert.Less(t, status.Signal.Width, 3.5/sps)
+}
+
 func TestTheMixerLeavesPi4QPSKStill(t *testing.T) {
 	r, err := frontend.New(told(linear, 8))
 	require.NoError(t, err)

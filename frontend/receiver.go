@@ -126,6 +126,7 @@ func (r *Receiver) build(s Signal) {
 	}
 	if s.Kind != Baseband {
 		r.follower = newFollower(s, p, r.config.Rest, r.search.survey)
+		r.follower.tones = s.Kind == FM && !r.config.Complex
 		r.follower.jump(r.status.Frequency)
 	}
 }

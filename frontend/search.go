@@ -235,6 +235,9 @@ func (r *Receiver) retune(f survey.Finding) {
 // hasMoved reports whether a finding that is some way from the mixer shows that the carrier is there.
 func (r *Receiver) hasMoved(f survey.Finding, away float64) bool {
 	rates := math.Abs(away) / f.SymbolRate
+	if r.status.Found && f.Kind == FM && !r.config.Complex && !f.Passed { // Only a trial finds the centre of audio tones.
+		return false
+	}
 	if r.status.Found && f.Kind == Linear && rates < maxAlias {
 		// A short burst often shows only its skirts, or an alias of its carrier: a constellation
 		// that turns by an eighth each symbol may look the same.

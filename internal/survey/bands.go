@@ -131,4 +131,12 @@ func (s *Survey) chooseBands() {
 	if r.Rate != 0 {
 		f.list = append(f.list, band{centre: r.Expected(), width: r.Rate * dsp.Transition})
 	}
+	// Audio tones lie just above their rate, where a receiver's noise may hide their band.
+	if r.Rate != 0 && !r.Complex && r.wants(FM) {
+		for _, centre := range [...]float64{0.75 * r.Rate, 1.5 * r.Rate} {
+			if all.Holds(centre) {
+				f.list = append(f.list, band{centre: centre, width: centre * dsp.Transition, sigmas: bandSigmas})
+			}
+		}
+	}
 }

@@ -73,6 +73,10 @@ func (s *Survey) addKeyed(f Finding) {
 	x, ratio := s.trial.bestRun(s.stretch.samples, s.rate.stretch.ratio), s.stretch.ratio
 	offset, kurtosis := frequencyAndKurtosis(x)
 	s.work += 9 * len(x)
+	if f.Kind == FM && f.Passed && !s.request.Complex {
+		// Carson's rule. A clean packet's skirts reach much further, and would let in the noise of the next.
+		f.Width = (2*outerLevel*math.Sqrt(f.power) + carsonRates*f.SymbolRate) / ratio
+	}
 	f.power = vec.Dot(x, x) / float64(len(x)) * s.stretch.peak * s.stretch.peak
 	if f.Kind == FM {
 		f.kurtosis = kurtosis

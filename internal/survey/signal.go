@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -128,7 +129,8 @@ func (s *Survey) suitsItsKind(f Finding) bool {
 	}
 }
 
-// measureExtent sets a finding's width, power and SNR. It reports false if the spectrum
+// measureExtent sets a finding's width, within any that it has, and its power and SNR.
+// It reports false if the spectrum
 // does not hold such a signal: a line may also come from part of a wider one.
 func (s *Survey) measureExtent(f *Finding, width float64) bool {
 	within, reach := dsp.Band{Low: -1, High: 1}, linearReach
@@ -140,7 +142,7 @@ func (s *Survey) measureExtent(f *Finding, width float64) bool {
 	}
 	whole, floor := s.spectrum.extent(f.Center, width, reach, within)
 	if !s.request.Complex && f.isKeyed() {
-		whole = min(whole, unmirrored(f.Center))
+		whole = min(whole, unmirrored(f.Center), cmp.Or(f.Width, 1))
 	}
 	f.Width = vec.Clamp(whole, f.SymbolRate, 1)
 	power := max(s.spectrum.mean(f.Center, f.Width)-floor, tiny) * f.Width

@@ -135,6 +135,8 @@ const (
 	fmOctaves        = 6    // octaves below its width in which the rate of FSK is sought: an index up to about 30
 	maxFMKurtosis    = 1.7  // kurtosis of the band; a constant envelope gives 1, and noise 2
 	maxAudioKurtosis = 5    // kurtosis of the frequency of FSK; noise has 3
+	outerLevel       = 1.35 // most that the outer tones deviate, over the RMS deviation: that of four levels
+	carsonRates      = 2.3  // rates by which audio tones are wider than their outer two are apart
 	steadySpan       = 512  // samples in which FSK must show its envelope; noise is then 3 sigma from passing
 	steadyKurtosis   = 1.12 // kurtosis that filtered PSK exceeds, even with no noise
 )
