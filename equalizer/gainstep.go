@@ -11,6 +11,7 @@ import (
 // then dense symbols would be decided wrongly. It watches pieces of stepPiece outputs.
 type stepWatch struct {
 	power     float64 // of a usual piece
+	peak      float64 // the peak power of a usual piece
 	variance  float64 // of the logarithm of a piece's power
 	pieces    int     // in those means
 	low, high float64 // the powers beyond which a piece shows a step, once the means are full
@@ -23,14 +24,17 @@ func stepGain[T Sample](w *stepWatch, piece []T, isSample bool) float64 {
 	power := vec.Dot(piece, piece)/stepPiece + math.SmallestNonzeroFloat32
 	if full := w.pieces == stepMemory; !full || w.settling == 0 && power > w.low && power < w.high {
 		if isSample || !full {
-			w.average(power)
+			_, _, peak := vec.Moments(piece)
+			w.average(power, peak)
 		}
 		return 1
 	}
 	ratio := power / w.power
 	sum, _, peak := vec.Moments(piece)
 	isGap, isSpike, isOffset := max(ratio, 1/ratio) > largestStep, peak > stepCrest*power, vec.Power(sum) > stepOffset*power*stepPiece*stepPiece
-	if isGap || isSpike || isOffset {
+	// Symbols may be small or large by chance, but then their outermost levels stay where they were.
+	isChance := w.settling == 0 && math.Log(peak/w.peak)*math.Copysign(1, ratio-1) < smallestStep
+	if isGap || isSpike || isOffset || isChance {
 		w.settling = 0
 		return 1
 	}
@@ -44,7 +48,7 @@ func stepGain[T Sample](w *stepWatch, piece []T, isSample bool) float64 {
 }
 
 // average takes a usual piece. One that holds the start of a step counts for little, so that it does not hide the rest.
-func (w *stepWatch) average(power float64) {
+func (w *stepWatch) average(power, peak float64) {
 	if max(power, 1/power) > unusualPiece {
 		return
 	}
@@ -59,6 +63,7 @@ func (w *stepWatch) average(power float64) {
 	w.pieces = min(w.pieces+1, stepMemory)
 	rate := 1 / float64(w.pieces)
 	w.power += rate * (power - w.power)
+	w.peak += rate * (peak - w.peak)
 	w.variance += rate * (square - w.variance)
 	half := vec.Clamp(stepSigmas*math.Sqrt(w.variance), smallestStep, 1) / 2
 	step := (1 + half) / (1 - half) // whose logRatio is twice half

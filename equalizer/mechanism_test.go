@@ -63,6 +63,17 @@ func TestAFlipOfGainIsUndoneWithinABlock(t *testing.T) {
 	t.Run("iq", func(t *testing.T) { testGainFlips[complex64](t, qam16) })
 }
 
+func TestARunOfSmallSymbolsIsNoStepOfGain(t *testing.T) {
+	sent := symbolsOf[float32](synth.PAM(4), 0, 12_000)
+	for n := 8000; n < 8200; n++ {
+		if n%8 != 0 {
+			sent[n] = float32(math.Copysign(1/math.Sqrt(5), float64(sent[n])))
+		}
+	}
+	y, _ := equalize(t, equalizer.Config{}, hear(sent, synth.Mixed, 30, 0))
+	assert.InDelta(t, 1, cmplx.Abs(synth.Score(sent, y, 8100, 8300, 40).Gain), 0.05)
+}
+
 func TestSpikesOnAnIdleLineBecomeTheSource(t *testing.T) {
 	heavy(t)
 	sent, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.003), Channel: synth.Mixed, SNR: 30}, 100000)
