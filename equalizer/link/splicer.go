@@ -202,6 +202,9 @@ func (s *splicer[T]) prefersAdaptive(b *packet.Burst, start, end float64) bool {
 	if believed && !same && theirs.Alphabet == b.Alphabet {
 		return false // The adaptive path has slipped, or has found another sequence than was sent.
 	}
+	if own.Opening < faultlessEye && s.nextRest <= 1 { // In a noisy packet, every fraction of a decibel is bits.
+		return theirs.Score > own.Score-fittedMargin
+	}
 	return theirs.Score > own.Score-adaptiveMargin
 }
 

@@ -131,7 +131,8 @@ const (
 	catchUp      = 17.0 / 16                         // times the nominal rate, at which a stream's symbols come out
 
 	minCompared     = 64   // symbols on which the two paths are graded
-	adaptiveMargin  = 0.05 // nats a symbol by which the reader must win, as it was fitted to those very symbols
+	fittedMargin    = 0.01 // nats a symbol by which the reader must win, as it was fitted to those very symbols,
+	adaptiveMargin  = 0.05 // or where it saves no errors or has been resting, as the reader costs more
 	faultlessEye    = 4    // opening at which the reader is believed even of a pattern: 3 errors in 10⁵
 	spliceLen       = 40   // symbols that are matched at a splice,
 	spliceReach     = 12   // up to this far from where they are expected

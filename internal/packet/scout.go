@@ -56,7 +56,8 @@ func evidence(dispersion, share float64) float32 {
 	if !(dispersion < math.Inf(1) && share > 0) {
 		return noEvidence
 	}
-	return float32(math.Log(share * share / (min(max(dispersion, 0), math.E) + 1.0/maxEvidence)))
+	const floor = 1.0 / maxEvidence
+	return float32(math.Log(share * share * (1 + floor) / (min(max(dispersion, 0), math.E) + floor)))
 }
 
 // modulusDispersion returns the variance of |x|² over its mean squared, and that mean,

@@ -103,7 +103,7 @@ func (t *tracker) smooth(dst []complex64, burst span) {
 			term, weight := t.sums.over(span{i, i + 1}), real(t.weights.over(span{i, i + 1}))
 			cost += dsp.Power(term-dsp.Scaled32(t.mean(burst, i, reach), weight)) / weight
 		}
-		if !(cost >= least) {
+		if !(cost >= shorterShare*least) {
 			best, least = reach, cost
 		}
 	}

@@ -68,8 +68,12 @@ const (
 )
 
 // trackerReaches are the numbers of symbols on each side over which a gain and an
-// offset are averaged: short for phase noise and a wandering baseline, and long for noise.
-var trackerReaches = [...]int{8, 24, 96}
+// offset are averaged: long for noise, and short for phase noise and a wandering baseline.
+var trackerReaches = [...]int{WindowLen, 96, 24, 8}
+
+// shorterShare is the share of a longer reach's error that a shorter one must get below.
+// By chance it often does a little better, and then adds noise of its own.
+const shorterShare = 0.97
 
 // The grade. An opening is half the distance between two points, in standard deviations of the error.
 const (
