@@ -55,27 +55,29 @@ func (l *linearReader) acquire() {
 func (l *linearReader) interior() (from, to int) {
 	const window, quiet = 4, 0.1 // symbols, and the share of the mean power below which they are silent
 	from, to = overhang+2, l.symbols-overhang-3
-	power := func(from, to int) (sum float64) {
-		for _, half := range l.halves {
-			sum += vec.Dot(half[gridPad+from:gridPad+to], half[gridPad+from:])
-		}
-		return sum / float64(to-from)
-	}
 	if to-from < window {
 		return from, to
 	}
-	threshold := quiet * power(from, to)
+	threshold := quiet * l.power(from, to)
 	for k := from + (to-from)/3; k >= from; k-- {
-		if power(k, k+window) < threshold && power(overhang, k+window) < 2*threshold {
+		if l.power(k, k+window) < threshold && l.power(overhang, k+window) < 2*threshold {
 			from = k + window
 		}
 	}
 	for k := to - (to-from)/3; k <= to; k++ {
-		if power(k-window, k) < threshold && power(k-window, l.symbols-overhang) < 2*threshold {
+		if l.power(k-window, k) < threshold && l.power(k-window, l.symbols-overhang) < 2*threshold {
 			to = k - window
 		}
 	}
 	return from, to
+}
+
+// power returns the mean power that was received in the symbols from one up to another.
+func (l *linearReader) power(from, to int) (sum float64) {
+	for _, half := range l.halves {
+		sum += vec.Dot(half[gridPad+from:gridPad+to], half[gridPad+from:])
+	}
+	return sum / float64(2*(to-from))
 }
 
 // simplify tries the smaller alphabets, since the best trial's symbols may have been made out of

@@ -67,6 +67,7 @@ type Reading struct {
 	// Plain says that it is a carrier or a click: it does not change often enough to hold symbols.
 	Plain bool
 
+	madeUp    int  // symbols that feedback found in the silence beyond it
 	dependent bool // its symbols may be a filtered form of simpler ones
 }
 
@@ -218,8 +219,7 @@ func (r *Reader) believes(reading Reading) bool {
 	if reading.Kind == survey.Linear {
 		ample, longestPeriod = clearMargin, maxPeriod
 		// Feedback can read OOK as BPSK, and then finds symbols in the silence beyond it too.
-		beyond := max(s.from-reading.Start, reading.End-s.to) * reading.SymbolRate
-		if reading.Alphabet == constellation.BPSK && beyond > overhang/2 && s.mayHaveCarrier() {
+		if reading.Alphabet == constellation.BPSK && reading.madeUp > 0 && s.mayHaveCarrier() {
 			return false
 		}
 	} else if reading.Margin > 2*clearMargin { // however much of it is a preamble

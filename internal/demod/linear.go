@@ -40,6 +40,7 @@ type linearTrial struct {
 	shape     shape
 
 	locked, dependent bool // once it has been refined
+	madeUp            int  // symbols that it found in the silence beyond the burst, and dropped
 	simplified        bool // the smaller alphabets have been tried on it
 }
 
@@ -69,6 +70,7 @@ func (t *linearTrial) set(other *linearTrial) {
 	t.carrier = append(t.carrier[:0], other.carrier...)
 	t.frequency, t.clock, t.shape = other.frequency, other.clock, other.shape
 	t.locked, t.dependent, t.simplified = other.locked, other.dependent, false
+	t.madeUp = other.madeUp
 }
 
 // read returns the reading at the first symbol rate that locks. It is valid until the next call.
@@ -123,7 +125,7 @@ func (l *linearReader) reading(t *linearTrial) Reading {
 	r.Start = t.clock.first + (float64(t.from)-0.5)*t.clock.period
 	r.End = r.Start + float64(t.count())*t.clock.period
 	r.SymbolRate = 1 / t.clock.period
-	r.dependent = t.dependent
+	r.dependent, r.madeUp = t.dependent, t.madeUp
 	r = l.band.rescale(r)
 	r.Center = l.band.centre + t.frequency*r.SymbolRate
 	return r

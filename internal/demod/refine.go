@@ -61,6 +61,9 @@ func (l *linearReader) refine(start *linearTrial) {
 	}
 	for range 2 {
 		kept.trim(2, false)
+		if !kept.shape.offset {
+			kept.madeUp = l.dropSilence(kept)
+		}
 		l.refit(kept, kept.shape, kept.clock)
 	}
 	kept.scoreTransitions(kept.shape.parameters(kept.count()))
@@ -69,6 +72,24 @@ func (l *linearReader) refine(start *linearTrial) {
 	if kept.beats(&l.best) {
 		l.best.set(kept)
 	}
+}
+
+// dropSilence takes the symbols at which nothing was received off the ends of a trial, and
+// returns their number. Feedback can go on making symbols out of its own decisions.
+func (l *linearReader) dropSilence(t *linearTrial) (dropped int) {
+	const reach, quiet = 2, 0.03 // symbols on each side, and the share of the mean power below which they are silent
+	if l.clock != t.clock {
+		l.sample(t.clock)
+	}
+	before := t.count()
+	threshold := quiet * l.power(t.from, t.to)
+	for t.count() > MinSymbols && l.power(t.from-reach, t.from+reach+1) < threshold {
+		t.from++
+	}
+	for t.count() > MinSymbols && l.power(t.to-1-reach, t.to+reach) < threshold {
+		t.to--
+	}
+	return before - t.count()
 }
 
 // dimensions returns the number in which the trial's errors are evidence. The carrier of OOK

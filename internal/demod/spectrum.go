@@ -132,7 +132,10 @@ func (s *spectrum) width() float64 { return s.occupied.High - s.occupied.Low }
 func (s *spectrum) hasCarrier() bool { return s.line.Power > lineShare }
 
 // mayHaveCarrier reports whether it has a line that could be the carrier of OOK, weakened by an echo.
-func (s *spectrum) mayHaveCarrier() bool { return s.line.Power > lineShare/4 }
+func (s *spectrum) mayHaveCarrier() bool {
+	const chance = 25 // times the power that the band has in 1/length, which the highest line of random symbols stays under
+	return s.hasCarrier() || s.line.Power*s.width()*(s.to-s.from) > chance
+}
 
 // typicalDensity returns the mean density of the occupied band.
 func (s *spectrum) typicalDensity() float64 { return s.power / s.width() }
