@@ -9,8 +9,8 @@ import (
 )
 
 // acquire sets the best trial at the present clock. It tries each alphabet on the output
-// of some blind equalizers, and refines the most promising.
-func (l *linearReader) acquire() {
+// of some blind equalizers, and refines the most promising. No trial can beat an SNR, in dB.
+func (l *linearReader) acquire(possibleSNR float64) {
 	from, to := l.interior()
 	if to-from < MinSymbols-overhang {
 		return
@@ -44,7 +44,7 @@ func (l *linearReader) acquire() {
 		}
 		// A carrier that was taken to be steady, and then had to be followed, may have slipped.
 		mayHaveSlipped := l.best.shape.wander && canWander && !wandered
-		if l.best.isSettled() && !mayHaveSlipped {
+		if l.best.isSettled(possibleSNR) && !mayHaveSlipped {
 			return
 		}
 	}
@@ -109,8 +109,9 @@ func (l *linearReader) simplify() {
 }
 
 // isSettled reports whether no other start is worth trying.
-func (t *linearTrial) isSettled() bool {
-	return t.locked && t.margin >= clearMargin && (!t.dependent || t.alphabet == constellation.BPSK)
+func (t *linearTrial) isSettled(possibleSNR float64) bool {
+	good := t.margin >= clearMargin || t.snr() > possibleSNR-nearlyPossible
+	return t.locked && good && (!t.dependent || t.alphabet == constellation.BPSK)
 }
 
 // tryAlphabets fits each alphabet to the output of a blind equalizer. It reports for which

@@ -182,9 +182,11 @@ func kinds(ripple float64, hasCarrier bool) []survey.Kind {
 // isSettled reports whether no other kind is worth trying. MSK is also a form of BPSK, and
 // BPSK through an echo can pass for rough MSK. The steadier the envelope, the likelier FSK is.
 func (r *Reader) isSettled(ripple float64) bool {
-	if r.best.Kind == survey.FM {
-		// The jumps of rectangular PSK are steady too, and can pass for rough 4-FSK.
-		return ripple < steadyRipple && r.best.Alphabet == constellation.PAM2 || r.best.Margin >= 1.5*clearMargin
+	switch best := r.best; {
+	case best.Kind == survey.FM && best.Alphabet == constellation.PAM2:
+		return ripple < steadyRipple || best.Margin >= 1.5*clearMargin
+	case best.Kind == survey.Linear && !best.dependent && best.SNR > r.spectrum.possibleSNR(best.SymbolRate)-nearlyPossible:
+		return true
 	}
 	return r.best.isClear()
 }
@@ -227,8 +229,7 @@ func (r *Reader) believes(reading Reading) bool {
 	}
 	// A modest margin is believed only if the noise accounts for it. Otherwise the error is
 	// the model's own, as when the rate or the kind is wrong.
-	possible := 10 * math.Log10(s.power/(s.noise*reading.SymbolRate))
-	if reading.Margin < ample && reading.SNR < possible-maxShortfall {
+	if reading.Margin < ample && reading.SNR < s.possibleSNR(reading.SymbolRate)-maxShortfall {
 		return false
 	}
 	return !s.repeats(2/reading.SymbolRate, longestPeriod/reading.SymbolRate)

@@ -102,7 +102,7 @@ func (l *linearReader) read(s *spectrum) Reading {
 // readAt returns the reading at a centre and a symbol rate.
 func (l *linearReader) readAt(s *spectrum, centre float64, line symbolLine) Reading {
 	l.tune(s, centre, line)
-	l.acquire()
+	l.acquire(s.possibleSNR(line.rate))
 	if l.best.margin == 0 {
 		return Reading{}
 	}

@@ -246,6 +246,9 @@ func (t *trial) bitErrorRate() float64 {
 	return float64(neighbours) / float64(allBits) * math.Erfc(t.margin/math.Sqrt2) / 2
 }
 
+// snr returns that of the symbols, in dB.
+func (t *trial) snr() float64 { return -10 * math.Log10(max(t.errorPower, 1e-7)) }
+
 // reading returns what the trial says of the symbols from one up to another.
 func (t *trial) reading(kind survey.Kind, from, to int, evidence float64) Reading {
 	return Reading{
@@ -253,7 +256,7 @@ func (t *trial) reading(kind survey.Kind, from, to int, evidence float64) Readin
 		Alphabet: t.alphabet,
 		Symbols:  t.soft[from:to],
 		Labels:   t.labels[from:to],
-		SNR:      -10 * math.Log10(max(t.errorPower, 1e-7)),
+		SNR:      t.snr(),
 		BER:      t.bitErrorRate(),
 		Margin:   t.margin,
 		Evidence: evidence,

@@ -137,6 +137,9 @@ func (s *spectrum) mayHaveCarrier() bool {
 	return s.hasCarrier() || s.line.Power*s.width()*(s.to-s.from) > chance
 }
 
+// possibleSNR returns the SNR, in dB, that the noise alone would leave symbols at a rate.
+func (s *spectrum) possibleSNR(rate float64) float64 { return 10 * math.Log10(s.power/(s.noise*rate)) }
+
 // typicalDensity returns the mean density of the occupied band.
 func (s *spectrum) typicalDensity() float64 { return s.power / s.width() }
 

@@ -30,6 +30,8 @@ const (
 	// it, the symbols' SNR must be within maxShortfall, in dB, of what the noise would allow.
 	ampleKeyedMargin = 4.3
 	maxShortfall     = 6.5
+	// nearlyPossible is a shortfall, in dB, so small that no other reading could do much better.
+	nearlyPossible = 1.5
 	// lockEvidence is the log-likelihood ratio, in nats, by which a reading must beat chance.
 	lockEvidence = 24.0
 
