@@ -4,7 +4,8 @@
 
 #include "textflag.h"
 
-// Each pass takes eight pairs, as two vectors. The sums are in q14 and q15.
+// Each pass takes eight pairs, as two vectors. The sums of 32 pairs are in q14 and q15,
+// and their total in d1. One long sum would round too far.
 
 // func gaussSumSIMD(x [][]float32, at, lag int, weights []float32, scale float32) float32
 TEXT ·gaussSumSIMD(SB), NOSPLIT, $0-40
@@ -26,6 +27,9 @@ TEXT ·gaussSumSIMD(SB), NOSPLIT, $0-40
 	WORD $0xf4acacaf // vld1.32 {d10[], d11[]}, [r12]
 	MOVW scale+32(FP), R6
 	WORD $0xee206b10 // vmov.32 d0[1], r6
+	WORD $0xf2801010 // vmov.i32 d1, #0
+
+step:
 	WORD $0xf2c0c050 // vmov.i32 q14, #0
 	WORD $0xf2c0e050 // vmov.i32 q15, #0
 
@@ -90,12 +94,17 @@ coordinates:
 
 	ADD $8, R2
 	ADD $8, R3
-	SUB.S $8, R5
-	BGT pairs
+	SUB $8, R5
+	TST $31, R5
+	BNE pairs
 
 	WORD $0xf24ccdee // vadd.f32 q14, q14, q15
-	WORD $0xf30c0dad // vpadd.f32 d0, d28, d29
-	WORD $0xf3000d00 // vpadd.f32 d0, d0, d0
+	WORD $0xf24ccdad // vadd.f32 d28, d28, d29
+	WORD $0xf2011d2c // vadd.f32 d1, d1, d28
+	CMP $0, R5
+	BNE step
+
+	WORD $0xf3010d01 // vpadd.f32 d0, d1, d1
 	WORD $0xee100b10 // vmov.32 r0, d0[0]
 	MOVW R0, ret+36(FP)
 	RET

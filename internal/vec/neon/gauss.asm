@@ -1,4 +1,5 @@
-// Each pass takes eight pairs, as two vectors. The sums are in q14 and q15.
+// Each pass takes eight pairs, as two vectors. The sums of 32 pairs are in q14 and q15,
+// and their total in d1. One long sum would round too far.
 
 // func gaussSumSIMD(x [][]float32, at, lag int, weights []float32, scale float32) float32
 TEXT ·gaussSumSIMD(SB), NOSPLIT, $0-40
@@ -12,6 +13,9 @@ TEXT ·gaussSumSIMD(SB), NOSPLIT, $0-40
 	{{template "gaussConstants"}}
 	MOVW scale+32(FP), R6
 	vmov.32 d0[1], r6
+	vmov.i32 d1, #0
+
+step:
 	{{template "zero" list "q14 q15"}}
 
 pairs:
@@ -42,12 +46,17 @@ coordinates:
 
 	ADD $8, R2
 	ADD $8, R3
-	SUB.S $8, R5
-	BGT pairs
+	SUB $8, R5
+	TST $31, R5
+	BNE pairs
 
 	vadd.f32 q14, q14, q15
-	vpadd.f32 d0, d28, d29
-	vpadd.f32 d0, d0, d0
+	vadd.f32 d28, d28, d29
+	vadd.f32 d1, d1, d28
+	CMP $0, R5
+	BNE step
+
+	vpadd.f32 d0, d1, d1
 	vmov.32 r0, d0[0]
 	MOVW R0, ret+36(FP)
 	RET
