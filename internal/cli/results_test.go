@@ -97,7 +97,7 @@ func TestADanglingLinkIsWrittenThrough(t *testing.T) {
 }
 
 func TestHelpGroupsTheFlags(t *testing.T) {
-	assert.Regexp(t, `(?s)\nWhat most runs need:\n  -o, .*--baud.*\nInput:\n.*--rate.*\nLink:\n.*--oqpsk.*\nFilter:\n.*--taps.*\nResults:\n.*--json.*\nLive:\n.*--buffer`,
+	assert.Regexp(t, `(?s)\nWhat most runs need:\n  -o, .*--baud.*\nInput:\n.*--iq.*\nLink:\n.*--oqpsk.*\nFilter:\n.*--freeze.*\nResults:\n.*--trace.*\nLive:\n.*--buffer`,
 		deconv(t, "help", "run").ok().stdout)
 
 	short := deconv(t, "run", "--help").ok().stdout
