@@ -122,7 +122,7 @@ func TestTheFilterOfOOKSaysSo(t *testing.T) {
 	}
 	p, _ := passed(t, pipeline.Config{Auto: true}, iqInput, vec.Floats(x))
 	require.Equal(t, frontend.OOK, p.Status().Signal.Kind)
-	filter, _ := reloaded(t, p)
+	filter := reloaded(t, p)
 	again, _ := passed(t, pipeline.Config{Equalizer: equalizer.Config{Filter: filter}, Freeze: true}, iqInput, vec.Floats(x))
 	assert.Equal(t, frontend.OOK, again.Status().Signal.Kind)
 	assert.True(t, again.Status().Locked())

@@ -36,15 +36,14 @@ func passed(t *testing.T, c pipeline.Config, format stream.Format, values []floa
 	return p, y
 }
 
-// reloaded returns a pipeline's filter by way of its file, and that file.
-func reloaded(t *testing.T, p *pipeline.Pipeline) (*equalizer.Filter, string) {
+// reloaded returns a pipeline's filter by way of its file.
+func reloaded(t *testing.T, p *pipeline.Pipeline) *equalizer.Filter {
 	t.Helper()
 	var file bytes.Buffer
 	require.NoError(t, p.Filter().Save(&file))
-	text := file.String()
 	f, err := equalizer.LoadFilter(&file)
 	require.NoError(t, err)
-	return f, text
+	return f
 }
 
 func TestASavedFilterRunsItsJobAgainAlone(t *testing.T) {
@@ -79,7 +78,7 @@ func TestASavedFilterRunsItsJobAgainAlone(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p, _ := passed(t, job.config, job.format, job.input)
 			require.True(t, p.Status().Locked(), p.Status().Words())
-			filter, _ := reloaded(t, p)
+			filter := reloaded(t, p)
 			again, y := passed(t, pipeline.Config{Equalizer: equalizer.Config{Filter: filter}, Freeze: true}, job.format, job.input)
 			require.Equal(t, p.Format().Complex, again.Format().Complex)
 			if job.config.FM {
@@ -118,7 +117,7 @@ func TestABandsFilterKeepsItsBand(t *testing.T) {
 	assert.True(t, p.Status().Locked(), p.Status().Words())
 	assert.Less(t, max(level(700), level(3300)), level(2000)-55)
 
-	filter, _ := reloaded(t, p)
+	filter := reloaded(t, p)
 	c := pipeline.Config{Equalizer: equalizer.Config{Filter: filter}, Freeze: true, Offline: true}
 	_, again := passed(t, c, format, x)
 	assert.InDeltaSlice(t, y, again, 1e-3)

@@ -22,11 +22,11 @@ func (e *ConfigError) Error() string { return e.Err.Error() }
 // Unwrap returns Err.
 func (e *ConfigError) Unwrap() error { return e.Err }
 
-// ErrFilterKind, in a [ConfigError], says that a saved filter cannot be applied to the input.
+// ErrFilterKind says that a saved filter cannot be applied to the input. It comes in a [ConfigError].
 var ErrFilterKind = errors.New("the filter and the samples are not both real or both I/Q")
 
-// A SymbolRateError, in a [ConfigError], says that the symbol clock cannot be
-// recovered from so few or so many samples a symbol.
+// A SymbolRateError says that the symbol clock cannot be recovered from so few or
+// so many samples a symbol. It comes in a [ConfigError].
 type SymbolRateError struct {
 	SamplesPerSymbol float64
 	// Limit is the one that it passes: the least or the most.
@@ -37,8 +37,8 @@ func (e *SymbolRateError) Error() string {
 	return fmt.Sprintf("the clock cannot be recovered from %.6g samples a symbol; the limit is %g", e.SamplesPerSymbol, e.Limit)
 }
 
-// A FrequencyError, in a [ConfigError], says that the Center or the Band is not within
-// what the input can hold. All three are in the config's unit.
+// A FrequencyError says that the Center or the Band is not within what the input can
+// hold. All three are in the config's unit. It comes in a [ConfigError].
 type FrequencyError struct{ Frequency, Low, High float64 }
 
 func (e *FrequencyError) Error() string {

@@ -115,11 +115,12 @@ func (f *frontEndFlags) summarizeAuto(r *run, s *runSummary) {
 	switch {
 	case !status.Signal.Clocked:
 		s.SignalFound = new(status.LockedOutputs > 0)
-		if !*s.SignalFound {
+		switch {
+		case !*s.SignalFound:
 			s.notef("No signal with a symbol rate was found, so the input was taken to have one sample a symbol.")
-		} else if status.Signal.HasCarrier() {
+		case status.Signal.HasCarrier():
 			s.notef("The input has one sample a symbol; --carrier in place of --auto skips the search.")
-		} else {
+		default:
 			s.notef("The input has one sample a symbol; leaving out --auto skips the search.")
 		}
 	case status.FrontEnd.Found:

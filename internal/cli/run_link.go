@@ -43,7 +43,7 @@ func (f *linkFlags) configure(r *run) error {
 	return nil
 }
 
-func (f *linkFlags) explain(r *run, err error) error {
+func (f *linkFlags) explain(_ *run, err error) error {
 	e, ok := errors.AsType[*pipeline.SymbolRateError](err)
 	if !ok {
 		return nil
