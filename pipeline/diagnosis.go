@@ -91,7 +91,7 @@ func shortestRun(points []complex64) int {
 // isLineCode reports whether decided points are of two levels that depend on each other.
 // A null is then the code's own, as no channel makes two levels out of more.
 func isLineCode(points []complex64, a constellation.Alphabet) bool {
-	if len(a.Points()) != 2 {
+	if len(a.Points()) != 2 || len(points) <= codeLags {
 		return false
 	}
 	squares := 0.0

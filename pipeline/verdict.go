@@ -3,6 +3,7 @@ package pipeline
 import (
 	"slices"
 
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/frontend"
@@ -15,6 +16,9 @@ const (
 	notableShare = 0.01
 	// plainKurtosis is an excess that no filter of a few dozen taps wrings from noise.
 	plainKurtosis = 2
+	// minLinkStructure is the least entropy below that of noise, in nats, of a link whose alphabet
+	// cannot be named. Clean symbols that are spread evenly over a line have 0.18.
+	minLinkStructure = 0.05
 )
 
 // A Verdict says whether a source has been recovered and, if not, why.
@@ -57,6 +61,7 @@ type evidence struct {
 	sequenced bool // a sequence detector reads them, whether or not the equalizer has opened the eye
 	refuted   bool // they are not those of a source, whatever the equalizer says
 	madeUp    bool // they are a short pattern, which the filter may have made of another
+	formless  bool // they are a link's, but fit no alphabet and are hardly other than noise
 	pattern   trellis.Pattern
 }
 
@@ -71,6 +76,10 @@ func (e evidence) with(readers []reader, measured []gauged) evidence {
 	}
 	if e.offline {
 		e.refuted = e.refuted && (e.lockedOutputs == 0 || e.pattern.Dependent && e.lockedOutputs < e.outputs/2)
+	}
+	isNamed := func(o gauged) bool { return o.reading.Alphabet != constellation.None }
+	if e.signal.Clocked && !e.hasReference && !slices.ContainsFunc(measured, isNamed) && e.stages.Entropy > -minLinkStructure {
+		e.refuted, e.formless = true, true
 	}
 	if slices.ContainsFunc(measured, func(o gauged) bool { return o.madeUp }) {
 		e.sequenced, e.refuted, e.madeUp = false, true, true
@@ -118,6 +127,8 @@ func (e evidence) refutation() Cause {
 	switch {
 	case e.madeUp:
 		return UnsurePattern
+	case e.formless:
+		return ClosedEye
 	case e.pattern.Oversampled && !e.signal.Clocked:
 		return Oversampled
 	case e.pattern.Dependent && e.signal.Clocked:

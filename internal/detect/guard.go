@@ -2,8 +2,8 @@ package detect
 
 import "github.com/deconv/deconv/internal/trellis"
 
-// guardLen is the number of symbols in a guard's test.
-const guardLen = trellis.WaveformLen
+// A guard's test takes up to guardLen symbols, in whole steps of guardStep.
+const guardLen, guardStep = trellis.WaveformLen, trellis.WaveformStep
 
 // GuardDelay is the most symbols that are called locked before a [Reader] has first tested their pattern.
 const GuardDelay = guardLen + blockLen
@@ -19,9 +19,9 @@ type guard struct {
 // guardMemory is the most by which the tests of one kind can be ahead, so that a change is noticed.
 const guardMemory = 3
 
-// due reports whether to test the last n symbols, at a place in the stream.
-func (g *guard) due(now, n int64, final bool) bool {
-	return g.examiner != nil && n == guardLen && (final || now >= g.next)
+// due reports whether to make a test, at a place in the stream.
+func (g *guard) due(now int64, final bool) bool {
+	return g.examiner != nil && (final || now >= g.next)
 }
 
 // test takes symbols that end at a place in the stream, and overwrites them.
@@ -31,7 +31,7 @@ func (g *guard) test(y []complex64, now int64) {
 	} else {
 		g.balance = max(g.balance-1, -guardMemory)
 	}
-	g.gap = min(max(2*g.gap, guardLen), defaultGap)
+	g.gap = min(max(2*g.gap, guardStep), defaultGap)
 	g.next = now + g.gap
 }
 

@@ -55,11 +55,20 @@ func (r *Reader[T]) slicesAll() bool {
 }
 
 // guardUnnamed tests, now and then, whether locked symbols that have no alphabet follow from their own past.
+// They are pooled across locks, as those on a voice or a melody are short.
 func (r *Reader[T]) guardUnnamed(final bool) {
-	n := min(r.run, r.output.count, guardLen)
-	if r.guard.due(r.output.count, n, final) {
-		x := r.meter.aligned[:n]
-		r.output.read(x, r.output.count-n)
-		r.guard.test(x, r.output.count)
+	if !r.guard.due(r.output.count, final) {
+		return
 	}
+	x := r.meter.aligned[:int(min(r.meter.pooled, guardLen))/guardStep*guardStep]
+	switch {
+	case len(x) > 0:
+		widen(x, r.meter.last(len(x), 0))
+	case final && r.output.count >= guardLen: // A lock that has only just come must be borne out by what led up to it.
+		x = x[:guardLen]
+		r.output.read(x, r.output.count-guardLen)
+	default:
+		return
+	}
+	r.guard.test(x, r.output.count)
 }

@@ -3,7 +3,6 @@ package trellis
 import (
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
@@ -82,7 +81,7 @@ func NewExaminer() *Examiner {
 	return &Examiner{lines: dsp.NewPeriodogram(2 * BlockLen), piece: adapt.NewAutocorrelation[complex64](nullOrder+1, BlockLen)}
 }
 
-// Foretells reports whether [WaveformLen] samples with no alphabet follow from their own past: they
+// Foretells reports whether samples with no alphabet follow from their own past: they
 // repeat, or are white only on average, as a voice is after a fixed filter. It overwrites x.
 func (e *Examiner) Foretells(x []complex64) bool {
 	sum, energy, _ := vec.Moments(x)
@@ -114,7 +113,13 @@ func (e *Examiner) repeats(x []complex64) bool {
 		vec.Mix(echoes[:], 1, part[:], 1)
 	}
 	least := echoCorrelation * vec.Dot(x, x) * float64(len(x)-len(e.symbols)) / float64(len(x))
-	return slices.ContainsFunc(echoes[:longestEcho-nullOrder], func(echo complex64) bool { return vec.Power(complex128(echo)) > least*least })
+	// A period that is no whole number of samples shares its echo between two lags.
+	for lag := range longestEcho - nullOrder {
+		if max(dsp.Power(echoes[lag]), dsp.Power(echoes[lag]+echoes[lag+1])) > float32(least*least) {
+			return true
+		}
+	}
+	return false
 }
 
 // Examine returns the pattern of some hundreds or thousands of labels, of which a share is expected to be wrong.

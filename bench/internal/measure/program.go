@@ -66,7 +66,9 @@ func (p Program) Tune(in, out string, cost func() float64) (setting string, seco
 func (p Program) Time(in, out, setting string, rounds int) float64 {
 	var times []float64
 	for range rounds {
-		Check(os.RemoveAll(out)) // so that freeing its pages is not counted
+		if info, err := os.Lstat(out); err == nil && info.Mode().IsRegular() { // and so no device
+			Check(os.Remove(out)) // so that freeing its pages is not counted
+		}
 		times = append(times, timed(p.Command(in, out, setting)))
 	}
 	return slices.Min(times)

@@ -1,0 +1,101 @@
+package pipeline_test
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/deconv/deconv/pipeline"
+)
+
+// between returns a random number from low to high.
+func between(r *rand.Rand, low, high float64) float64 { return low + (high-low)*r.Float64() }
+
+// waveforms are signals that have structure but no source. Each fills x with a random one of its kind.
+var waveforms = map[string]func(r *rand.Rand, x []float64){
+	"chirps": func(r *rand.Rand, x []float64) {
+		period, from, to := 300+r.IntN(2000), between(r, 0.005, 0.1), between(r, 0.2, 0.45)
+		for n := range x {
+			t := float64(n % period)
+			x[n] = math.Cos(2 * math.Pi * t * (from + (to-from)*t/float64(2*period)))
+		}
+	},
+	"a sweep": func(r *rand.Rand, x []float64) {
+		frequency, phase := between(r, 0.002, 0.02), 0.0
+		growth := math.Pow(0.45/frequency, 1/float64(len(x)))
+		for n := range x {
+			frequency *= growth
+			phase += frequency
+			x[n] = math.Sin(2 * math.Pi * phase)
+		}
+	},
+	"speech": func(r *rand.Rand, x []float64) {
+		for vowel := range slices.Chunk(x, 1500+r.IntN(2000)) {
+			pitch, phase := between(r, 0.006, 0.014), 0.0
+			for n := range vowel {
+				phase += pitch * (0.9 + 0.2*float64(n)/float64(len(vowel)))
+				vowel[n] = math.Floor(phase)
+				phase -= vowel[n]
+			}
+			for _, formant := range []float64{between(r, 0.02, 0.05), between(r, 0.06, 0.14), 0.17} {
+				for n := 2; n < len(vowel); n++ {
+					vowel[n] += 1.94*math.Cos(2*math.Pi*formant)*vowel[n-1] - 0.94*vowel[n-2]
+				}
+			}
+			peak := slices.Max(vowel) + 1e-9
+			for n := range vowel {
+				vowel[n] *= math.Pow(math.Sin(math.Pi*float64(n)/float64(len(vowel))), 2) / peak
+			}
+		}
+	},
+	"music": func(r *rand.Rand, x []float64) {
+		for note := range slices.Chunk(x, 1500+r.IntN(3000)) {
+			pitch := 0.012 * math.Pow(2, float64(r.IntN(24))/12)
+			for n := range note {
+				for k := 1.0; k <= 5; k++ {
+					note[n] += math.Sin(2*math.Pi*k*pitch*float64(n)) / (k * k) * math.Exp(-float64(n)/2500)
+				}
+			}
+		}
+	},
+}
+
+func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes hundreds of runs")
+	}
+	const each = 125
+	var locked []string
+	for i, name := range slices.Sorted(maps.Keys(waveforms)) {
+		for seed := range uint64(each) {
+			r := rand.New(rand.NewPCG(seed, uint64(i)))
+			clean := make([]float64, 8000+r.IntN(12000))
+			waveforms[name](r, clean)
+			x, noise := make([]float32, len(clean)), math.Pow(10, between(r, -3, -1.3))
+			for n, v := range clean {
+				x[n] = float32(v + noise*r.NormFloat64())
+			}
+			offline := seed%5 == 0
+			if p, _ := finished(t, pipeline.Config{Offline: offline}, x); p.Status().Locked() {
+				locked = append(locked, fmt.Sprintf("%s, seed %d, offline %v: %s", name, seed, offline, p.Status().Words()))
+			}
+		}
+	}
+	assert.LessOrEqual(t, 500*len(locked), each*len(waveforms), "%q", locked)
+}
+
+// The rounding of its edges to whole samples looks like a weak signal far from its tones.
+func TestASquareWaveIsNoLink(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	x := make([]float32, 100_000)
+	for n := range x {
+		x[n] = float32(math.Copysign(1, math.Pi-math.Mod(2*math.Pi*float64(n)*1000/48_000, 2*math.Pi)) + 0.02*r.NormFloat64())
+	}
+	p, _ := finished(t, pipeline.Config{FindSymbolRate: true, Carrier: true, Offline: true}, x)
+	assert.False(t, p.Status().Locked(), p.Status().Words())
+}
