@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -159,13 +160,15 @@ func TestIIOJoinsAScanThatIsSplitBetweenReads(t *testing.T) {
 	require.NoError(t, capture.Close())
 }
 
-// striding is a clock that moves on 5 s at every look.
-type striding struct{ now time.Duration }
+// striding is a clock that shows 0 at the first look, and 10 s at every other.
+type striding struct{ started atomic.Bool }
 
 func (s *striding) SleepUntil(time.Duration) {}
 func (s *striding) Now() time.Duration {
-	s.now += 5 * time.Second
-	return s.now
+	if s.started.Swap(true) {
+		return 10 * time.Second
+	}
+	return 0
 }
 
 func TestIIOEstimatesWhatAFullBufferDropped(t *testing.T) {

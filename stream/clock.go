@@ -2,7 +2,8 @@ package stream
 
 import "time"
 
-// A Clock tells the time since an arbitrary origin, and never runs backwards.
+// A Clock tells the time since an arbitrary origin, and never runs backwards. A capture
+// calls Now from both its sampling thread and its reader.
 type Clock interface {
 	Now() time.Duration
 

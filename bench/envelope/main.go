@@ -2,7 +2,7 @@
 
 // Command envelope counts the right and wrong diagnoses of simulated machines whose
 // speed is misstated or moves. It then counts and times the analyzer beside
-// the batch methods in the judge's machine.py.
+// three batch methods in NumPy.
 package main
 
 import (
