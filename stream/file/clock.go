@@ -101,6 +101,7 @@ func fitClock(instants []instant, p precision, reading int) *clock {
 	middle := instants[len(instants)/2].seconds
 	c.grid = fitGrid(times, c.precision.lastDigit(largest.seconds, middle))
 	c.slack *= spreadMargin
+	c.lateness = c.firstLateness(times)
 	c.doubt += math.Abs(largest.seconds/span) * 0x1p-50 // the rounding of float64 itself
 	c.evenShare = evenShare(stepsOf(times))
 	return c

@@ -82,6 +82,8 @@ func TestTimesPutEachRowInItsPlace(t *testing.T) {
 		"rounded to nearly a step":   {all, printed("%.5f", 0, 96000), 96000},
 		"rounded to under half":      {all, printed("%.5f", 0, 44100), 44100},
 		"six digits":                 {all, printed("%.6g", -0.0123, 4e7), 4e7},
+		"six digits, rounded down":   {all, printed("%.6g", -0.01123456, 4e7), 4e7},
+		"six digits, rounded up":     {all, printed("%.6g", -0.01123454, 4e7), 4e7},
 		"digits that run out":        {all, printed("%.5g", 0.9, 30000), 30000},
 		"whole seconds":              {all, func(p float64) string { return fmt.Sprint(math.Floor(p / 25)) }, 25},
 		"single precision":           {all, func(p float64) string { return fmt.Sprintf("%.9f", float32(100+p/50000)) }, 50000},

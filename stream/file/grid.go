@@ -77,6 +77,20 @@ func fitGrid(times []float64, lastDigit float64) grid {
 	return byTimes
 }
 
+// firstLateness returns how far the first of some times, which is 0, lies after its place on
+// the grid. It is as rough as the rest, so the band is centred on those up to the first gap.
+func (g grid) firstLateness(times []float64) float64 {
+	var low, high float64
+	for i, t := range times {
+		lateness := t - float64(i)*g.step
+		if max(high, lateness)-min(low, lateness) > g.slack {
+			break
+		}
+		low, high = min(low, lateness), max(high, lateness)
+	}
+	return -(low + high) / 2
+}
+
 // fitBursts finds the grid of times that stand still, or nearly, and then jump. If the
 // jumps are only coarse printing, the rows at which they come lie on a line.
 func fitBursts(times []float64, mean, longest, lastDigit float64) grid {
