@@ -13,8 +13,14 @@ PLATFORMS := $(BOARDS) linux-amd64 darwin-arm64 darwin-amd64 windows-amd64
 
 # A board's binary leaves out the plots, and must be smaller than this, in bytes.
 BOARD_LIMIT := 12000000
-# It also does without HTTP/2, and without inlining in the server's libraries.
-BOARD_FLAGS := -tags=noplot,nethttpomithttp2 $(patsubst %,-gcflags=%/...=-l,crypto net vendor)
+# To fit, it also does without HTTP/2, and without inlining outside the signal processing.
+NOT_INLINED := archive bufio compress container context crypto encoding/asn1 encoding/base64 encoding/csv encoding/json fmt hash io \
+               log math/big mime net os path reflect regexp sort strings syscall text time unicode vendor internal/poll \
+               internal/bisect internal/godebug internal/singleflight internal/syscall \
+               github.com/coreos github.com/spf13 github.com/tphakala golang.org/x gonum.org periph.io \
+               $(addprefix github.com/deconv/deconv/,hw kernel pipeline stream burst frontend \
+               internal/channel internal/cli internal/demod internal/detect internal/monitor internal/report internal/synth)
+BOARD_FLAGS := -tags=noplot,nethttpomithttp2 $(patsubst %,-gcflags=%/...=-l,$(NOT_INLINED))
 
 # Every tag that leaves something out.
 LEAN := noasm,noplot,nohttp
