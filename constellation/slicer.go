@@ -69,9 +69,10 @@ func (s *Slicer) slicePoints(y, symbols, errors []complex64, labels []uint8) {
 func SliceKnown[T Sample](s *Slicer, y, symbols, errors []T) {
 	if !isIQ[T]() {
 		y, symbols, errors := vec.Floats(y), vec.Floats(symbols), vec.Floats(errors)
+		offset, limit := float32(real(s.Offset)), s.limit()
 		for n := range y {
-			y[n] -= float32(real(s.Offset))
-			errors[n] = vec.Clamp(y[n]-symbols[n], -s.limit(), s.limit())
+			y[n] -= offset
+			errors[n] = vec.Clamp(y[n]-symbols[n], -limit, limit)
 		}
 		return
 	}

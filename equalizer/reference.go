@@ -173,9 +173,8 @@ func (c *cursor) back(n int) {
 	}
 }
 
-// compare moves on by a symbol, and counts whether y would be taken for it.
-func (c *cursor) compare(y complex128) {
-	symbol := c.next()
+// compare counts whether y would be taken for the symbol that it stands for.
+func (c *cursor) compare(y, symbol complex128) {
 	off := vec.Power(y - symbol)
 	c.Power += (off - c.Power) / float64(c.averaged+1)
 	if c.averaged = min(c.averaged+1, tallyMemory); c.points == nil {

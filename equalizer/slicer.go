@@ -83,7 +83,11 @@ func feedbackWork[T Sample](taps int) int {
 
 // sliceKnown takes the symbols from the reference, and counts the outputs that would be taken for others.
 func sliceKnown[T Sample](s *slicer, y, symbols, e []T) {
-	ahead := s.pattern
+	if vec.Width[T]() == 1 {
+		sliceKnownLevels(s, vec.Floats(y), vec.Floats(symbols), vec.Floats(e))
+		return
+	}
+	ahead := s.pattern // The slicer turns the symbols, so they are read again to be compared.
 	for n := range y {
 		symbols[n] = vec.From[T](ahead.received())
 	}
@@ -93,7 +97,18 @@ func sliceKnown[T Sample](s *slicer, y, symbols, e []T) {
 	}
 	lift := vec.From[T](s.pattern.lift)
 	for n, v := range y {
-		s.pattern.compare(vec.Complex(v))
+		s.pattern.compare(vec.Complex(v), s.pattern.next())
 		y[n] = v + lift
+	}
+}
+
+func sliceKnownLevels(s *slicer, y, symbols, e []float32) {
+	for n := range y {
+		symbols[n] = float32(real(s.pattern.next()))
+	}
+	constellation.SliceKnown(&s.Slicer, y, symbols, e)
+	for n, v := range y {
+		s.pattern.compare(complex(float64(v), 0), complex(float64(symbols[n]), 0))
+		y[n] = v + float32(real(s.pattern.lift))
 	}
 }
