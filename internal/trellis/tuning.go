@@ -111,8 +111,10 @@ const (
 	localOrder, localStep, localMemory = 4, 4, 16
 	// localLen is the most samples that it is scored on.
 	localLen = 2048
-	// [Examiner.Foretells] takes up to WaveformLen samples, in whole steps of WaveformStep.
-	WaveformLen, WaveformStep = 4096, 2 * BlockLen
+	// WaveformLen is the most samples that [Examiner.Foretells] takes.
+	WaveformLen = 4096
+	// WaveformStep divides the number that it takes.
+	WaveformStep = 2 * BlockLen
 	// whiteShare is the least of a source's power that a predictor leaves, piece by piece. Chance alone leaves 0.97.
 	whiteShare = 0.75
 	// longestEcho is the longest period of a waveform that is looked for. A filter can make pulses of one
