@@ -21,6 +21,8 @@ NOT_INLINED := archive bufio compress container context crypto encoding/asn1 enc
                $(addprefix github.com/deconv/deconv/,hw kernel pipeline stream burst frontend \
                internal/channel internal/cli internal/demod internal/detect internal/monitor internal/report internal/synth)
 BOARD_FLAGS := -tags=noplot,nethttpomithttp2 $(patsubst %,-gcflags=%/...=-l,$(NOT_INLINED))
+# 32-bit ARM aligns its segments to 16 kB, the largest page of a kernel that runs it, where Go would pad them to 64.
+ARM_ALIGN := -R 16384
 
 # Every tag that leaves something out.
 LEAN := noasm,noplot,nohttp
@@ -39,7 +41,7 @@ qemu_linux-armv6 := qemu-arm -cpu arm1176
 # An ARMv7 with no NEON.
 qemu_no-neon     := qemu-arm -cpu cortex-a9,neon=off
 
-build  := go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+build   = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION) $(if $(filter armv%,$(arch)),$(ARM_ALIGN))'
 linter := go tool -modfile=tools/go.mod golangci-lint
 
 .PHONY: help demo test build lint test-page cross test-slow test-all test-race test-noasm test-lean test-qemu \
