@@ -185,7 +185,7 @@ func newCapture(format Format, cfg CaptureConfig) (*Capture, error) {
 	return &Capture{
 		format: format, clock: cmp.Or[Clock](cfg.Clock, SystemClock{}), batch: cfg.batch(),
 		buffer: int(size), values: values, gaps: gaps, arrived: make(chan struct{}, 1),
-		published: tally{heard: time.Now(), arrivals: newArrivals(format.Rate)},
+		published: tally{heard: time.Now(), arrivals: arrivals{Waits: NewWaits(format.Rate)}},
 		overdue:   make(chan struct{}), done: make(chan struct{}),
 	}, nil
 }
@@ -272,7 +272,7 @@ func (c *Capture) Stats() Stats {
 		Backlog: min(max(float64(c.values.Len())/float64(c.buffer), 0), 1),
 		Latency: time.Duration(c.meanLatency.Load()), MaxLatency: time.Duration(c.maxLatency.Load()),
 	}
-	if quiet := time.Since(t.heard); !closed(c.done) && t.arrivals.isStall(quiet) {
+	if quiet := time.Since(t.heard); !closed(c.done) && t.arrivals.IsStall(quiet) {
 		s.Stalled = quiet
 	}
 	return s

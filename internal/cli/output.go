@@ -133,6 +133,7 @@ func (f *outputFlags) create(cmd *cobra.Command, in *input, format stream.Format
 	}
 	out.knowsGaps = cfg.Type == "sigmf" && in.capture == nil && in.file != nil && in.file.Type() == "sigmf"
 	out.fillsGaps = cfg.FillGaps
+	out.forPlayers = cfg.Type == "wav" && !in.sampled && !cmd.Flags().Changed("headroom")
 	if in.records != nil {
 		out.recorder = assembledRecorder{out.recorder, in.records.NewAssembler(cfg.Shape.Sizes != nil), cmd}
 	}
@@ -147,7 +148,7 @@ const measuredRateTolerance = 0.02
 func (f *outputFlags) writerConfig(cmd *cobra.Command, in *input, format stream.Format, stride float64) file.WriterConfig {
 	cfg := file.WriterConfig{
 		Type: f.fileType(cmd, format), Bits: f.bits, Headroom: f.headroom, NoOverwrite: f.noOverwrite && !f.force,
-		Segments: in.segments(stride), FillGaps: f.copies && in.capture == nil,
+		Segments: in.segments(stride), FillGaps: in.capture == nil,
 	}
 	cfg.Level = f.level(cmd, in, cfg.IntegerBits())
 	if in.sampled || stride != 1 {

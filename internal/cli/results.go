@@ -26,6 +26,7 @@ type results struct {
 
 	taken      []takenPath
 	reserved   bool // a path has been, so the command will commit
+	committed  bool // every result is in place
 	files      []*result
 	growths    []*growth
 	recordings []*output
@@ -91,6 +92,16 @@ func (rs *results) reserve(flag, path string) error {
 	return err
 }
 
+// firstFile returns the first path that has been reserved for a file on disk, if there is one.
+func (rs *results) firstFile() (path string, ok bool) {
+	for _, t := range rs.taken {
+		if t.what == "" && t.path != "-" && !isSpecial(t.info) {
+			return t.path, true
+		}
+	}
+	return "", false
+}
+
 // isSpecial reports whether a file, which may be nil, is a device or a FIFO.
 func isSpecial(info fs.FileInfo) bool {
 	return info != nil && !info.Mode().IsRegular() && !info.IsDir()
@@ -149,6 +160,7 @@ func (rs *results) commit() error {
 		}
 	}
 	rs.discard()
+	rs.committed = err == nil
 	return err
 }
 

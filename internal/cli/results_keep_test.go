@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -137,4 +138,68 @@ func TestRunNamesTheChannelsThatItLeavesOut(t *testing.T) {
 	in := writeRecording(t, "in.wav", stream.Format{Rate: 1000, Channels: 3}, sawtooth(3000))
 	assert.Contains(t, deconv(t, "run", in, "--json").ok().stderr, "has the channels 0, 1, 2, and only the first was used")
 	assert.Empty(t, deconv(t, "run", in, "--json", "--channel", "0").ok().stderr)
+}
+
+func TestAnOfflineRunKeepsAPipesSamplesUntilItsResultsAreInPlace(t *testing.T) {
+	path, _ := distortedPAM(t, "in.wav", 6000)
+	values, dir := valuesIn(t, path), t.TempDir()
+	copies := func() []string {
+		names, _ := filepath.Glob(dir + "/out-input-*.sigmf-meta")
+		return names
+	}
+	r, w := io.Pipe()
+	source := pipeOf(t, values)
+	go func() {
+		defer w.Close() //nolint:errcheck // It cannot fail.
+		_, err := io.Copy(w, source)
+		assert.NoError(t, err)
+		// What a kill would leave is what is there now.
+		assert.Eventually(t, func() bool {
+			if len(copies()) == 0 {
+				return false
+			}
+			kept, err := file.Open(copies()[0], file.ReaderConfig{})
+			return err == nil && kept.Close() == nil && kept.Frames() == int64(len(values))
+		}, 20*time.Second, 5*time.Millisecond)
+	}()
+	args := []string{"run", "-", "--format", "f32", "--offline", "-o", dir + "/out.f32"}
+	deconvWith(t.Context(), t, r, args...).ok()
+	left, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, left, 1)
+
+	broken := io.MultiReader(pipeOf(t, values), iotest.ErrReader(syscall.EIO))
+	o := deconvWith(t.Context(), t, broken, args...)
+	assert.Equal(t, exitFailed, o.status)
+	require.Len(t, copies(), 1)
+	assert.Contains(t, o.stderr, copies()[0])
+	assert.Equal(t, values, valuesIn(t, copies()[0]))
+}
+
+func TestRunKeepsTheTimeAcrossMissingRows(t *testing.T) {
+	const rows, from, to = 6000, 4000, 4100
+	path, _ := distortedPAM(t, "in.wav", rows)
+	var table strings.Builder
+	table.WriteString("time,v\n")
+	for i, v := range valuesIn(t, path) {
+		if i < from || i >= to {
+			fmt.Fprintf(&table, "%d,%g\n", i, v)
+		}
+	}
+	in, dir := writeText(t, "in.csv", table.String()), t.TempDir()
+	deconv(t, "run", path, "-o", dir+"/whole.f32").ok()
+	whole := len(valuesIn(t, dir+"/whole.f32"))
+	for _, flags := range [][]string{nil, {"--offline"}, {"--state", dir + "/state.json"}} {
+		deconv(t, append([]string{"run", in, "-o", dir + "/out.f32"}, flags...)...).ok()
+		assert.Len(t, valuesIn(t, dir+"/out.f32"), whole, flags)
+	}
+}
+
+func TestAFloatWAVKeepsItsValuesAndSaysIfAPlayerWouldClipThem(t *testing.T) {
+	volts := []float32{0.5, -3, 2}
+	in, out := writeRecording(t, "in.f32", mono48k, volts), filepath.Join(t.TempDir(), "out.wav")
+	assert.Contains(t, deconv(t, "convert", in, "--rate", "48k", "-o", out).ok().stderr, "give --headroom 10")
+	assert.Equal(t, volts, valuesIn(t, out))
+	assert.NotContains(t, deconv(t, "convert", in, "--rate", "48k", "-o", out, "--headroom", "10").ok().stderr, "player")
+	assert.Less(t, -slices.Min(valuesIn(t, out)), float32(1))
 }

@@ -34,11 +34,12 @@ type output struct {
 	onDisk  bool
 	claim   *claim // nil unless it takes its path with its first frames
 
-	headroom  float64 // that was asked for, in dB
-	knowsGaps bool    // its segments hold the input's gaps already
-	fillsGaps bool
-	blocked   bool  // its reader had stalled when a signal came
-	unmarked  int64 // gaps that its type cannot mark
+	headroom   float64 // that was asked for, in dB
+	knowsGaps  bool    // its segments hold the input's gaps already
+	fillsGaps  bool
+	forPlayers bool  // it is a WAV whose level the user has not chosen, and is not in volts
+	blocked    bool  // its reader had stalled when a signal came
+	unmarked   int64 // gaps that its type cannot mark
 }
 
 func (out *output) Write(src []float32) error { return out.wrote(out.recorder.Write(src)) }
@@ -100,6 +101,9 @@ func (out *output) warn(cmd *cobra.Command) {
 	if out.scale() != 1 {
 		headroom := out.writer.Headroom()
 		warnf(cmd, "%s is scaled to fit: multiply it by %.6g for the signal, as with --headroom %g", out.name, math.Pow(10, headroom/20), headroom)
+	}
+	if out.forPlayers && out.writer != nil && out.writer.Overshoot() > 0 {
+		warnf(cmd, "%s holds the values as they are, but players clip those over 1; for a player, give --headroom %g", out.name, out.writer.Headroom()+out.writer.Overshoot())
 	}
 	if n := out.Clipped(); n > 0 {
 		warnf(cmd, "%s: %s clipped; raise --headroom, or write floats", out.name, count(n, "sample"))

@@ -23,6 +23,7 @@ var runFeatures = []func(*cobra.Command) runFeature{
 	addRunTrace,
 	addRunSpectrum,
 	addRunReport,
+	addRunSpare,
 	addRunState,
 	addRunHTTP,
 }

@@ -21,8 +21,8 @@ type sharedSource struct {
 
 	// These may be used only by whoever has the turn.
 	ended        bool
-	waitingSince time.Time     // when the latest read began
-	longestWait  time.Duration // of the reads that have returned
+	waitingSince time.Time // when the latest read began
+	waits        stream.Waits
 }
 
 // share makes the input a sharedSource, if it is not one yet. Call it on the
@@ -30,7 +30,7 @@ type sharedSource struct {
 func (in *input) share() *sharedSource {
 	s, ok := in.Source.(*sharedSource)
 	if !ok {
-		s = &sharedSource{Source: in.Source, turn: make(chan struct{}, 1)}
+		s = &sharedSource{Source: in.Source, turn: make(chan struct{}, 1), waits: stream.NewWaits(in.Format().Rate)}
 		in.Source = s
 	}
 	return s
@@ -41,7 +41,8 @@ func (s *sharedSource) Read(dst []float32) (int, error) {
 	s.turn <- struct{}{}
 	n, err := s.Source.Read(dst)
 	<-s.turn
-	s.longestWait, s.ended = max(s.longestWait, time.Since(s.waitingSince)), errors.Is(err, io.EOF)
+	s.waits.Add(time.Since(s.waitingSince))
+	s.ended = errors.Is(err, io.EOF)
 	s.frames.Add(int64(n / s.Format().FrameLen()))
 	if s.latest != nil {
 		s.latest.write(dst[:n])
@@ -49,18 +50,14 @@ func (s *sharedSource) Read(dst []float32) (int, error) {
 	return n, err
 }
 
-// A pipe has stalled when it has been silent for stallFactor times its longest pause
-// so far, but within these bounds. A slow logger is then not taken for a dead one.
-const (
-	stallFactor              = 3
-	leastStall, longestStall = 2 * time.Second, time.Minute
-)
+// Gap implements [stream.GapSource].
+func (s *sharedSource) Gap() int64 { return stream.GapOf(s.Source) }
 
 // silence returns how long the input has given nothing, if that is a stall, and otherwise 0.
 // Call it within a look.
 func (s *sharedSource) silence() time.Duration {
 	waited := time.Since(s.waitingSince)
-	if s.ended || waited < min(max(stallFactor*s.longestWait, leastStall), longestStall) {
+	if s.ended || !s.waits.IsStall(waited) {
 		return 0
 	}
 	return waited

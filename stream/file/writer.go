@@ -212,7 +212,7 @@ func writeBlock[T float32 | float64](w *Writer, src []T) error {
 		return err
 	}
 	var b []byte
-	if singles, ok := any(src).([]float32); ok && w.stored == native && w.gain == 1 && !w.held {
+	if singles, ok := any(src).([]float32); ok && w.stored == native && w.gain == 1 && !w.held && w.Type != "wav" {
 		b = bytesOf(singles)
 	} else {
 		b = encode(w, src, w.gain)
@@ -247,6 +247,15 @@ func (w *Writer) Annotate(a Annotation) {
 
 // Headroom returns that of the recording, in dB. With [FittedLevel], ask after Close.
 func (w *Writer) Headroom() float64 { return w.WriterConfig.Headroom }
+
+// Overshoot returns the whole dB by which the peak of a float WAV is over full scale, or 0 if
+// it is not. The file holds such values exactly, but players clip them. Ask after Close.
+func (w *Writer) Overshoot() float64 {
+	if w.Type != "wav" || w.quantizer != nil || w.held || w.floatPeak <= 1 {
+		return 0
+	}
+	return math.Ceil(20 * math.Log10(w.floatPeak))
+}
 
 // Frames returns the number of frames written.
 func (w *Writer) Frames() int64 { return w.frames }
