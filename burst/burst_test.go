@@ -43,6 +43,9 @@ func TestEachModulationIsReadInEachCondition(t *testing.T) {
 		{name: "rectangles and wide FSK", symbols: 150, packets: 2, sps: 40, snr: 16, echo: 0.1, least: 1, change: func(p *sent) {
 			p.RollOff, p.Deviation, p.Center = 0, 5*p.Deviation, p.Center/4
 		}},
+		{name: "very wide FSK with slow edges", symbols: 150, packets: 2, sps: 70, snr: 16, echo: 0.1, least: 1, change: func(p *sent) {
+			p.Deviation, p.Rise, p.Center = 7, 0.6, p.Center/4
+		}},
 		{name: "drifting carrier", symbols: 400, packets: 1, sps: 8, snr: 10, echo: 0.1, least: 1, change: func(p *sent) { p.Drift = 0.005 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -66,6 +69,17 @@ func TestEachModulationIsReadInEachCondition(t *testing.T) {
 			assert.Zero(t, got.false, "%+v", got)
 			assert.Len(t, found, len(packets))
 		})
+	}
+}
+
+// An echo weakens one tone, and FSK then looks like OOK, like BPSK or like four tones.
+func TestFSKThroughAStrongEchoIsNotTakenForAnotherKind(t *testing.T) {
+	for _, seed := range []uint64{108, 121, 132} {
+		r := newRand(seed)
+		p := send(r, "2-FSK", randomLabels(r, "2-FSK", 200), 12*between(r, 1, 1.5), between(r, -0.1, 0.1), 27)
+		p.Start, p.Echoes = 8000, []synth.Echo{echo(r, 0.6)}
+		packets := []sent{p}
+		assert.Equal(t, tally{exact: 1}, compare(packets, scan(t, capture(r, packets, 25_000))), seed)
 	}
 }
 

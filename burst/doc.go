@@ -11,6 +11,7 @@
 //	scanner.go   the order of the steps, for each row of the spectrogram
 //	start.go     what is measured before the first
 //	history.go   the latest samples, and tuning to a band of them
+//	carriers.go  the steady tones, which are taken off them
 //	floor.go     the spectrum of the noise
 //	activity.go  the bins that are above it, and since when
 //	band.go      from an active bin to the band of its signal

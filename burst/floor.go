@@ -37,22 +37,20 @@ type floor struct {
 	used    int      // bins: a real input has only half as many
 }
 
-// start measures the floor in the first rows, which may hold bursts. It is never to
-// be under a least density.
-func (f *floor) start(rows []spectrum, least float32) {
-	f.least = max(least, leastDensity)
+// floorOf returns the floor of some rows, which may hold bursts. It is nowhere under a least density.
+func floorOf(rows []spectrum, least float32) (density spectrum) {
 	// In noise, the lower quartile of a bin is 0.63 of its mean. If a burst fills most
 	// of the rows, the floor is not far above the quietest pair of them.
 	const quartileOfMean, meanOverLeast = 0.63, 6
 	var column [warmUpRows]float32
-	for bin := range f.density {
+	for bin := range density {
 		values := column[:0]
 		for i := range rows {
 			if rows[i][bin] > 0 { // digital silence says nothing of the noise
 				values = append(values, rows[i][bin])
 			}
 		}
-		f.density[bin] = f.least
+		density[bin] = least
 		if len(values) == 0 {
 			continue
 		}
@@ -61,20 +59,21 @@ func (f *floor) start(rows []spectrum, least float32) {
 			lowest = min(lowest, (values[i-1]+values[i])/2)
 		}
 		slices.Sort(values)
-		f.density[bin] = max(min(values[len(values)/4]/quartileOfMean, meanOverLeast*lowest), f.least)
+		density[bin] = max(min(values[len(values)/4]/quartileOfMean, meanOverLeast*lowest), least)
 	}
 
 	// A few rows give a rough floor. Smooth it, but keep the carriers that stand out.
-	rough := f.density
+	rough := density
 	var near [2*wideBins + 1]float32
-	for bin := range f.density {
+	for bin := range density {
 		for i := range near {
 			near[i] = rough.at(bin + i - wideBins)
 		}
 		if typical := dsp.Median(near[:]); rough[bin] < typical*(1+4/float32(math.Sqrt(float64(len(rows))))) {
-			f.density[bin] = typical
+			density[bin] = typical
 		}
 	}
+	return density
 }
 
 // level returns the factor by which the noise in a spectrum is above the floor.

@@ -63,6 +63,33 @@ func TestTheFloorMayBeUnevenOrMove(t *testing.T) {
 	}
 }
 
+func TestASteadyCarrierInsideABurstsBandDoesNotHideIt(t *testing.T) {
+	const frequency = 0.103
+	for name, c := range map[string]struct {
+		from, to int     // the samples in which the carrier is on
+		drift    float64 // of its frequency, in cycles a sample for each million samples
+	}{
+		"throughout": {0, math.MaxInt, 0},
+		"drifting":   {0, math.MaxInt, 1e-5},
+		"late":       {100_000, math.MaxInt, 0},
+		"gone":       {0, 300_000, 0},
+	} {
+		r := newRand(11)
+		var packets []sent
+		for i, name := range modulations {
+			packets = append(packets, send(r, name, randomLabels(r, name, 150), between(r, 20, 40), 0.1, cleanSNR[name]+9))
+			packets[i].Start = 540_000 + 15_000*float64(i)
+		}
+		x := capture(r, packets, 660_000)
+		for n := c.from; n < min(c.to, len(x)); n++ {
+			x[n] += complex64(cmplx.Rect(10, 2*math.Pi*float64(n)*(frequency+c.drift*float64(n)/2e6)))
+		}
+		found, err := burst.Scan(vec.Floats(x), burst.Config{Complex: true, MaxLen: burst.MinMaxLen})
+		require.NoError(t, err)
+		assert.Equal(t, tally{exact: len(packets)}, compare(packets, found), name)
+	}
+}
+
 func TestSilenceNoiseCarriersAndClicksGiveNoRow(t *testing.T) {
 	assert.Empty(t, scan(t, nil))
 	assert.Empty(t, scan(t, make([]complex64, 10)))

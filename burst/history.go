@@ -2,6 +2,7 @@ package burst
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
@@ -31,6 +32,8 @@ type history struct {
 	gain    float32   // by which the input is scaled, or 0 while it has been silent
 	offset  complex64 // the receiver's DC offset, which is taken off what is loaded
 	tuner   dsp.Tuner
+
+	carriers []carrier // that are taken off what is stored
 }
 
 // A packedRow is a row in 16 bits a value, which halves the memory and keeps 90 dB of range.
@@ -65,7 +68,7 @@ func (p *packedRow) unpack(dst []complex64, from int, offset complex64) {
 }
 
 func newHistory(samples int) *history {
-	h := &history{ring: make([]packedRow, (samples+rowLen-1)/rowLen)}
+	h := &history{ring: make([]packedRow, (samples+rowLen-1)/rowLen), carriers: make([]carrier, 0, maxCarriers)}
 	h.tuner.Reserve()
 	return h
 }
@@ -112,19 +115,33 @@ func (h *history) finishRow() (nonFinite int64) {
 		}
 		peak = vec.Normalize(values, values, 0, 1)
 	}
-	if filled < rowLen {
-		for i := filled; i < rowLen; i++ {
-			h.latest[i] = h.offset
-		}
-		peak = vec.Normalize(h.latest[:], h.latest[:], 0, 1)
-		h.written += int64(rowLen - filled)
+	for i := range h.carriers {
+		h.carriers[i].subtract(h.latest[:filled], h.offset)
 	}
+	for i := filled; i < rowLen; i++ {
+		h.latest[i] = h.offset
+	}
+	if filled < rowLen || len(h.carriers) > 0 {
+		peak = vec.Normalize(h.latest[:], h.latest[:], 0, 1)
+	}
+	h.carriers = slices.DeleteFunc(h.carriers, carrier.isGone)
+	h.written += int64(rowLen - filled)
 	h.ring[(h.written/rowLen-1)%int64(len(h.ring))].pack(&h.latest, peak)
 	return nonFinite
 }
 
+// latestRows returns the samples of the last [warmUpRows], or of as many as are held.
+func (h *history) latestRows() span {
+	return span{h.written - warmUpRows*rowLen, h.written}.within(h.held())
+}
+
 // forget drops all the samples so far.
-func (h *history) forget() { h.oldest = h.written }
+func (h *history) forget() {
+	h.oldest = h.written
+	for i := range h.carriers {
+		h.carriers[i].adrift = true
+	}
+}
 
 // row returns the samples of a row that is held, with their DC offset, in scratch if need be.
 func (h *history) row(scratch []complex64, index int64) []complex64 {

@@ -25,8 +25,9 @@ type Scanner struct {
 	averager *dsp.Averager
 	floor    floor
 	watch    watch
-	row      int64      // the next to be observed
-	warmUp   []spectrum // room for the first rows; nil once the floor is known
+	row      int64                // the next to be observed
+	started  bool                 // the floor is known
+	rows     [warmUpRows]spectrum // room to measure it
 	latest   spectrum
 
 	ending              bool  // no more samples will follow those in the history
@@ -34,15 +35,16 @@ type Scanner struct {
 	padding             int64 // samples of silence that complete its last row
 	shift               int64 // from its count of the samples to the caller's
 
-	claims   claims
-	view     view
-	whole    spectrum // over the noise, in the latest view of the whole band
-	frame    [bins]complex64
-	tones    [2][]float32 // envelopes of two bands that may be one FSK signal
-	envelope *envelope
-	baseband []complex64
-	reader   *demod.Reader
-	survey   *survey.Survey
+	claims      claims
+	view        view
+	whole       spectrum // over the noise, in the latest view of the whole band
+	frame       [bins]complex64
+	tones       [2][]float32 // envelopes of two bands that may be one FSK signal
+	envelope    *envelope
+	periodogram *dsp.Periodogram
+	baseband    []complex64
+	reader      *demod.Reader
+	survey      *survey.Survey
 }
 
 // Stats counts what a [Scanner] has met.
@@ -66,17 +68,17 @@ func NewScanner(config Config, found func(Burst) error) (*Scanner, error) {
 	config.MaxLen = cmp.Or(config.MaxLen, DefaultMaxLen)
 	const toneCells = 1 << 13
 	return &Scanner{
-		config:   config,
-		found:    found,
-		history:  newHistory(config.MaxLen + historyMargin),
-		averager: dsp.NewAverager(bins),
-		floor:    floor{used: bins / 2 * dsp.Width(config.Complex)},
-		warmUp:   make([]spectrum, warmUpRows),
-		tones:    [2][]float32{make([]float32, toneCells), make([]float32, toneCells)},
-		envelope: newEnvelope(),
-		baseband: make([]complex64, demod.MaxSamples),
-		reader:   demod.NewReader(),
-		survey:   survey.New(anySignal, surveyLen),
+		config:      config,
+		found:       found,
+		history:     newHistory(config.MaxLen + historyMargin),
+		averager:    dsp.NewAverager(bins),
+		floor:       floor{used: bins / 2 * dsp.Width(config.Complex)},
+		periodogram: dsp.NewPeriodogram(warmUpRows * rowLen * 2 * carrierBins / bins),
+		tones:       [2][]float32{make([]float32, toneCells), make([]float32, toneCells)},
+		envelope:    newEnvelope(),
+		baseband:    make([]complex64, demod.MaxSamples),
+		reader:      demod.NewReader(),
+		survey:      survey.New(anySignal, surveyLen),
 	}, nil
 }
 
@@ -92,7 +94,7 @@ func (s *Scanner) Write(values []float32) error {
 			break
 		}
 		s.stats.NonFinite += s.history.finishRow()
-		if s.warmUp == nil || s.history.written == warmUpRows*rowLen {
+		if s.started || s.history.written == warmUpRows*rowLen {
 			s.observeRows()
 		}
 	}
@@ -106,7 +108,7 @@ func (s *Scanner) Flush() error {
 	}
 	if part := s.history.written % rowLen; part > 0 {
 		s.padding = rowLen - part
-		if s.warmUp != nil { // Silence is the DC offset, which must then be known.
+		if !s.started { // Silence is the DC offset, which must then be known.
 			s.history.offset = s.quietMean(s.history.written - part)
 		}
 		s.stats.NonFinite += s.history.finishRow()
@@ -137,7 +139,7 @@ func (s *Scanner) Stats() Stats { return s.stats }
 
 // observeRows takes in the whole rows that have been written since the last call.
 func (s *Scanner) observeRows() {
-	if s.warmUp != nil {
+	if !s.started {
 		s.start()
 	}
 	for (s.row+1)*rowLen <= s.history.written {
@@ -151,6 +153,9 @@ func (s *Scanner) observeRows() {
 		s.row++
 		if s.watch.open > 0 {
 			s.examineDue()
+		}
+		if s.row%carrierRows == 0 {
+			s.cancelNewCarriers()
 		}
 		if s.row%floorRows == 0 {
 			s.releaseClaims()

@@ -7,16 +7,36 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// start measures the DC offset and the floor in the first rows.
+// start measures the DC offset, the steady carriers and the floor in the first rows.
 func (s *Scanner) start() {
-	rows := s.warmUp[:s.history.written/rowLen]
-	s.warmUp = nil
+	s.started = true
 	s.history.offset = s.quietMean(s.history.written - s.padding)
-	for i := range rows {
-		s.measureRow(&rows[i], int64(i))
+	s.floor.least = max(s.unditheredStep(), leastDensity)
+	s.floor.density = s.measureFloor()
+	if s.findCarriers() {
+		s.history.offset = s.quietMean(s.history.written - s.padding)
+		s.floor.density = s.measureFloor()
 	}
-	s.floor.start(rows, s.unditheredStep())
 	s.uncoverSignals()
+}
+
+// measureFloor returns the floor of the latest rows.
+func (s *Scanner) measureFloor() spectrum {
+	when := s.history.latestRows()
+	rows := s.rows[:when.len()/rowLen]
+	for i := range rows {
+		s.measureRow(&rows[i], when.from/rowLen+int64(i))
+	}
+	return floorOf(rows, s.floor.least)
+}
+
+// cancelNewCarriers takes off the carriers that the floor has learned since the start, and lowers it again.
+func (s *Scanner) cancelNewCarriers() {
+	if s.findCarriers() {
+		for bin, density := range s.measureFloor() {
+			s.floor.density[bin] = min(s.floor.density[bin], density)
+		}
+	}
 }
 
 // quietMean returns the mean of the frames, among some first samples, that have about the least power.

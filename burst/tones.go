@@ -47,15 +47,22 @@ func (s *Scanner) withOtherTones(when span, own hill) hill {
 
 // alternation returns how clearly, in standard deviations, the signal round one frequency switches
 // off whenever that round another switches on. Each is taken through a band that is given round 0.
-func (s *Scanner) alternation(when span, band dsp.Band, first, second float64) float64 {
-	const lag = 2 // cells in which a tone switches
+func (s *Scanner) alternation(when span, band dsp.Band, first, second float64) (score float64) {
 	for i, frequency := range [...]float64{first, second} {
 		s.tones[i], _ = s.history.envelope(s.tones[i], when, dsp.Band{Low: frequency + band.Low, High: frequency + band.High})
 	}
-	a, b := s.tones[0], s.tones[1]
+	// The further apart the tones are, the more cells the sender may take from one to the other.
+	for _, cells := range [...]int{2, 8, 32} {
+		score = max(score, opposition(s.tones[0], s.tones[1], cells))
+	}
+	return score
+}
+
+// opposition returns how clearly, in standard deviations, a falls as b rises, over steps of a length.
+func opposition(a, b []float32, step int) float64 {
 	var sum, squares, energyA, energyB float64
-	for i := lag; i < len(a); i += lag {
-		stepA, stepB := float64(a[i]-a[i-lag]), float64(b[i]-b[i-lag])
+	for i := step; i < len(a); i += step {
+		stepA, stepB := float64(a[i]-a[i-step]), float64(b[i]-b[i-step])
 		sum += stepA * stepB
 		squares += stepA * stepB * stepA * stepB
 		energyA += stepA * stepA

@@ -49,6 +49,17 @@ const (
 	humpRatio = 8
 )
 
+// Steady carriers.
+const (
+	maxCarriers    = 8
+	carrierBins    = 8   // round a carrier, in which it must be alone
+	minCarrierRows = 16  // in which a carrier can be told from a burst's tone
+	carrierRows    = 512 // between searches for new carriers
+
+	// The gain, for each row, with which a carrier is followed: under a burst, and while it is alone.
+	minCarrierGain, maxCarrierGain = 1.0 / 64, 1.0 / 4
+)
+
 // Finding a burst's band and its extent. A width is that of the band, so that its
 // inverse is about half a symbol.
 const (

@@ -155,6 +155,7 @@ func (r *Reader) Read(in Input) Reading {
 				break
 			}
 		}
+		r.suspectEchoedFSK()
 	}
 	r.best.Width, r.best.Plain = s.width(), plain
 	return r.best
@@ -217,11 +218,12 @@ func (r *Reader) consider(reading Reading) {
 // believes reports whether a locked reading agrees with the spectrum.
 func (r *Reader) believes(reading Reading) bool {
 	s := r.spectrum
+	fallsShort := s.fallsShort(reading)
 	ample, longestPeriod := ampleKeyedMargin, float64(maxKeyedPeriod)
 	if reading.Kind == survey.Linear {
 		ample, longestPeriod = clearMargin, maxPeriod
-		// Feedback can read OOK as BPSK, and then finds symbols in the silence beyond it too.
-		if reading.Alphabet == constellation.BPSK && reading.madeUp > 0 && s.mayHaveCarrier() {
+		// Feedback can read OOK or FSK as BPSK, and then finds symbols in the silence beyond it too.
+		if reading.Alphabet == constellation.BPSK && reading.madeUp > 0 && (fallsShort || s.mayHaveCarrier()) {
 			return false
 		}
 	} else if reading.Margin > 2*clearMargin { // however much of it is a preamble
@@ -229,7 +231,7 @@ func (r *Reader) believes(reading Reading) bool {
 	}
 	// A modest margin is believed only if the noise accounts for it. Otherwise the error is
 	// the model's own, as when the rate or the kind is wrong.
-	if reading.Margin < ample && reading.SNR < s.possibleSNR(reading.SymbolRate)-maxShortfall {
+	if reading.Margin < ample && fallsShort {
 		return false
 	}
 	return !s.repeats(2/reading.SymbolRate, longestPeriod/reading.SymbolRate)

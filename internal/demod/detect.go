@@ -106,6 +106,20 @@ func (r *Reader) readFSK() {
 	}
 }
 
+// suspectEchoedFSK looks again at a burst that was read as OOK, and much less clearly than
+// its noise allows. An echo weakens one tone of FSK, which then passes for "off". Only FSK
+// has a steady envelope once the echo is taken off.
+func (r *Reader) suspectEchoedFSK() {
+	best := &r.best
+	if best.Kind != survey.OOK || !r.spectrum.fallsShort(*best) {
+		return
+	}
+	if band := r.flatten(r.keyedBand(1.3)); r.ripple(band) < fskRipple {
+		best.dependent = true
+		r.discriminate(band)
+	}
+}
+
 // discriminate reads the frequency of a baseband.
 func (r *Reader) discriminate(band baseband) {
 	if !(r.ripple(band) < maxRipple) {
