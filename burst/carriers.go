@@ -13,8 +13,8 @@ import (
 type carrier struct {
 	frequency float64
 	amplitude complex128 // that is expected at the start of the next row
-	miss      complex128 // what was measured in the latest row, less what was expected
-	jitter    float64    // recent peak power of the change in that, from row to row
+	measured  complex128 // in the latest row, and moved on to the start of the next
+	jitter    float64    // recent peak power of the change in the measurement, from row to row
 	quiet     float64    // the jitter that the noise alone stays under
 	least     float64    // power, below which the carrier has gone
 	adrift    bool       // samples were lost, so its phase is not known
@@ -38,20 +38,21 @@ func (c *carrier) subtract(row []complex64, offset complex64) {
 }
 
 // follow is a second-order loop, which draws the amplitude and the frequency towards what was
-// measured in a row. A drift changes the miss slowly, and a burst changes it at random. So the
+// measured in a row. A drift changes that slowly, and a burst changes it at random. So the
 // gain falls as the jitter rises, and little of a burst is taken off with the carrier.
 func (c *carrier) follow(measured complex128) {
-	const jitterDecay = 0.75 // for each row
+	const jitterDecay = 0.5 // for each row
 	miss := measured - c.amplitude
-	c.jitter = max(vec.Power(miss-c.miss), jitterDecay*c.jitter)
-	c.miss = miss
+	c.jitter = max(vec.Power(measured-c.measured), jitterDecay*c.jitter)
 	gain := maxCarrierGain
 	if c.jitter > c.quiet && vec.Power(measured) > c.least {
 		gain = max(maxCarrierGain*math.Sqrt(c.quiet/c.jitter), minCarrierGain)
 	}
 	phaseError := vec.Clamp(imag(miss/c.amplitude), -1, 1) / (2 * math.Pi)
-	c.frequency += gain * gain / 4 * phaseError / rowLen
-	c.amplitude = (c.amplitude + dsp.Scaled(miss, gain)) * dsp.Phasor(c.frequency*rowLen)
+	c.frequency += gain * gain * phaseError / rowLen
+	turn := dsp.Phasor(c.frequency * rowLen)
+	c.amplitude = (c.amplitude + dsp.Scaled(miss, gain)) * turn
+	c.measured = measured * turn
 }
 
 func (c carrier) isGone() bool { return !(vec.Power(c.amplitude) > c.least) }
@@ -111,13 +112,6 @@ func (s *Scanner) fitCarrier(when span, near, noise float64) (c carrier, steady 
 	}
 	c = carrier{frequency: near + frequency/ratio, amplitude: amplitude, quiet: quietJitter * noise / rowLen, least: power / 16}
 	return c, power > inBand && float64(inside) > steadyShare*float64(len(x))
-}
-
-// isResidue reports whether the signal in a channel may be what is left of a carrier that wanders.
-func (h *history) isResidue(c channel) bool {
-	return c.spread < 2.0/bins && slices.ContainsFunc(h.carriers, func(tone carrier) bool {
-		return math.Abs(dsp.Wrap(tone.frequency-c.Middle())) < width(c.Band)/2 && c.power < vec.Power(tone.amplitude)
-	})
 }
 
 // cancel takes a carrier off the rows of a span, which ends with the latest, and off all later ones.

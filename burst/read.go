@@ -45,7 +45,7 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 		s.readLeftovers(train, span{b.Start, b.End}.widened(slack), around, splits)
 		return true
 	}
-	plain = plain || len(train) == 1 && float64(when.len())*c.spread < plainPulse || s.history.isResidue(c)
+	plain = plain || len(train) == 1 && float64(when.len())*c.spread < plainPulse
 	if gap := widestGap(train); gap > slack/2 && splits < maxSplits && !plain {
 		if s.readParts(train, gap/2, around, splits+1) {
 			return true
