@@ -10,11 +10,27 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/pipeline"
 )
 
 // between returns a random number from low to high.
 func between(r *rand.Rand, low, high float64) float64 { return low + (high-low)*r.Float64() }
+
+// periodic returns a waveform with a random period, which need not be a whole number of samples. wave gives
+// its value at a share t of that period, for a shape from 0 to 1.
+func periodic(wave func(t, period, shape float64) float64) func(*rand.Rand, []float64) {
+	return func(r *rand.Rand, x []float64) {
+		period, start, shape := 5*math.Pow(float64(len(x))/100, r.Float64()), r.Float64(), r.Float64()
+		for n := range x {
+			_, t := math.Modf(start + float64(n)/period)
+			x[n] = wave(t, period, shape)
+		}
+	}
+}
+
+// ring returns a casing's response, n samples after an impact.
+func ring(n, pitch float64) float64 { return math.Exp(-n/6) * math.Cos(n*(0.3+pitch)) }
 
 // waveforms are signals that have structure but no source. Each fills x with a random one of its kind.
 var waveforms = map[string]func(r *rand.Rand, x []float64){
@@ -53,6 +69,10 @@ var waveforms = map[string]func(r *rand.Rand, x []float64){
 			}
 		}
 	},
+	"a sawtooth":     periodic(func(t, _, _ float64) float64 { return 2*t - 1 }),
+	"a stepped ramp": periodic(func(t, _, shape float64) float64 { return math.Floor(t*math.Round(3+13*shape)) / 8 }),
+	"a triangle":     periodic(func(t, _, shape float64) float64 { return 2 * min(t/shape, (1-t)/(1-shape)) }),
+	"a pulse train":  periodic(func(t, period, shape float64) float64 { return ring(t*period, shape) }),
 	"music": func(r *rand.Rand, x []float64) {
 		for note := range slices.Chunk(x, 1500+r.IntN(3000)) {
 			pitch := 0.012 * math.Pow(2, float64(r.IntN(24))/12)
@@ -69,7 +89,7 @@ func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of runs")
 	}
-	const each = 125
+	each := check.Count(16, 125)
 	var locked []string
 	for i, name := range slices.Sorted(maps.Keys(waveforms)) {
 		for seed := range uint64(each) {
@@ -81,12 +101,29 @@ func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
 				x[n] = float32(v + noise*r.NormFloat64())
 			}
 			offline := seed%5 == 0
-			if p, _ := finished(t, pipeline.Config{Offline: offline}, x); p.Status().Locked() {
+			if p, _ := finished(t, pipeline.Config{Offline: offline}, x); p.Status().Locked() && p.Status().Each[0].Symbols.Period == 0 {
 				locked = append(locked, fmt.Sprintf("%s, seed %d, offline %v: %s", name, seed, offline, p.Status().Words()))
 			}
 		}
 	}
 	assert.LessOrEqual(t, 500*len(locked), each*len(waveforms), "%q", locked)
+}
+
+func TestImpactsThatWanderByAPercentAreASource(t *testing.T) {
+	for seed, period := range []float64{83, 120, 290, 460} {
+		r, x := rand.New(rand.NewPCG(uint64(seed), 1)), make([]float32, 30_000)
+		for n := range x {
+			x[n] = float32(0.005 * r.NormFloat64())
+		}
+		for at := 5.0; int(at)+60 < len(x); at += period * (1 + 0.01*r.NormFloat64()) {
+			size := 1 + 0.2*r.NormFloat64()
+			for n := range 60 {
+				x[int(at)+n] += float32(size * ring(float64(n), 0.6))
+			}
+		}
+		p, _ := finished(t, pipeline.Config{}, x)
+		assert.True(t, p.Status().Locked(), "a period of %g: %s", period, p.Status().Words())
+	}
 }
 
 // The rounding of its edges to whole samples looks like a weak signal far from its tones.

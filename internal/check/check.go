@@ -22,6 +22,15 @@ func Property(t *testing.T, property func(*rapid.T)) {
 	rapid.Check(t, property)
 }
 
+// Count returns how many random cases a test should try: a few, or the full number
+// if DECONV_FULL is set in the environment, as "make test-full" does.
+func Count(few, full int) int {
+	if os.Getenv("DECONV_FULL") != "" {
+		return full
+	}
+	return few
+}
+
 // root is the checkout. It is found before any test can change the working directory.
 var root = func() string {
 	dir, _ := os.Getwd()

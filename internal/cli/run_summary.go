@@ -104,7 +104,7 @@ func (r *run) advice(s pipeline.Status) string {
 	case pipeline.Oversampled:
 		return "; give --sps or --baud, or --sps auto"
 	case pipeline.DependentSamples:
-		return "; deconv info --survey looks for a symbol rate to give to --sps"
+		return "; deconv info --survey looks for a symbol rate to give to --sps, and pulses with a fixed period need --source impulsive"
 	case pipeline.NotImpulsive, pipeline.NotBounded:
 		return "; try without --source"
 	case pipeline.NoClock, pipeline.WrongSymbolRate:

@@ -13,7 +13,7 @@
 //	decide.go     who decides each block, and what is held back until the alphabet is settled
 //	labeller.go   labels and soft bits for an open eye
 //	sequence.go   labels, soft bits and cleaned symbols from the trellis
-//	presence.go   whether a block still holds the signal; guard.go, whether it follows from its own past
+//	presence.go   whether a block still holds the signal; guard.go, whether it follows from its own past, and pulses.go for long periods
 //	findings.go   what the reader reports
 //	tuning.go     every constant
 package detect

@@ -9,20 +9,19 @@ const guardLen, guardStep = trellis.WaveformLen, trellis.WaveformStep
 const GuardDelay = guardLen + blockLen
 
 // A guard tests whether an output that has no alphabet follows from its own past, as a
-// chirp, a voice or a sawtooth does. The zero guard tests nothing.
+// chirp, a voice or a sawtooth does. It is not used if it has no examiner.
 type guard struct {
 	examiner  *trellis.Examiner
 	next, gap int64 // the place of the next test, and the symbols since the last
 	balance   int   // of the latest tests: those that found dependence, less those that did not
+	pulses    pulseTrain
 }
 
 // guardMemory is the most by which the tests of one kind can be ahead, so that a change is noticed.
 const guardMemory = 3
 
 // due reports whether to make a test, at a place in the stream.
-func (g *guard) due(now int64, final bool) bool {
-	return g.examiner != nil && (final || now >= g.next)
-}
+func (g *guard) due(now int64, final bool) bool { return final || now >= g.next }
 
 // test takes symbols that end at a place in the stream, and overwrites them.
 func (g *guard) test(y []complex64, now int64) {
@@ -35,4 +34,4 @@ func (g *guard) test(y []complex64, now int64) {
 	g.next = now + g.gap
 }
 
-func (g *guard) dependent() bool { return g.balance > 0 }
+func (g *guard) dependent() bool { return g.balance > 0 || g.pulses.periodic }

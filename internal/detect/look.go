@@ -36,7 +36,11 @@ func (r *Reader[T]) look(final bool) {
 		r.head.sliced, r.head.fresh = false, true
 		l.course = r.head.course
 	}
-	if r.locked && m.seen == constellation.None && !r.sequencing() {
+	if m.seen != constellation.None || r.sequencing() || r.guard.examiner == nil {
+		return
+	}
+	watchPulses(&r.guard.pulses, y, block)
+	if r.locked {
 		r.guardUnnamed(final)
 	}
 }

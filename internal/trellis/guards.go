@@ -105,16 +105,18 @@ func (e *Examiner) unpredictedShare(x []complex64) float64 {
 
 // repeats reports whether x is like itself some time before, beyond the reach of a predictor.
 func (e *Examiner) repeats(x []complex64) bool {
-	var echoes [longestEcho]complex64 // at lags from longestEcho down to 1
-	for at := len(e.symbols); at < len(x); at += len(e.symbols) {
-		var part [longestEcho]complex64
-		vec.Conjugate(e.symbols[:], x[at:][:len(e.symbols)])
-		vec.Filter(part[:], x[at-longestEcho:], e.symbols[:])
-		vec.Mix(echoes[:], 1, part[:], 1)
+	var sums, part [WaveformLen / echoesInWaveform]complex64
+	longest := len(x) / echoesInWaveform
+	echoes := sums[:longest] // at lags from longest down to 1
+	for at := longest; at < len(x); at += len(e.symbols) {
+		later := e.symbols[:min(len(e.symbols), len(x)-at)]
+		vec.Conjugate(later, x[at:][:len(later)])
+		vec.Filter(part[:longest], x[at-longest:], later)
+		vec.Mix(echoes, 1, part[:longest], 1)
 	}
-	least := echoCorrelation * vec.Dot(x, x) * float64(len(x)-len(e.symbols)) / float64(len(x))
+	least := echoCorrelation * vec.Dot(x, x) * float64(len(x)-longest) / float64(len(x))
 	// A period that is no whole number of samples shares its echo between two lags.
-	for lag := range longestEcho - nullOrder {
+	for lag := range longest - nullOrder {
 		if max(dsp.Power(echoes[lag]), dsp.Power(echoes[lag]+echoes[lag+1])) > float32(least*least) {
 			return true
 		}
@@ -130,11 +132,14 @@ func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors floa
 	if e.isOversampled(labels) {
 		return Pattern{Dependent: true, Oversampled: true}
 	}
-	switch period := periodOf(labels, periodMisses+2*errors); {
+	share := periodMisses + 2*errors
+	switch period := periodOf(labels, share); {
 	case period == 1: // They hardly ever change.
 		return Pattern{Dependent: true}
-	case period > 1:
+	case period > 1 && !hasFractionalPeriod(labels, period-2, share, longRuns):
 		return Pattern{Period: period}
+	case period > 1, hasFractionalPeriod(labels, len(labels)/2, share, someRuns):
+		return Pattern{Dependent: true}
 	}
 	misses := 1.0
 	for _, context := range [...]int{4, 12, 24} {
@@ -186,7 +191,6 @@ func (e *Examiner) isOversampled(labels []uint8) bool {
 
 // periodOf returns the least lag, up to half their length, at which the labels differ in no more than a share, or 0.
 func periodOf(labels []uint8, share float64) int {
-	const slack = 8 // differences that are allowed before the share means anything
 periods:
 	for period := 1; 2*period <= len(labels); period++ {
 		var differences float64
@@ -194,7 +198,7 @@ periods:
 			if label == labels[n] {
 				continue
 			}
-			if differences++; differences > slack+2*share*float64(n) {
+			if differences++; differences > periodSlack+2*share*float64(n) {
 				continue periods
 			}
 		}
@@ -203,6 +207,32 @@ periods:
 		}
 	}
 	return 0
+}
+
+// hasFractionalPeriod reports whether the labels are a waveform with a period of no whole number of
+// samples, up to the longest. Each label then equals the two that lie around a period before it,
+// wherever those two agree. They must agree in a share runs of the places.
+func hasFractionalPeriod(labels []uint8, longest int, share, runs float64) bool {
+periods:
+	for period := 2; period <= longest; period++ {
+		var compared, differences float64
+		for n, label := range labels[period+1:] {
+			if labels[n] != labels[n+1] {
+				continue
+			}
+			compared++
+			if label == labels[n] {
+				continue
+			}
+			if differences++; differences > periodSlack+2*share*compared {
+				continue periods
+			}
+		}
+		if differences < share*compared && compared > runs*float64(len(labels)-period) {
+			return true
+		}
+	}
+	return false
 }
 
 // misses returns the share of the later half of the labels that differ from the one which last followed the same context.

@@ -117,9 +117,9 @@ const (
 	WaveformStep = 2 * BlockLen
 	// whiteShare is the least of a source's power that a predictor leaves, piece by piece. Chance alone leaves 0.97.
 	whiteShare = 0.75
-	// longestEcho is the longest period of a waveform that is looked for. A filter can make pulses of one
-	// that is not much longer than itself, such as a sawtooth. Pulses that are further apart are the source's own.
-	longestEcho = 128
+	// echoesInWaveform is the fewest periods that [Examiner.Foretells] must be given to find one. A filter
+	// can only make pulses of a waveform with a longer period, and those are tested by their times.
+	echoesInWaveform = 8
 	// echoCorrelation is a waveform's correlation with itself a period before. Two stray impulses give at most 0.67.
 	echoCorrelation = 0.7
 	// clockedShare is the coherence of the labels' changes with one clock, beyond which they are oversampled.
@@ -139,6 +139,11 @@ const (
 	toneShare = 0.7
 	// periodMisses is the share of labels that may differ from those a period before, beyond their errors.
 	periodMisses = 0.02
+	// periodSlack is the number of such differences that are allowed before their share means anything.
+	periodSlack = 8
+	// someRuns is the share of labels that must equal the one before, to show a period between two samples.
+	// longRuns is that share for a pattern that also repeats exactly, as a short one can match by chance.
+	someRuns, longRuns = 0.25, 0.75
 )
 
 // A detector's tracking. Lengths are in blocks.
