@@ -37,7 +37,7 @@ func (o *output[T]) forgetAlphabet() { o.alphabet, o.identify = constellation.Fi
 // that may be moving, or to tell a line code from other correlated outputs.
 func (o *output[T]) wantsAlphabet() bool {
 	b := o.blind
-	correlated := o.detector.structured() && (!b.independent() || o.wouldMove()) && o.alphabet.Alphabet == constellation.None
+	correlated := o.detector.structured() && (!b.independent() || o.wouldMove() || o.mayBeSum()) && o.alphabet.Alphabet == constellation.None
 	moving := o.mayDecide() && (o.decisions.wanted || b.rule.Drifting)
 	return b.entropy < -clearStructure && (correlated || moving)
 }

@@ -24,8 +24,9 @@ type blindTracker[T Sample] struct {
 	stale       int  // blocks since it was factorized
 	rule        *adapt.Kalman[T]
 	echoes      *adapt.EchoSearch[T]
-	gain        float64 // of the last step
-	moved       float64 // summed gain since the window last slid
+	response    *adapt.PulseResponse[T] // kept only while the taps are frozen
+	gain        float64                 // of the last step
+	moved       float64                 // summed gain since the window last slid
 }
 
 // statistics says what recent outputs were like. Entropy, negentropy and redundancy are in nats a sample.
@@ -52,6 +53,7 @@ func newBlindTracker[T Sample](r *adapt.Regressor[T], tails adapt.Tails) *blindT
 		Regressor: r, tails: tails, objective: adapt.NewEntropy[T](r.Outputs),
 		past: adapt.NewDensity(), present: adapt.NewDensity(), output: r.NewAutocorrelation(r.Taps/r.Stride, r.Outputs),
 		newton: newton, pre: adapt.NewPreconditioner(r), rule: adapt.NewKalman[T](r.Len()), echoes: adapt.NewEchoSearch(newton),
+		response: adapt.NewPulseResponse(newton),
 	}
 	t.rule.Reset(firstError)
 	return t
@@ -61,6 +63,7 @@ func newBlindTracker[T Sample](r *adapt.Regressor[T], tails adapt.Tails) *blindT
 func (t *blindTracker[T]) forget() {
 	t.past.Forget(0)
 	t.output.Reset()
+	t.response.Reset()
 	t.echoes.Reset()
 	t.rule.Reset(t.rule.Error)
 	t.statistics, t.added, t.gain, t.moved = statistics{}, 0, 0, 0

@@ -72,6 +72,27 @@ func TestAFrozenFilterThatDoesNotSuitTheInputIsNotLocked(t *testing.T) {
 	}
 }
 
+// The first echo makes four clean levels of two.
+func TestAFrozenFilterThatLeavesAnEchoIsNotLocked(t *testing.T) {
+	for name, scene := range map[string]synth.Scene{
+		"2-PAM":         {Source: synth.PAM(2), SNR: 30},
+		"impulses":      {Source: synth.Sparse(0.05), SNR: 30},
+		"rare impulses": {Source: synth.Sparse(0.003), SNR: 10},
+	} {
+		scene.Channel = taps(1)
+		_, x := synth.Make[float32](scene, 30_000)
+		f, _, err := equalizer.Fit[float32](t.Context(), equalizer.InMemory(x), equalizer.Config{})
+		require.NoError(t, err)
+		_, frozen := applyFrozen(t, equalizer.Config{Filter: f}, x)
+		assert.Equal(t, equalizer.Locked, frozen.Status().State, name)
+
+		scene.Channel = taps(1, 0.5)
+		_, x = synth.Make[float32](scene, 30_000)
+		_, frozen = applyFrozen(t, equalizer.Config{Filter: f}, x)
+		assert.Equal(t, equalizer.Unsuited, frozen.Status().State, name)
+	}
+}
+
 func TestAWarmStartIsLockedAtOnce(t *testing.T) {
 	for _, source := range []synth.Source{synth.PAM(8), synth.Sparse(0.05), synth.Laplace} {
 		scene := synth.Scene{Source: source, Channel: synth.Mixed, SNR: 30}

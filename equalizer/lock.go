@@ -1,5 +1,7 @@
 package equalizer
 
+import "github.com/deconv/deconv/internal/vec"
+
 // A lock is the state of one output. Only [output.on] changes it.
 type lock int
 
@@ -164,17 +166,33 @@ func (o *output[T]) settled() bool {
 	return o.blind.rule.Error < lockError && (o.lock == resuming || searched && o.blind.age > gradedAge)
 }
 
-// unsuited reports whether frozen taps are far from those that the input needs, and give no clean levels.
-func (o *output[T]) unsuited() bool { return o.wouldMove() && closureOf[T](o.alphabet) > cleanClosure }
+// unsuited reports whether frozen taps are far from those that the input needs. Those for a
+// line code would move too, towards a white output, so clean levels excuse them.
+func (o *output[T]) unsuited() bool {
+	isSum := o.mayBeSum() && len(o.alphabet.Alphabet.Points()) > 2+vec.Width[T]()
+	return isSum || o.wouldMove() && closureOf[T](o.alphabet) > cleanClosure
+}
+
+// mayBeSum reports whether frozen taps give an output that is slightly correlated. An echo of half
+// the size makes four clean levels of two, and that is a false minimum, from which no step leads.
+func (o *output[T]) mayBeSum() bool {
+	b := o.blind
+	return o.frozen && b.age >= entropyMemory/2 && b.redundancy > maxRedundancy/3 && b.redundancy < maxRedundancy
+}
 
 // wouldMove reports whether frozen taps would move far if they were free. Taps for
 // ringing impacts are a compromise, so it is never true if impacts were asked for.
 func (o *output[T]) wouldMove() bool {
-	limit := lockError
+	if !o.frozen || o.config.Source == Impulsive {
+		return false
+	}
+	b, limit := o.blind, lockError
 	if o.lock == locked {
 		limit = unlockError
 	}
-	return o.frozen && o.blind.rule.Bias > limit && o.config.Source != Impulsive
+	// The step says little of a heavy-tailed output, whose impulses show their echoes directly.
+	hasEcho := b.shape.Kurtosis() > plainImpacts && b.age >= entropyMemory/2 && b.response.Asymmetry() > unlockError
+	return hasEcho || b.rule.Bias > limit && !b.shape.Sparse()
 }
 
 // looksLikeSource reports whether an output that has structure is of the kind

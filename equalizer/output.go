@@ -164,9 +164,12 @@ func (o *output[T]) learnBlindly() {
 		o.blind.surprised = false
 	case adapts && o.lock.adapts() && !o.isTone():
 		o.blind.step(&o.filter, o.y, o.in.block, structured, steady)
-	case o.frozen && structured:
+	case o.frozen && structured && !o.blind.shape.Sparse():
 		// This shows whether the taps suit the input. A narrow kernel would take an echo for more levels.
 		o.blind.weigh(o.y, o.in.block, o.filter.At, adapt.Coarse, structured, steady)
+	}
+	if o.frozen && o.blind.shape.Kurtosis() > plainImpacts {
+		o.blind.response.Add(o.y)
 	}
 	vec.Scale(o.filter.W, o.agc.follow(o.blind.latest.Power, powerNoise(o.blind.latest, o.Outputs)))
 	o.blind.remember()

@@ -31,6 +31,7 @@ const (
 	chanceBlur     = 0.05  // nats of redundancy that sharp impulses may show in a few blocks
 	maxBlur        = 0.5   // nats of redundancy at which the kurtosis all but replaces the entropy
 	ringingWeight  = 0.015 // weight of the redundancy in the gradient for ringing impacts; a third or twice as much does nearly as well on bearings
+	responseMemory = 32    // blocks in the mean response to an impulse
 	minImproper    = 0.06  // |mean y²|² from which an I/Q output is taken to lie on a line
 	improperRun    = 8     // outputs over which y² is summed: at 0.005 cycles a sample it turns by half a radian
 )
