@@ -150,7 +150,7 @@ func TestExamineTellsDataFromPatternsAndTones(t *testing.T) {
 	}
 }
 
-func TestAWaveformIsForetoldIfItRepeatsSoonOrIsWhiteOnlyOnAverage(t *testing.T) {
+func TestAWaveformIsForetoldIfItRepeatsOrIsWhiteOnlyOnAverage(t *testing.T) {
 	r, e := rand.New(rand.NewPCG(1, 2)), NewExaminer()
 	pulses := func(period float64) func(int) complex128 {
 		return func(n int) complex128 {
@@ -163,7 +163,7 @@ func TestAWaveformIsForetoldIfItRepeatsSoonOrIsWhiteOnlyOnAverage(t *testing.T) 
 	}{
 		"uniform":        {func(int) complex128 { return synth.Uniform(r) }, false},
 		"stray pulses":   {func(int) complex128 { return synth.Sparse(0.01)(r) }, false},
-		"a pulsed laser": {pulses(400), false},
+		"a pulsed laser": {pulses(400), true},
 		"a sawtooth":     {pulses(38.46), true},
 		"a melody":       {func(n int) complex128 { return dsp.Phasor(float64(n) * float64(n/700+1) / 7.1) }, true},
 	} {
