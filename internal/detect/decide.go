@@ -20,14 +20,15 @@ func (r *Reader[T]) decide(final bool) error {
 	head := r.headBlock(final)
 	full := r.output.count-r.decided >= int64(len(r.output.ring))-recentLen
 	if r.isNamed() && !r.settled {
-		waits := r.hunter != nil && r.eyeIsInDoubt() && (r.hunter.running || r.locked && !r.hunter.searched())
-		r.settled = !waits || full
+		r.settled = !r.awaitsSearch() || full
 	}
 	switch {
 	case r.isNamed() && r.settled:
 		return r.decideAlone(head)
 	case final:
 		return r.giveUp(r.output.count)
+	case full && r.locked && r.results.wanted() && r.guessBySearch():
+		return nil
 	case full:
 		return r.giveUp(r.decided + blockLen)
 	}
@@ -58,7 +59,7 @@ func (r *Reader[T]) decideSequences(final bool) error {
 	if s.absent == lostBlocks {
 		r.hunter.news = true
 	}
-	return r.passOn()
+	return nil
 }
 
 // decideSequence decides the next block by the sequence detector or, if the linear eye has
@@ -67,8 +68,12 @@ func (r *Reader[T]) decideSequence() error {
 	s, l := r.sequence, &r.labeller
 	y, locks := r.output.block(r.decided), *r.locksAt(r.decided)
 	d := s.decide(r.decided, y)
+	b := decisions{alphabet: s.reading.Alphabet, labels: d.Labels[:len(y)], soft: d.Soft, bitErrors: d.BitErrors}
+	if s.guess {
+		return r.writeUnnamed(b)
+	}
 	// The two agree on the labels' meaning only if no carrier is left to turn them.
-	if l.Alphabet == s.reading.Alphabet && !s.guess && (s.still || vec.Width[T]() == 1) {
+	if l.Alphabet == s.reading.Alphabet && (s.still || vec.Width[T]() == 1) {
 		noise := l.label(y, locks, r.meter.sigma())
 		isLikelier := locks == allLocked && s.view.history == &r.output && l.score(noise) > d.Score
 		if !s.holds() || isLikelier || locks != allLocked && locks != 0 {
@@ -79,7 +84,6 @@ func (r *Reader[T]) decideSequence() error {
 	s.yielded = 0
 
 	locked := s.holds() && (r.standsAlone() || locks == allLocked)
-	b := decisions{alphabet: s.reading.Alphabet, labels: d.Labels[:len(y)], soft: d.Soft, bitErrors: d.BitErrors}
 	if locked {
 		b.locked = len(y)
 	}
@@ -91,11 +95,15 @@ func (r *Reader[T]) decideSequence() error {
 	return err
 }
 
-// passOn hands on the outputs of a stream that no longer wait for the sequence detector.
+// passOn hands on the outputs of a stream that no longer wait for their decisions.
 func (r *Reader[T]) passOn() error {
-	for !r.config.Offline && !r.cleans() && r.outlet.count < r.output.count {
+	for r.outlet.count < r.output.count && !r.holdsOutput() {
 		block := r.outlet.count / blockLen * blockLen
-		if err := r.outlet.writeFrom(block, r.output.block(block), r.isLocked()); err != nil {
+		locks := *r.locksAt(block)
+		if r.Refutes() {
+			locks = 0
+		}
+		if _, err := r.writeOutput(block, locks); err != nil {
 			return err
 		}
 	}
@@ -144,45 +152,52 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 	if !r.present || isGuess {
 		clear(b.soft)
 	}
-	if b.locked, err = r.writeOutput(y, locks); err != nil {
+	if b.locked, err = r.writeOutput(r.decided, locks); err != nil {
 		return err
 	}
 	r.decided += int64(len(y))
 	return r.results.write(b)
 }
 
-// writeOutput hands on the next block to be decided, unless that has been done, and returns how many of its symbols were locked.
-func (r *Reader[T]) writeOutput(y []T, locks lockFlags) (locked int, err error) {
+// writeOutput hands on the block at a place, unless that has been done, and returns how many of its symbols were locked.
+func (r *Reader[T]) writeOutput(block int64, locks lockFlags) (locked int, err error) {
+	y := r.output.block(block)
 	for from, to := 0, 0; from < len(y) && err == nil; from = to {
 		if to = locks.run(from, len(y)); locks.at(from) {
 			locked += to - from
 		}
-		err = r.outlet.writeFrom(r.decided+int64(from), y[from:to], locks.at(from))
+		err = r.outlet.writeFrom(block+int64(from), y[from:to], locks.at(from))
 	}
 	return locked, err
 }
 
-// giveUp writes the results of the symbols before a place, for which there is no alphabet.
+// giveUp writes the results of the symbols before a place, for which there is no alphabet. Their labels are their signs.
 func (r *Reader[T]) giveUp(before int64) error {
 	for r.decided < before {
-		y, locks := r.output.block(r.decided), *r.locksAt(r.decided)
-		if r.guard.dependent() {
-			locks = 0
-		}
+		y := r.output.block(r.decided)
 		labels := r.labeller.labels[:len(y)]
 		if r.results.wanted() {
 			constellation.Decide(nil, labels, y, constellation.PAM2)
 		}
-		if _, err := r.writeOutput(y, locks); err != nil {
+		if err := r.writeUnnamed(decisions{labels: labels}); err != nil {
 			return err
 		}
-		if err := r.results.write(decisions{labels: labels}); err != nil {
-			return err
-		}
-		r.decided += int64(len(y))
 		r.givenUp = r.decided
 	}
 	return nil
+}
+
+// writeUnnamed writes the results of the next block, whose labels are only a guess. Its output is as the equalizer gave it.
+func (r *Reader[T]) writeUnnamed(b decisions) error {
+	locks := *r.locksAt(r.decided)
+	if r.guard.dependent() {
+		locks = 0
+	}
+	if _, err := r.writeOutput(r.decided, locks); err != nil {
+		return err
+	}
+	r.decided += int64(len(b.labels))
+	return r.results.write(b)
 }
 
 // isNamed reports whether there is an alphabet to label by.
@@ -190,15 +205,22 @@ func (r *Reader[T]) isNamed() bool {
 	return r.sequencing() || r.labeller.Alphabet != constellation.None
 }
 
+// guessBySearch takes the last search's best reading for the labels, though it is no source. It reports whether there is one.
+func (r *Reader[T]) guessBySearch() bool {
+	h := r.hunter
+	if h == nil || h.running || r.isNamed() || h.search.Result().Alphabet == constellation.None {
+		return false
+	}
+	r.sequence.start(h.search.Result(), h, r.decided)
+	return true
+}
+
 // guess takes the likeliest alphabet for the labels of a stream in which none was found.
 func (r *Reader[T]) guess() {
-	a := cmp.Or(r.config.Hint, constellation.PAM2)
-	if r.hunter != nil && r.hunter.searched() {
-		if result := r.hunter.search.Result(); result.Alphabet != constellation.None {
-			r.sequence.start(result, r.hunter, r.decided)
-			return
-		}
+	if r.guessBySearch() {
+		return
 	}
+	a := cmp.Or(r.config.Hint, constellation.PAM2)
 	if r.config.Hint == constellation.None && vec.Width[T]() == 2 {
 		a = constellation.QPSK
 	}

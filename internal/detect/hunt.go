@@ -37,18 +37,35 @@ func (r *Reader[T]) hint() constellation.Alphabet {
 	return r.config.Hint
 }
 
+// awaitsSearch reports whether the first labels should wait for a search that is under way, or soon will be.
+func (r *Reader[T]) awaitsSearch() bool {
+	h := r.hunter
+	return h != nil && r.eyeIsInDoubt() && (h.running || !h.searched() && r.output.count <= r.firstSearchAt())
+}
+
+// firstSearchAt returns the place by which an excerpt has come since an alphabet was first seen.
+func (r *Reader[T]) firstSearchAt() int64 {
+	lead := int64(settleLen)
+	if r.config.Offline {
+		lead = tailLen
+	}
+	return r.namedAt + (lead+trellis.ExcerptLen+blockLen-1)/blockLen*blockLen
+}
+
 // hunt starts a search if one is needed and due, and stops one that is no longer needed.
 func (r *Reader[T]) hunt() {
 	h, now := r.hunter, r.output.count
 	if h == nil {
 		return
 	}
-	stable := r.locked && r.run >= trellis.ExcerptLen+settleLen || r.config.Offline && now >= r.namedAt+trellis.ExcerptLen+tailLen
+	isSteady := r.locked && r.run >= trellis.ExcerptLen+settleLen || r.config.Offline && now >= r.firstSearchAt()
+	// A lock that comes and goes may do so because its alphabet is wrong.
+	isAwaited := r.isNamed() && !r.settled && now >= r.firstSearchAt()
 	switch {
 	case !r.needsSearch():
 		h.stop(now)
 	case r.adrift:
-	case stable && (h.due(now) || !h.searched() && !h.running):
+	case isSteady && h.due(now), (isSteady || isAwaited) && !h.searched() && !h.running:
 		r.startSearch()
 	case !r.locked && r.standsAlone() && h.due(now) && r.run >= trellis.ExcerptLen:
 		r.startSearch()
@@ -86,24 +103,12 @@ func (r *Reader[T]) hasDropout(from int64) bool {
 
 // consider takes up the result of a search, if there is one and it is better than the present decisions.
 func (r *Reader[T]) consider(result *trellis.Result) {
-	if result == nil {
-		return
-	}
-	before := r.lastFound
-	if r.lastFound = result.Alphabet; !result.Source {
+	if result == nil || !result.Source {
 		return
 	}
 	m, s := r.meter, r.sequence
 	if result.Alphabet == m.reading.Alphabet {
 		r.results.alternative = result.Alternative
-	}
-	// More levels can also stand for a fade, or for noise that is not Gaussian. So they replace an alphabet
-	// only if they make few errors in the first search, or if two searches in a row find them and no look does.
-	named := m.reading.Alphabet
-	isLarger := named != constellation.None && !m.reading.Assumed && len(result.Alphabet.Points()) > len(named.Points())
-	isSure := result.SymbolErrors < max(sureErrors, m.symbolErrors) && r.hunter.searches == 1
-	if isLarger && !isSure && (result.Alphabet != before || m.seen != constellation.None) {
-		return
 	}
 	switch {
 	case s.on && !s.lost():

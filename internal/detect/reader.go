@@ -19,6 +19,7 @@ const (
 	// ForLabels lets a sequence detector give the labels and soft bits, but leaves the output as it is.
 	ForLabels
 	// ForOutput also puts its cleaned symbols in the output, which makes that up to 700 symbols later.
+	// While the first labels wait for a search, the output waits with them.
 	ForOutput
 )
 
@@ -72,7 +73,6 @@ type Reader[T vec.Sample] struct {
 	hunter    *hunter[T]   // nil with NoSequence,
 	sequence  *sequence[T] // and so is this
 	guard     guard
-	lastFound constellation.Alphabet // by the last search
 
 	settled bool  // the alphabet is known well enough to write labels
 	decided int64 // symbols whose labels have been written
@@ -197,7 +197,7 @@ func (r *Reader[T]) take(y []T, locked bool) error {
 			*flags &^= 1 << n
 		}
 	}
-	if r.config.Offline || r.cleans() {
+	if r.holdsOutput() {
 		return nil
 	}
 	return r.outlet.write(y, r.isLocked())
@@ -220,17 +220,26 @@ func (r *Reader[T]) lockChanged(locked bool) {
 	r.present = r.present || !r.config.Offline
 }
 
-// cleans reports whether a stream's output waits for the sequence detector, as it does once that has caught up.
-func (r *Reader[T]) cleans() bool {
-	return r.sequencing() && r.config.Sequence == ForOutput && !r.sequence.lost() && r.outlet.count < r.decided+2*blockLen
+// holdsOutput reports whether the output waits until its symbols have been decided.
+func (r *Reader[T]) holdsOutput() bool {
+	switch {
+	case r.config.Offline:
+		return true
+	case r.config.Sequence != ForOutput:
+		return false
+	case r.sequencing():
+		return !r.sequence.guess && (!r.sequence.lost() || r.isBehind())
+	}
+	return r.results.wanted() && !r.settled && r.hunter.running
 }
+
+// isBehind reports whether the decisions have yet to catch up with the stream.
+func (r *Reader[T]) isBehind() bool { return r.output.count/blockLen > r.decided/blockLen+2 }
 
 func (r *Reader[T]) sequencing() bool { return r.sequence != nil && r.sequence.on }
 
 // follows reports whether a sequence detector reads a source, and has caught up with the stream.
-func (r *Reader[T]) follows() bool {
-	return r.sequence.leads() && r.output.count/blockLen <= r.decided/blockLen+2
-}
+func (r *Reader[T]) follows() bool { return r.sequence.leads() && !r.isBehind() }
 
 // tick does what is due at this place in the stream.
 func (r *Reader[T]) tick() error {
@@ -249,7 +258,7 @@ func (r *Reader[T]) tick() error {
 		}
 		r.consider(r.hunter.advance(symbols, now))
 	}
-	return r.decide(false)
+	return cmp.Or(r.decide(false), r.passOn())
 }
 
 // Flush ends the stream. It finishes any search, takes a last and longer look, and writes all that is held.

@@ -78,8 +78,6 @@ const (
 	worthwhileErrors = 1e-4
 	// betterErrors is the factor by which a reading must lower the symbol errors to replace another of its alphabet.
 	betterErrors = 0.8
-	// sureErrors is the share of wrong symbols below which one search can replace an alphabet by a larger one.
-	sureErrors = 0.01
 	// settleLen is the number of symbols after a lock that are left out of an excerpt, as the taps are still moving.
 	settleLen = 1024
 	// leastBurst is the shortest locked stretch that is searched when it ends.

@@ -138,6 +138,9 @@ func raise(z complex128, order int) complex128 {
 	return z
 }
 
+// learnsItsLevels reports whether the model is of PAM whose levels may be uneven. Three free levels could merge into bits.
+func (m *model) learnsItsLevels() bool { return m.alphabet.Real() && m.size > 3 }
+
 // ordered reports whether learned levels are still apart, and in the order that their alphabet's Gray code needs.
 func (m *model) ordered() bool {
 	if m.free&learnsLevels == 0 {

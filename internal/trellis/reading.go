@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -24,7 +25,7 @@ type Reading struct {
 	frame frame // at the excerpt's first sample
 	// The held-out log density, and that if the whitened samples were white noise.
 	score, white float64
-	whole        bool // every symbol of the alphabet is in use, and its levels are in order
+	whole        bool // every symbol of the alphabet is in use throughout, and its levels are in order
 }
 
 // Taps returns the length of the reading's channel.
@@ -55,6 +56,7 @@ func (s *Search) read(m *model) Reading {
 	v := &s.views[s.view]
 	r := Reading{Alphabet: m.alphabet, View: s.view, model: *m, frame: v.frame, whole: m.ordered()}
 	var uses [MaxBranches]float64
+	var sizes sizeCorrelation
 	samples := float64(excerptBlocks / 2 * v.blocks[0].samples())
 	for i := 1; i < excerptBlocks; i += 2 {
 		b := &v.blocks[i]
@@ -66,16 +68,37 @@ func (s *Search) read(m *model) Reading {
 		s.lattice.smooth(m, b)
 		s.lattice.mergeBranches(m, b)
 		r.SymbolErrors += s.lattice.decide(s.labels[:], m, b) / samples
+		sizes.add(s.labels[:b.samples()], m.alphabet.Points())
 		for label := range m.size {
 			sum, _, _ := vec.Moments(s.lattice.symbol(m, label, b))
 			uses[label] += real(sum) / samples
 		}
 	}
 	r.Evidence = r.score - v.gaussian
+	r.whole = r.whole && !sizes.fades()
 	for _, use := range uses[:m.size] {
 		r.whole = r.whole && use > leastUse/float64(m.size)
 	}
 	return r
+}
+
+// A sizeCorrelation measures how far the power of each symbol follows from that of the last.
+type sizeCorrelation struct{ count, sum, squares, products float64 }
+
+func (c *sizeCorrelation) add(labels []uint8, points []complex64) {
+	for n, label := range labels[1:] {
+		power, last := float64(dsp.Power(points[label])), float64(dsp.Power(points[labels[n]]))
+		c.count++
+		c.sum += power
+		c.squares += power * power
+		c.products += power * last
+	}
+}
+
+// fades reports whether the outer levels come in runs, so that they stand for a smaller alphabet whose gain moves.
+func (c *sizeCorrelation) fades() bool {
+	steady := c.sum * c.sum / c.count
+	return c.products-steady > fadeCorrelation*(c.squares-steady)+leastNoise*c.count
 }
 
 // standings holds the best reading so far of each family.

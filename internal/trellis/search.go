@@ -167,7 +167,9 @@ func (s *Search) nextTrial() {
 // nextLength moves on to a longer channel, or else to the next family, view or the end.
 // A channel with deep nulls shows nothing until it is tried at about its full length.
 func (s *Search) nextLength() {
-	exhausted := !s.gained && s.familyBest > plainEvidence && s.standings.best[s.family].SymbolErrors < clearErrors
+	isClear := s.familyBest > plainEvidence && s.standings.best[s.family].SymbolErrors < clearErrors
+	isContinuous := s.standings.even > max(s.familyBest, plainEvidence)
+	exhausted := !s.gained && (isClear || isContinuous)
 	if s.length < s.plan[s.family].longest(s.lattice.maxStates) && !exhausted {
 		s.length, s.trial, s.gained, s.shorter = s.length+1, fromSpike, false, s.champion.model
 		return

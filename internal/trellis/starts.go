@@ -89,6 +89,20 @@ func (v *view) start(f *family, s shape, length int, dims int) model {
 	return m
 }
 
+// unevenStart returns a model of PAM with no channel, whose levels are the medians of equal shares
+// of a real view. From even levels, a fit would give two of them to one crowd of samples.
+func (v *view) unevenStart(f *family) model {
+	m := newModel(f.alphabet, f.points, []complex128{1})
+	step := f.alphabet.MinDistance()
+	for label, point := range f.points {
+		rank := int(math.Round(float64(real(point))/step + float64(m.size-1)/2))
+		m.points[label] = complex(v.quantiles[(2*rank+1)*quantileCount/(2*m.size)], 0)
+	}
+	m.free, m.noise = learnsLevels, vec.Power(complex(leastGap*step, 0))
+	m.convolve()
+	return m
+}
+
 var spectrumFFT = dsp.NewFFT(spectrumLen)
 
 // factor sets taps to a channel of some shape, whose autocorrelation is about the one given.

@@ -13,6 +13,7 @@ type trial int
 // Each of the rest starts from the champion, which is the likeliest fit so far.
 const (
 	fromSpike trial = iota
+	fromQuantiles
 	fromMinimumPhase
 	fromMaximumPhase
 	fromZeroPhase
@@ -49,6 +50,8 @@ func (s *Search) isUseful() bool {
 	switch s.trial {
 	case fromSpike, polishAgain:
 		return true
+	case fromQuantiles:
+		return !hasMemory && s.lattice.dims == 1 && champion.learnsItsLevels()
 	case withTransitions:
 		return champion.alphabet == constellation.None || isPromising && (champion.size == 3 || champion.size == 2 && hasMemory)
 	case withMinimumPhaseBend, withMaximumPhaseBend:
@@ -67,8 +70,12 @@ func (s *Search) beginTrial() {
 		f.blocks, f.rounds = screenBlocks, screenRounds
 	}
 	switch s.trial {
-	case fromSpike, fromMinimumPhase, fromMaximumPhase, fromZeroPhase:
-		f.model = v.start(family, shape(s.trial), s.length, s.lattice.dims)
+	case fromSpike:
+		f.model = v.start(family, centreSpike, s.length, s.lattice.dims)
+	case fromQuantiles:
+		f.model = v.unevenStart(family)
+	case fromMinimumPhase, fromMaximumPhase, fromZeroPhase:
+		f.model = v.start(family, minimumPhase+shape(s.trial-fromMinimumPhase), s.length, s.lattice.dims)
 	case fromShorter, fromShorterLate:
 		f.model = s.shorter.shifted(s.length, int(s.trial-fromShorter))
 	case tapEarlier:
@@ -76,7 +83,7 @@ func (s *Search) beginTrial() {
 	case tapLater:
 		f.model, f.rounds = champion.shifted(s.length, 1), screenRounds
 	case polishAgain:
-		if family.alphabet.Real() && f.size > 3 { // Three free levels can merge into bits.
+		if f.learnsItsLevels() {
 			f.free |= learnsLevels
 		}
 	case withTransitions:

@@ -50,6 +50,8 @@ const (
 const (
 	// startNoise is the noise's share of the power at the start of a fit.
 	startNoise = 0.1
+	// quantileCount is the number of a view's quantiles that are kept. The medians of 4, 6 or 8 equal shares are among them.
+	quantileCount = 48
 	// spectrumFloor is the least that a start's spectrum is, as a share of its mean, and
 	// spectrumLen the number of frequencies at which that spectrum is factored.
 	spectrumFloor, spectrumLen = 0.01, 64
@@ -101,6 +103,9 @@ const (
 	leastUse = 0.3
 	// leastGap is the part of its even gap that must lie between two learned levels. Without it, they can merge.
 	leastGap = 0.25
+	// fadeCorrelation is the correlation of neighbouring symbols' powers beyond which their levels are those
+	// of a smaller alphabet that fades. Chance gives independent symbols a tenth of it.
+	fadeCorrelation = 0.25
 	// nullDepth is a channel's gain in power, as a share of its mean, below which it has a null.
 	nullDepth = 0.02
 )

@@ -3,6 +3,7 @@ package trellis
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/dsp"
@@ -60,6 +61,7 @@ type view struct {
 	covariances [excerptBlocks / 2]covariance // of the first block for fitting, the first two, and so on
 	correlation [maxTaps]complex128           // the mean of x[n] conj(x[n-k])
 	moments     [4]complex128                 // the sum of x to the power of 2, 4, 8 and 16
+	quantiles   [quantileCount]float32        // of a real view, at even steps from the least sample
 	gaussian    float64                       // the held-out score of Gaussian noise of the same spectrum
 	local       float64                       // the score of a local predictor, less that
 }
@@ -91,6 +93,8 @@ func (w *viewer) prepare(v *view, excerpt []complex64) bool {
 	if w.dims == 2 {
 		v.frequency = w.carrier(x)
 		v.apply(x, excerpt)
+	} else {
+		w.findQuantiles(v, x)
 	}
 	steps := (len(x) - excerptMargins) / (excerptBlocks * vec.LaneCount)
 	var total covariance
@@ -116,6 +120,18 @@ func (w *viewer) prepare(v *view, excerpt []complex64) bool {
 	v.gaussian = heldOut
 	v.local = localScore(x, w.dims) - whole
 	return true
+}
+
+// findQuantiles sets the quantiles of a view from the start of its real samples x.
+func (w *viewer) findQuantiles(v *view, x []complex64) {
+	sorted := vec.Floats(w.raised)[:min(len(x), 2*BlockLen)]
+	for n := range sorted {
+		sorted[n] = real(x[n])
+	}
+	slices.Sort(sorted)
+	for i := range v.quantiles {
+		v.quantiles[i] = sorted[i*len(sorted)/quantileCount]
+	}
 }
 
 // hasLightTails reports whether the excess kurtosis of x, which has unit power, is surely negative.
