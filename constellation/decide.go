@@ -50,17 +50,12 @@ func Decide[T Sample](points []T, labels []uint8, y []T, a Alphabet) {
 	}
 }
 
-// labelLevels sets dst to the labels of real samples, which a scale brings onto the levels.
-func (g *geometry) labelLevels(dst []uint8, y []float32, scale float32) {
-	dst = dst[:len(y)]
-	if g.levels == 2 { // Only a sign is needed, which keeps a count of bit errors cheap.
-		for n, v := range y {
-			dst[n] = uint8(math.Float32bits(-v) / signBit)
-		}
-		return
-	}
-	for n, v := range y {
-		dst[n] = g.code[g.index(v*scale)]
+// labelLevels sets dst to the labels of some levels, whose spacing is given.
+func (x *axis) labelLevels(dst []uint8, levels []float32, spacing float32) {
+	dst = dst[:len(levels)]
+	perStep, centre, code := 1/spacing, float32(x.levels)/2, &x.code
+	for n, v := range levels {
+		dst[n] = code[int32(v*perStep+centre)&(maxLevels-1)]
 	}
 }
 

@@ -20,8 +20,10 @@ const (
 )
 
 const (
-	maxLevels = 16  // on one axis
-	maxPoints = 256 // in an alphabet
+	maxLevels     = 16  // on one axis
+	maxAxisBits   = 4   // in the label of one of those
+	maxPoints     = 256 // in an alphabet
+	maxRingPoints = 32  // in PSK or APSK
 )
 
 // A geometry is an alphabet's points, with the tables that decide among them.

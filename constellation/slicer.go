@@ -47,7 +47,7 @@ func Slice[T Sample](s *Slicer, y, symbols, errors []T, labels []uint8) {
 	grid := vec.Grid{Offset: float32(real(s.Offset)), Spacing: float32(2 * s.Margin), Top: float32(s.Alphabet.Eyes()) / 2, Limit: s.limit()}
 	vec.Quantize(vec.Floats(symbols), vec.Floats(errors), vec.Floats(y), &grid)
 	if labels != nil {
-		geometries[s.Alphabet].labelLevels(labels, vec.Floats(y), float32(1/s.Gain))
+		geometries[s.Alphabet].labelLevels(labels, vec.Floats(symbols)[:len(y)], grid.Spacing)
 	}
 }
 

@@ -3,6 +3,8 @@ package constellation
 import (
 	"math"
 	"math/bits"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // MaxOdds is the largest size of a soft bit. Real noise has heavier tails than a
@@ -37,38 +39,72 @@ func (a Alphabet) ErrorRates(levels Levels, sigma float64) (symbols, bitErrors f
 func (a Alphabet) Soften(dst []float32, aligned []complex64, sigma float64) {
 	g, width := &geometries[a], a.Bits()
 	sharpness := float32(0.5 / max(sigma*sigma, leastNoise))
-	var distances [maxPoints]float32 // squared, by label
-	for n, z := range aligned {
-		odds := dst[n*width:][:width]
-		if g.family == qamFamily { // Its axes are independent.
-			g.softenAxis(odds[:width/2], real(z), sharpness)
-			g.softenAxis(odds[width/2:], imag(z), sharpness)
-			continue
+	dst = dst[:width*len(aligned)]
+	switch g.family {
+	case pamFamily:
+		g.softenAxis(dst, vec.Floats(aligned), 2, width, sharpness)
+	case qamFamily: // Its axes are independent.
+		g.softenAxis(dst, vec.Floats(aligned), 1, width/2, sharpness)
+	default:
+		for n, z := range aligned {
+			g.softenPoint(dst[n*width:][:width], z, sharpness)
 		}
-		for label, p := range g.points {
-			distances[label] = squared(z - p)
-		}
-		weigh(odds, distances[:len(g.points)], sharpness)
 	}
 }
 
-func (x *axis) softenAxis(odds []float32, v, sharpness float32) {
-	var distances [maxLevels]float32
+// softenAxis sets the odds of the width bits of every stride-th value. Between a level and
+// the threshold beside it, the nearest levels stay the same, so each bit's odds lie on a line.
+func (x *axis) softenAxis(odds, values []float32, stride, width int, sharpness float32) {
+	var lines [2 * maxLevels][maxAxisBits]struct{ slope, intercept float32 }
+	for half := range 2 * x.levels {
+		middle := (float32(half-x.levels) + 0.5) / (2 * x.perUnit)
+		for i := range width {
+			zero, one := x.nearestWith(middle, width-1-i, 0), x.nearestWith(middle, width-1-i, 1)
+			lines[half][i].slope = 2 * (zero - one) * sharpness
+			lines[half][i].intercept = (one*one - zero*zero) * sharpness
+		}
+	}
+	perHalf, centre, last := 2*x.perUnit, float32(x.levels), 2*x.levels-1
+	for at, n := 0, 0; n < len(values); n += stride {
+		v := values[n]
+		for _, line := range lines[max(0, min(int(v*perHalf+centre), last))][:width] {
+			odds[at] = limitOdds(line.slope*v + line.intercept)
+			at++
+		}
+	}
+}
+
+// nearestWith returns the level nearest to v whose label has a value at one bit, counted from the lowest.
+func (x *axis) nearestWith(v float32, bit int, value uint8) float32 {
+	nearest := float32(math.MaxInt16)
 	for k, level := range x.level[:x.levels] {
-		distances[x.code[k]%maxLevels] = (v - level) * (v - level)
+		if x.code[k]>>bit&1 == value && (v-level)*(v-level) < (v-nearest)*(v-nearest) {
+			nearest = level
+		}
 	}
-	weigh(odds, distances[:x.levels], sharpness)
+	return nearest
 }
 
-// weigh sets the odds of each bit from the squared distance to each label's point.
-func weigh(odds, distances []float32, sharpness float32) {
+// softenPoint sets the odds of each bit of one sample, from its distance to every point.
+func (g *geometry) softenPoint(odds []float32, z complex64, sharpness float32) {
+	// Positive floats sort as their bits do, and integers are compared with no branch.
+	var memory [maxRingPoints]uint32
+	distances := memory[:len(g.points)]
+	for label, p := range g.points {
+		distances[label] = math.Float32bits(squared(z - p))
+	}
 	for i := range odds {
-		// Positive floats sort as their bits do, and integers are compared with no branch.
 		nearest := [2]uint32{math.MaxInt32, math.MaxInt32}
 		for label, d := range distances {
 			bit := label >> (len(odds) - 1 - i) & 1
-			nearest[bit] = min(nearest[bit], math.Float32bits(d))
+			nearest[bit] = min(nearest[bit], d)
 		}
-		odds[i] = max(-MaxOdds, min((math.Float32frombits(nearest[1])-math.Float32frombits(nearest[0]))*sharpness, MaxOdds))
+		odds[i] = limitOdds((math.Float32frombits(nearest[1]) - math.Float32frombits(nearest[0])) * sharpness)
 	}
+}
+
+// limitOdds limits the size of a soft bit to [MaxOdds], with no branch.
+func limitOdds(odds float32) float32 {
+	word := math.Float32bits(odds)
+	return math.Float32frombits(word&signBit | min(word&^signBit, math.Float32bits(MaxOdds)))
 }

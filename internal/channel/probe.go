@@ -81,7 +81,7 @@ func NewProbe(c Config) *Probe {
 	skip := max(math.Floor(c.Step/finestStep), 1)
 	step := c.Step / skip
 	reach := spareReach + c.Taps
-	inputFrames := stream.BlockLen/int(skip) + alignerSpan(MaxStretch, 2*reach, step)
+	inputFrames := stream.BlockLen/c.Input.FrameLen()/int(skip) + alignerSpan(MaxStretch, 2*reach, step)
 	p := &Probe{config: c, aligner: newAligner(beforeLen, reach, step, c.Clocked)}
 	p.latest.inputs = newTape(c.Input, int64(skip), inputFrames)
 	if c.KeepOutputs {

@@ -1,13 +1,15 @@
 package cli
 
 import (
-	"encoding/binary"
 	"io"
 	"math"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/deconv/deconv/stream"
+	"github.com/deconv/deconv/stream/file"
 )
 
 // stepsPerNat is the scale of a soft bit in one byte. It then reaches odds of 8 million to 1.
@@ -31,26 +33,26 @@ func addRunSoft(cmd *cobra.Command) runFeature {
 			return err
 		}
 		r.printer.tabled = r.printer.tabled || isStdout(r.cmd, path)
-		r.config.SoftBits = &softWriter{w: w, bytes: extension == ".s8"}
-		return nil
+		if extension == ".s8" {
+			r.config.SoftBits = &softBytes{w: w}
+			return nil
+		}
+		r.config.SoftBits, err = file.NewWriter(w, stream.Format{Channels: 1}, file.WriterConfig{Type: "f32"})
+		return err
 	}}
 }
 
-// A softWriter stores soft bits, as little-endian float32 or as signed bytes.
-type softWriter struct {
+// softBytes stores soft bits as signed bytes.
+type softBytes struct {
 	w      io.Writer
-	bytes  bool
 	buffer []byte
 }
 
-func (s *softWriter) Write(odds []float32) error {
+func (s *softBytes) Write(odds []float32) error {
 	s.buffer = s.buffer[:0]
 	for _, v := range odds {
-		if s.bytes {
-			s.buffer = append(s.buffer, byte(int8(max(-math.MaxInt8, min(math.Round(float64(stepsPerNat*v)), math.MaxInt8)))))
-		} else {
-			s.buffer = binary.LittleEndian.AppendUint32(s.buffer, math.Float32bits(v))
-		}
+		steps := math.RoundToEven(float64(stepsPerNat * v))
+		s.buffer = append(s.buffer, byte(max(-math.MaxInt8, min(int(steps), math.MaxInt8))))
 	}
 	_, err := s.w.Write(s.buffer)
 	return err

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -76,6 +78,29 @@ func TestDecisionsComeInThreeFormats(t *testing.T) {
 	deconv(t, "run", in, "--decisions", in).fails(exitUsage, "is the input")
 	deconv(t, "run", in, "--decisions", "-", "-o", "-").fails(exitUsage, "named twice")
 	deconv(t, "run", in, "--json", "--decisions-format", "u8").fails(exitUsage, "needs --decisions")
+}
+
+func TestSoftBitsComeAsFloatsOrAsEighthsOfANat(t *testing.T) {
+	in, dir := writeScene(t, synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 19}, 12_000), t.TempDir()
+	written := func(flag, name string) []byte {
+		deconv(t, "run", in, flag, filepath.Join(dir, name)).ok()
+		return contentOf(t, filepath.Join(dir, name))
+	}
+	labels, steps, odds := written("--decisions", "a.u8"), written("--soft", "a.S8"), make([]float32, 2*12_000)
+	_, err := binary.Decode(written("--soft", "a.f32"), binary.LittleEndian, odds)
+	require.NoError(t, err)
+	require.Len(t, steps, len(odds))
+	var unsure int
+	for n, v := range odds {
+		require.InDelta(t, max(-127, min(8*v, 127)), int8(steps[n]), 0.5)
+		if math.Abs(float64(v)) > 1 {
+			require.Equal(t, v < 0, labels[n/2]>>(1-n%2)&1 == 1)
+		} else {
+			unsure++
+		}
+	}
+	assert.Less(t, unsure, len(odds)/5)
+	deconv(t, "run", in, "--soft", filepath.Join(dir, "a.wav")).fails(exitUsage, ".f32 or .s8")
 }
 
 func TestRunCountsTheErrorsInAPRBS(t *testing.T) {

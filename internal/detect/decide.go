@@ -90,7 +90,7 @@ func (r *Reader[T]) decideSequence() error {
 	if s.holds() && r.config.Sequence == ForOutput {
 		y = s.cleaned[:len(y)]
 	}
-	err := cmp.Or(r.results.write(b), r.outlet.writeFrom(r.decided, y, locked))
+	err := cmp.Or(r.results.write(b), r.outlet.write(r.decided, y, locked))
 	r.decided += int64(len(y))
 	return err
 }
@@ -155,6 +155,9 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 	if b.locked, err = r.writeOutput(r.decided, locks); err != nil {
 		return err
 	}
+	if sliced && b.locked > 0 {
+		b.bitErrors += lostBitErrors * float64(l.lost) / float64(b.locked)
+	}
 	r.decided += int64(len(y))
 	return r.results.write(b)
 }
@@ -166,7 +169,7 @@ func (r *Reader[T]) writeOutput(block int64, locks lockFlags) (locked int, err e
 		if to = locks.run(from, len(y)); locks.at(from) {
 			locked += to - from
 		}
-		err = r.outlet.writeFrom(block+int64(from), y[from:to], locks.at(from))
+		err = r.outlet.write(block+int64(from), y[from:to], locks.at(from))
 	}
 	return locked, err
 }

@@ -14,6 +14,7 @@
 //	labeller.go   labels and soft bits for an open eye
 //	sequence.go   labels, soft bits and cleaned symbols from the trellis
 //	presence.go   whether a block still holds the signal; guard.go, whether it follows from its own past, and pulses.go for long periods
+//	results.go    the labels and soft bits on their way out; outlet.go, the symbols
 //	findings.go   what the reader reports
 //	tuning.go     every constant
 package detect

@@ -41,6 +41,7 @@ type labeller[T vec.Sample] struct {
 	course
 	labels [blockLen]uint8
 	soft   []float32 // the bits of those labels; nil unless they are wanted
+	lost   int       // how many of them were locked, though far from the points
 
 	y, symbols, errors [blockLen]T
 	aligned            [blockLen]complex64
@@ -50,6 +51,7 @@ type labeller[T vec.Sample] struct {
 // distances on each axis, or 0 if there are none. sigma is the noise that is expected.
 func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float64) {
 	copy(l.y[:], y)
+	l.lost = 0
 	for from, to := 0, 0; from < len(y); from = to {
 		// Symbols that are not locked may be noise, or a preamble, and are taken a few at a time.
 		to = min(from+flagLen, len(y))
@@ -58,20 +60,38 @@ func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float6
 			to, limit = locks.run(from, len(y)), lostNoise
 		}
 		found := l.slice(from, to, limit)
-		if locks.at(from) {
-			noise = max(noise, found)
-		}
-		if l.soft == nil {
-			continue
-		}
 		distance := l.Alphabet.MinDistance()
 		if found < limit || locks.at(from) && found < sigma/distance { // An eye that was assumed may be closed.
 			l.soften(from, to, max(sigma, found*distance))
 		} else {
-			clear(l.soft[from*l.Alphabet.Bits() : to*l.Alphabet.Bits()])
+			l.silence(from, to)
+		}
+		if locks.at(from) {
+			noise = max(noise, found)
+			l.findLosses(from, to, sigma/distance)
 		}
 	}
 	return noise
+}
+
+// findLosses counts the symbols of a locked part of the block that lie in pieces with far more than
+// the usual noise, as they do while a carrier slips. Their soft bits become 0.
+func (l *labeller[T]) findLosses(from, to int, usual float64) {
+	most := 2 * l.Margin * max(strayNoise, lossRise*usual)
+	for at := from; at < to; at += flagLen {
+		errors := l.errors[at:min(at+flagLen, to)]
+		if vec.Dot(errors, errors) > most*most*float64(vec.Width[T]()*len(errors)) {
+			l.lost += len(errors)
+			l.silence(at, at+len(errors))
+		}
+	}
+}
+
+// silence sets the soft bits of part of the block to 0.
+func (l *labeller[T]) silence(from, to int) {
+	if l.soft != nil {
+		clear(l.soft[from*l.Alphabet.Bits() : to*l.Alphabet.Bits()])
+	}
 }
 
 // score returns the mean log density of a block that has been labelled with some noise, if its symbols are independent.
@@ -107,6 +127,9 @@ func (l *labeller[T]) slice(from, to int, limit float64) (noise float64) {
 
 // soften sets the soft bits of part of the block, which has been sliced.
 func (l *labeller[T]) soften(from, to int, sigma float64) {
+	if l.soft == nil {
+		return
+	}
 	points, aligned := l.Alphabet.Points(), l.aligned[from:to]
 	widen(aligned, l.errors[from:to])
 	// unturn takes an error from the gain and carrier of its symbol to those of the points.

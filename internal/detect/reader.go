@@ -67,12 +67,12 @@ type Reader[T vec.Sample] struct {
 	adrift        bool
 	run           int64 // the symbols for which that has been so
 
-	meter     *meter[T]
-	labeller  labeller[T]
-	head      head
-	hunter    *hunter[T]   // nil with NoSequence,
-	sequence  *sequence[T] // and so is this
-	guard     guard
+	meter    *meter[T]
+	labeller labeller[T]
+	head     head
+	hunter   *hunter[T]   // nil with NoSequence,
+	sequence *sequence[T] // and so is this
+	guard    guard
 
 	settled bool  // the alphabet is known well enough to write labels
 	decided int64 // symbols whose labels have been written
@@ -200,7 +200,7 @@ func (r *Reader[T]) take(y []T, locked bool) error {
 	if r.holdsOutput() {
 		return nil
 	}
-	return r.outlet.write(y, r.isLocked())
+	return r.outlet.pass(y, r.isLocked())
 }
 
 func (r *Reader[T]) locksAt(at int64) *lockFlags { return &r.locks[r.output.index(at)/blockLen] }

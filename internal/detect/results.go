@@ -1,9 +1,6 @@
 package detect
 
-import (
-	"github.com/deconv/deconv/constellation"
-	"github.com/deconv/deconv/internal/vec"
-)
+import "github.com/deconv/deconv/constellation"
 
 // decisions are those of one block.
 type decisions struct {
@@ -82,49 +79,4 @@ func (r *results) bitErrorRate(otherwise float64) float64 {
 		return otherwise
 	}
 	return r.wrong / r.locked
-}
-
-// An outlet gathers the output into runs that are all locked or all not, so that few writes are needed.
-type outlet[T vec.Sample] struct {
-	dst     func(values []float32, locked bool) error
-	pending []T
-	locked  bool
-	count   int64 // symbols so far
-}
-
-func newOutlet[T vec.Sample](dst func([]float32, bool) error) outlet[T] {
-	if dst == nil {
-		return outlet[T]{}
-	}
-	return outlet[T]{dst: dst, pending: make([]T, 0, outputLen)}
-}
-
-// write takes the next symbols, which are at most a block.
-func (o *outlet[T]) write(y []T, locked bool) (err error) {
-	o.count += int64(len(y))
-	if o.dst == nil {
-		return nil
-	}
-	if locked != o.locked || len(o.pending)+len(y) > outputLen {
-		err = o.flush()
-	}
-	o.pending, o.locked = append(o.pending, y...), locked
-	return err
-}
-
-// writeFrom takes symbols that start at a place in the stream, and skips those that it has had.
-func (o *outlet[T]) writeFrom(at int64, y []T, locked bool) error {
-	if had := o.count - at; had < int64(len(y)) {
-		return o.write(y[had:], locked)
-	}
-	return nil
-}
-
-func (o *outlet[T]) flush() error {
-	if len(o.pending) == 0 {
-		return nil
-	}
-	values := vec.Floats(o.pending)
-	o.pending = o.pending[:0]
-	return o.dst(values, o.locked)
 }

@@ -19,7 +19,7 @@ const (
 	recentLen = 10 * blockLen
 	// MaxInputDelay is the longest delay at which the equalizer's input can be read.
 	MaxInputDelay = 256
-	// outputLen is the most that are handed on at a time.
+	// outputLen is the most that are handed on at a time, of those that have waited.
 	outputLen = 1 << 11
 )
 
@@ -53,6 +53,10 @@ const (
 	levelsGain = 0.7
 	// noiseRise is the factor by which the noise must pass the last look's to call for another: far beyond chance.
 	noiseRise = 1.5
+	// lossRise is the factor by which the noise of flagLen symbols passes the usual when the slicer has lost the points.
+	lossRise = 2
+	// lostBitErrors is the share of the bits that are wrong then.
+	lostBitErrors = 0.25
 	// trackLen is the number of symbols that are labelled between corrections of the offset and the gain.
 	trackLen = 256
 	// offsetStep is the share of a slicer's correction of the offset that is kept. The equalizer has

@@ -87,9 +87,12 @@ const (
 	tieMargin = 0.01
 	// growthMargin is the lead that a larger model of the same alphabet needs. It is worth 0.04 dB of noise.
 	growthMargin = 0.005
-	// sourceMargin is the lead over Gaussian noise that a reading needs, on a whole excerpt.
+	// sourceMargin is the lead over Gaussian noise that shows some structure, on a whole excerpt.
 	// Noise and tones come within a third of it.
 	sourceMargin = 0.02
+	// namingMargins is how many of those a reading needs to be a source. With less, bits through a
+	// long channel also account for four or more levels whose own channel is too long to be tried.
+	namingMargins = 2
 	// plainEvidence is the lead over Gaussian noise at which a fit has found the signal's
 	// structure. A longer channel that then gains nothing ends the search of its alphabet.
 	plainEvidence = 0.1
