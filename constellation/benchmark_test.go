@@ -33,3 +33,17 @@ func BenchmarkIdentifier(b *testing.B) {
 	benchmarkIdentifier[complex64](b, "QPSK", synth.QAM(4), 0.1)
 	benchmarkIdentifier[complex64](b, "64-QAM", synth.QAM(64), 0.2)
 }
+
+func BenchmarkSlice(b *testing.B) {
+	for _, a := range []constellation.Alphabet{constellation.BPSK, constellation.QPSK, constellation.QAM16, constellation.PSK8, constellation.APSK32} {
+		y, _ := synth.Draw[complex64](synth.Stretch{Source: synth.Shaped(a.Points(), 0), Sigma: 0.03, Gain: 1}, 4096, seeded(1))
+		symbols, errors, labels := make([]complex64, len(y)), make([]complex64, len(y)), make([]uint8, len(y))
+		b.Run(a.String(), func(b *testing.B) {
+			s := constellation.NewSlicer(constellation.Fit{Alphabet: a, Gain: 1}, 0)
+			for b.Loop() {
+				constellation.Slice(&s, y, symbols, errors, labels)
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(y)), "ns/symbol")
+		})
+	}
+}
