@@ -42,9 +42,19 @@ func (d *directSum) extend(t tally, lag int, from, to, lastBad int64) tally {
 		if lastBad >= from-int64(lag) {
 			pairs = vec.GaussSum(h.x[:1], at, lag, weights, 0)
 		}
-		t = t.times(d.decay[n]).plus(tally{vec.GaussSum(h.x, at, lag, weights, scale), pairs})
+		t = t.times(d.decay[n]).plus(tally{d.kernelSum(at, lag, weights, scale), pairs})
 	}
 	return t
+}
+
+// kernelSum returns the weighted sum of the kernel over the pairs at a lag, from an index of the history on.
+func (d *directSum) kernelSum(at, lag int, weights []float32, scale float32) float64 {
+	if forgets := weights[0] != 1; !forgets {
+		if sum, ok := vec.PlainGaussSum(d.history.x, at, lag, len(weights), scale); ok {
+			return sum
+		}
+	}
+	return vec.GaussSum(d.history.x, at, lag, weights, scale)
 }
 
 // kernelScale returns the scale of the kernel for a history's values.
