@@ -13,7 +13,8 @@ import (
 // channel. It is not safe for concurrent use.
 //
 // The work of a segment is spread over the samples that follow it, in steps of
-// about one transform. A reading does up to two segments' work at once.
+// about one transform. [Analyzer.Read] does up to two segments' work at once. In a
+// real-time loop, use [Analyzer.Request], which spreads that work too.
 type Analyzer struct {
 	config Config
 	layout
@@ -21,12 +22,16 @@ type Analyzer struct {
 	detector detector
 	levels   levelMeter
 
-	latest  *ringbuf.Window[float32] // one segment
+	latest  *ringbuf.Window[float32] // two segments, as the work on one may start late
 	tacho   *ringbuf.Window[float32] // the tachometer's samples beside those, or nil
 	count   int64                    // samples so far, with the lost ones
 	lost    int64
 	skipped int64
 	clock   float64 // the true rate over the config's
+
+	credit  float64 // work that the samples have paid for, and that has not been done
+	waiting int64   // the end of a segment whose work has not started, or 0
+	request request
 
 	parts   []average // a ring of sums of segments; just one without a window
 	perPart int64     // segments in each
@@ -48,11 +53,11 @@ func New(config Config, lines ...Line) (*Analyzer, error) {
 		return nil, err
 	}
 	a := &Analyzer{config: config, layout: l, work: newSegmentWork(config, l), levels: newLevelMeter(config), clock: 1}
-	if a.latest, err = ringbuf.NewWindow[float32](l.segment); err != nil {
+	if a.latest, err = ringbuf.NewWindow[float32](2*l.segment + 2); err != nil {
 		return nil, err
 	}
 	if config.Tachometer != nil {
-		if a.tacho, err = ringbuf.NewWindow[float32](l.segment); err != nil {
+		if a.tacho, err = ringbuf.NewWindow[float32](2*l.segment + 2); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +82,7 @@ func (a *Analyzer) hop() int64 { return int64(a.segment+1) / 2 }
 // Reset forgets every sample.
 func (a *Analyzer) Reset() {
 	a.count, a.lost, a.skipped = 0, 0, 0
+	a.credit, a.waiting, a.request = 0, 0, request{}
 	a.work.reset()
 	a.levels.reset()
 	for i := range a.parts {
@@ -160,32 +166,11 @@ func (a *Analyzer) write(src, tacho []float32) {
 		}
 		a.count += n
 		src = src[n:]
-		a.work.advance(1 - float64(due-n)/float64(hop))
+		a.earn(n)
 		if n == due {
-			a.startSegment((a.count - segment) / hop)
+			a.completeSegment()
 		}
 	}
-}
-
-// startSegment starts the work on the latest samples, which are the segment of that number.
-func (a *Analyzer) startSegment(number int64) {
-	part := &a.parts[number/a.perPart%int64(len(a.parts))]
-	if number%a.perPart == 0 {
-		part.reset()
-		part.start = number * a.hop()
-	} else if a.config.Memory != 0 {
-		part.scale(a.decay(a.hop()))
-	}
-	a.start(a.segment, contribution{to: part, weight: 1, lasting: true})
-}
-
-// start starts the work on the latest n samples.
-func (a *Analyzer) start(n int, c contribution) {
-	var tacho []float32
-	if a.tacho != nil {
-		tacho = a.tacho.Samples()[a.segment-n:]
-	}
-	a.work.start(a.latest.Samples()[a.segment-n:], tacho, a.clock, c)
 }
 
 // decay returns the weight of something that is age samples old.
@@ -194,71 +179,4 @@ func (a *Analyzer) decay(age int64) float64 {
 		return 1
 	}
 	return math.Exp(-float64(age) / a.config.Memory)
-}
-
-// Read returns the result for the samples so far. The error is [ErrTooShort],
-// [ErrConstant] or [ErrNoSpeed], any of which more input may cure.
-func (a *Analyzer) Read() (Reading, error) {
-	if a.Samples()-a.skipped < int64(a.minSamples) {
-		return Reading{}, ErrTooShort
-	}
-	n := int(min(a.count, int64(a.segment)))
-	total := a.sum(n)
-	switch {
-	case total.weight >= minWeight:
-	case total.speedless >= minWeight:
-		return Reading{}, ErrNoSpeed
-	default:
-		return Reading{}, ErrConstant
-	}
-	rate := a.clock * a.config.Rate
-	var measured float64 // the speed over the stated one, if a tachometer gives it
-	if a.tacho != nil {
-		measured = a.clock * a.headroom * total.meanSpeed()
-	}
-	r := a.detector.read(spectra{
-		average:    total,
-		bins:       a.bins(a.config.Rate, n),
-		step:       total.meanSpeed() * rate / float64(vec.FFTLen(n)),
-		resolution: rate / float64(n),
-		segments:   max(1, total.weight*total.weight/total.squares),
-	}, measured)
-	r.Level = a.levels.read()
-	return r, nil
-}
-
-// minWeight is the total weight below which forgetting has left no segment.
-const minWeight = 1e-6
-
-// sum adds up the segments that count now, which are n samples long. One more
-// takes in the latest samples, with a weight in proportion to the new ones.
-func (a *Analyzer) sum(n int) *average {
-	a.work.advance(1)
-	total := &a.total
-	total.reset()
-	for i := range a.parts {
-		if part := &a.parts[i]; a.config.Window == 0 || part.start >= a.count-a.config.Window {
-			total.add(part)
-		}
-	}
-	last := contribution{to: total, weight: 1}
-	if total.weight > 0 {
-		late := (a.count - int64(n)) % a.hop()
-		total.scale(a.decay(late))
-		last.weight = float64(late) / float64(a.hop())
-		last.shared = hannOverlap(float64(late) / float64(n))
-	}
-	if last.weight > 0 {
-		a.start(n, last)
-		a.work.advance(1)
-	}
-	return total
-}
-
-// hannOverlap returns the correlation of the power spectra of two segments of
-// noise, one of which is later by a fraction of its length.
-func hannOverlap(shift float64) float64 {
-	sin, cos := math.Sincos(2 * math.Pi * shift)
-	amplitude := ((1-shift)*(2+cos) + 3*sin/(2*math.Pi)) / 3
-	return amplitude * amplitude
 }

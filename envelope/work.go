@@ -44,9 +44,9 @@ type segmentWork struct {
 	follower     *follower // nil with a tachometer
 	tachometer   Tachometer
 
-	steps       []step
-	next        int     // the step to run; len(steps) when there is nothing to do
-	spent, cost float64 // of the steps before next, and of all
+	steps []step
+	next  int     // the step to run; len(steps) when there is nothing to do
+	cost  float64 // of all the steps
 
 	// The segment in hand.
 	contribution
@@ -193,7 +193,7 @@ func (w *segmentWork) start(vibration, tacho []float32, clock float64, c contrib
 	w.vibration = append(w.vibration[:0], vibration...)
 	w.tacho = append(w.tacho[:0], tacho...)
 	w.clock, w.contribution = clock, c
-	w.next, w.spent = 0, 0
+	w.next = 0
 
 	n := len(vibration)
 	bins := w.bins(w.config.Rate, n)
@@ -207,14 +207,17 @@ func (w *segmentWork) start(vibration, tacho []float32, clock float64, c contrib
 	}
 }
 
-// advance runs steps until about a share of the segment's work is done, or all of it for 1.
-func (w *segmentWork) advance(share float64) {
-	for w.next < len(w.steps) && (share >= 1 || w.spent+w.steps[w.next].cost/2 <= share*w.cost) {
+func (w *segmentWork) busy() bool { return w.next < len(w.steps) }
+
+// spend runs the steps that some credit pays at least half of, and returns what is left of it.
+func (w *segmentWork) spend(credit float64) float64 {
+	for w.busy() && credit >= w.steps[w.next].cost/2 {
 		step := w.steps[w.next]
 		w.next++
-		w.spent += step.cost
+		credit -= step.cost
 		step.run()
 	}
+	return credit
 }
 
 // measure finds the extent of the vibration. A constant segment adds nothing.

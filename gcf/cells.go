@@ -19,6 +19,8 @@ type cells struct {
 	// core is the cells whose samples the series takes. None is at the edge.
 	core image.Rectangle
 
+	inCore []bool // for each cell
+
 	of     []int32 // each sample's cell, row by row; the one after the last if it is not finite
 	starts []int32 // how many samples are in the cells before each
 	ends   []int32 // scratch for sorting
@@ -39,13 +41,13 @@ func newCells(samples, frameLen int) cells {
 	}
 	n := grid.Dx()*grid.Dy() + 2
 	return cells{
-		grid: grid, iq: frameLen == 2,
+		grid: grid, iq: frameLen == 2, inCore: make([]bool, n),
 		of: make([]int32, samples), starts: make([]int32, n), ends: make([]int32, n), points: make([]point, samples),
 	}
 }
 
-// fill lays the grid over the samples, and counts those in each cell.
-func (c *cells) fill(x [2][]float32, bandwidth float64) {
+// lay lays an empty grid over the samples.
+func (c *cells) lay(x [2][]float32, bandwidth float64) {
 	c.bandwidth, c.width = bandwidth, reach*bandwidth/cellsInReach
 	for d, values := range x {
 		low, middle, high := deciles(values)
@@ -55,6 +57,10 @@ func (c *cells) fill(x [2][]float32, bandwidth float64) {
 
 	c.of = c.of[:len(x[0])]
 	clear(c.starts)
+}
+
+// classify finds the cells of the samples in [from, to), and counts them.
+func (c *cells) classify(x [2][]float32, from, to int) {
 	of, counts, side, lost := c.of, c.starts[1:], int32(c.grid.Dx()), int32(len(c.starts)-2)
 	perWidth, middle, last := 1/c.width, float64(side)/2, float64(side-1)
 	column := func(v float32, centre float64) int32 {
@@ -67,7 +73,8 @@ func (c *cells) fill(x [2][]float32, bandwidth float64) {
 		}
 		return 0
 	}
-	for i, v := range x[0] {
+	for i := from; i < to; i++ {
+		v := x[0][i]
 		cell := column(v, c.centre[0])
 		if c.iq {
 			cell += side * column(x[1][i], c.centre[1])
@@ -78,9 +85,14 @@ func (c *cells) fill(x [2][]float32, bandwidth float64) {
 		of[i] = cell
 		counts[cell]++
 	}
-	for i := range counts {
-		counts[i] += c.starts[i]
+}
+
+// total turns the counts of all the samples into the starts of the cells.
+func (c *cells) total() {
+	for i := 1; i < len(c.starts); i++ {
+		c.starts[i] += c.starts[i-1]
 	}
+	copy(c.ends, c.starts)
 }
 
 // deciles returns roughly the first, the fifth and the ninth of x's finite values.
@@ -144,6 +156,12 @@ func (c *cells) chooseCore(termCost, chance float64) (cost, atWorst float64) {
 		morePairs, moreVisits := c.pairsOf(side, rest)
 		core, pairs, visits = rest, pairs+morePairs, visits+moreVisits
 	}
+	clear(c.inCore)
+	for y := c.core.Min.Y; y < c.core.Max.Y; y++ {
+		for x := c.core.Min.X; x < c.core.Max.X; x++ {
+			c.inCore[y*c.grid.Dx()+x] = true
+		}
+	}
 	return cost, atWorst
 }
 
@@ -182,11 +200,11 @@ func (c *cells) pairsOf(side, rest image.Rectangle) (pairs, visits float64) {
 	return pairs, visits
 }
 
-// sort fills in the points, by a counting sort.
-func (c *cells) sort(x [2][]float32) {
-	copy(c.ends, c.starts)
+// sort puts the samples in [from, to) among the points, by a counting sort.
+func (c *cells) sort(x [2][]float32, from, to int) {
 	ends, points := c.ends, c.points
-	for i, cell := range c.of {
+	for i := from; i < to; i++ {
+		cell := c.of[i]
 		p := point{x: x[0][i], at: int32(i)}
 		if c.iq {
 			p.y = x[1][i]

@@ -23,10 +23,7 @@ const (
 
 // A clipper limits the spikes in a periodogram's segments, and brings each segment to
 // unit spread. The spectrum is then linear in the tones, and tolerates impulsive noise.
-type clipper struct {
-	pool    pool
-	clipped [2][]float32
-}
+type clipper struct{ pool pool }
 
 // clippedLayout does not pad its segments, as its peaks are never located.
 func (c Config) clippedLayout() layout {
@@ -36,20 +33,16 @@ func (c Config) clippedLayout() layout {
 
 func newClippedPeriodogram(config Config) (*Periodogram, error) {
 	config.Median = false
-	l := config.clippedLayout()
-	p, err := newPeriodogram(config, l)
+	p, err := newPeriodogram(config, config.clippedLayout())
 	if err != nil {
 		return nil, err
 	}
-	p.clipper = &clipper{pool: newPool(2 * roughSamples)}
-	for d := range min(config.frameLen(), 2) {
-		p.clipper.clipped[d] = make([]float32, 2*l.hop)
-	}
+	p.segment.clipper = &clipper{pool: newPool(2 * roughSamples)}
 	return p, nil
 }
 
-// clip replaces one or two coordinates of a segment by clipped copies.
-func (c *clipper) clip(segment [][]float32) {
+// clip replaces one or two coordinates of a segment by clipped copies, which it keeps in room.
+func (c *clipper) clip(room, segment [][]float32) {
 	var medians [2]float64
 	c.pool.reset()
 	for d, x := range segment {
@@ -58,7 +51,7 @@ func (c *clipper) clip(segment [][]float32) {
 	}
 	gain := float32(1 / (historyGain * cmp.Or(c.pool.spread(), MinBandwidth)))
 	for d, x := range segment {
-		median, clipped := float32(historyGain*medians[d]), c.clipped[d][:len(x)]
+		median, clipped := float32(historyGain*medians[d]), room[d][:len(x)]
 		for at := 0; at < len(x); at += burstLen {
 			end := min(at+burstLen, len(x))
 			limit(clipped[at:end], x[at:end], median, gain)

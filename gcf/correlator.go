@@ -8,13 +8,14 @@ import (
 
 // A correlator adds up the autocorrelations of features, as cross spectra of a
 // block with itself and the lags before it. One transform brings them all back.
+// It works in steps, each on at most [vec.StepLen] points.
 type correlator struct {
 	fft     *vec.FFT
 	weights []complex64 // of a block's samples, oldest first, in both parts; nil if all are 1
 
-	block, lags     int
-	terms           int // in the sum
-	all, later, sum []complex64
+	samples, block, lags int // of a feature, and at its end
+	terms                int // in the sum
+	all, later, sum      []complex64
 }
 
 func newCorrelator(config Config) correlator {
@@ -30,10 +31,10 @@ func newCorrelator(config Config) correlator {
 	return c
 }
 
-// start readies the correlator for features whose last so many samples are the block.
-func (c *correlator) start(block, lags int) {
+// start readies the correlator for features of some samples, the last of which are the block.
+func (c *correlator) start(samples, block, lags int) {
 	n := vec.FFTLen(block + lags)
-	c.block, c.lags, c.terms = block, lags, 0
+	c.samples, c.block, c.lags, c.terms = samples, block, lags, 0
 	c.all, c.later, c.sum = c.all[:n], c.later[:n], c.sum[:n]
 }
 
@@ -51,34 +52,75 @@ func (c *correlator) cost() float64 {
 	return n * math.Log2(n) * transformCost
 }
 
-func (c *correlator) add(feature []complex64, weight float64) {
-	before := len(feature) - c.block
-	clear(c.all[copy(c.all, feature):])
-	clear(c.later[:before])
-	clear(c.later[len(feature):])
-	if c.weights == nil {
-		copy(c.later[before:], feature[before:])
-	} else {
-		vec.Multiply(vec.Floats(c.later[before:]), vec.Floats(feature[before:]), vec.Floats(c.weights[len(c.weights)-c.block:]))
+// stepCost returns the mean cost of a step.
+func (c *correlator) stepCost() float64 { return c.cost() / float64(c.pieces()+c.addSteps()) }
+
+// pieces returns the number of calls of load that take in a feature.
+func (c *correlator) pieces() int { return vec.Pieces(len(c.sum)) }
+
+// load takes in one piece of a feature. It is short, or empty, where the feature ends.
+func (c *correlator) load(piece int, feature []complex64) {
+	from, to := vec.Piece(piece, len(c.sum))
+	all, later := c.all[from:to], c.later[from:to]
+	clear(all[copy(all, feature):])
+	clear(later[len(feature):])
+
+	blockStart := c.samples - c.block
+	before := min(max(blockStart-from, 0), len(feature))
+	clear(later[:before])
+	if feature = feature[before:]; c.weights == nil || len(feature) == 0 {
+		copy(later[before:], feature)
+		return
 	}
-	c.fft.Transform(c.all)
-	c.fft.Transform(c.later)
-	if c.terms == 0 {
-		clear(c.sum)
-	}
-	vec.AddCrossSpectrum(c.sum, c.all, c.later, float32(weight))
-	c.terms++
+	weights := c.weights[len(c.weights)-c.block+from+before-blockStart:]
+	vec.Multiply(vec.Floats(later[before:]), vec.Floats(feature), vec.Floats(weights))
 }
 
-// drain gives the real part of the sum at each lag, and starts a new one.
-func (c *correlator) drain(take func(lag int, sum float64)) {
+// addSteps returns the number of calls of add that a feature needs.
+func (c *correlator) addSteps() int { return 2*vec.Steps(len(c.sum)) + c.pieces() }
+
+// add takes one step in adding the feature that was loaded to the sum, with a weight.
+func (c *correlator) add(step int, weight float64) {
+	transform := vec.Steps(len(c.sum))
+	switch {
+	case step < transform:
+		c.fft.Step(c.all, step)
+	case step < 2*transform:
+		c.fft.Step(c.later, step-transform)
+	default:
+		from, to := vec.Piece(step-2*transform, len(c.sum))
+		if c.terms == 0 {
+			clear(c.sum[from:to])
+		}
+		vec.AddCrossSpectrum(c.sum[from:to], c.all[from:to], c.later[from:to], float32(weight))
+		if to == len(c.sum) {
+			c.terms++
+		}
+	}
+}
+
+// drainSteps returns the number of calls of drain that empty the sum.
+func (c *correlator) drainSteps() int {
+	return c.pieces() + vec.Steps(len(c.sum)) + vec.Pieces(c.lags+1)
+}
+
+// drain takes one step in giving the real part of the sum at each lag, and starting a new sum.
+func (c *correlator) drain(step int, take func(lag int, sum float64)) {
 	// The sum is the conjugate of the cross spectrum, so a forward transform undoes it.
 	n := len(c.sum)
-	vec.Reorder(c.all, c.sum)
-	c.fft.Transform(c.all)
-	vec.Reorder(c.later[:c.lags+1], c.all)
-	for lag, z := range c.later[:c.lags+1] {
-		take(lag, float64(real(z))/float64(n))
+	switch pieces, transform := c.pieces(), vec.Steps(n); {
+	case step < pieces:
+		from, to := vec.Piece(step, n)
+		for k := from; k < to; k++ {
+			c.all[k] = c.sum[vec.Reverse(k, n)]
+		}
+		c.terms = 0
+	case step < pieces+transform:
+		c.fft.Step(c.all, step-pieces)
+	default:
+		from, to := vec.Piece(step-pieces-transform, c.lags+1)
+		for lag := from; lag < to; lag++ {
+			take(lag, float64(real(c.all[vec.Reverse(lag, n)]))/float64(n))
+		}
 	}
-	c.terms = 0
 }

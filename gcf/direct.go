@@ -51,7 +51,7 @@ func (d *directSum) extend(t tally, lag int, from, to, lastBad int64) tally {
 func (d *directSum) kernelSum(at, lag int, weights []float32, scale float32) float64 {
 	if forgets := weights[0] != 1; !forgets {
 		if sum, ok := vec.PlainGaussSum(d.history.x, at, lag, len(weights), scale); ok {
-			return sum
+			return float64(float32(sum)) // A total then takes it in and out exactly.
 		}
 	}
 	return vec.GaussSum(d.history.x, at, lag, weights, scale)

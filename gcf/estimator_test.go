@@ -176,11 +176,12 @@ func TestSumsStayAccurateAfterTenBillionSamples(t *testing.T) {
 	for _, config := range []Config{{}, {Window: 5000}, {Memory: 1000}} {
 		config.Lags, config.Bandwidth = 1, 1
 		e := estimate(t, config, slices.Repeat([]float32{0, 1}, 8*blockLen))
+		old := values(t, e)[1]
+		require.InDelta(t, math.Exp(-0.5), old, 4e-6)
 		skipAhead(e, skipped)
 		require.NoError(t, e.Write(slices.Repeat([]float32{1, 2, 2, 1}, fresh/4)))
 		require.Greater(t, e.Samples(), int64(1e10))
 
-		old := math.Exp(-0.5)
 		share := 1.0 // of the new signal in the average
 		if config.Window == 0 && config.Memory == 0 {
 			share = fresh / float64(e.Samples())

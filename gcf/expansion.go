@@ -20,6 +20,12 @@ type expansion struct {
 	column, row, end int        // the term that is due, and where its row ends
 	products         int        // since the feature was last computed afresh
 
+	// The term in hand.
+	omega  [2]float64
+	weight float64
+	afresh bool // its feature is not the last one times the factor
+	terms  int  // so far, with this one
+
 	feature, factor []complex64
 }
 
@@ -44,8 +50,7 @@ func terms(extent [2]float64, iq bool) float64 {
 
 func (s *expansion) start(c *cells) {
 	extent := c.extent(c.core)
-	s.spacing = spacings(extent)
-	s.feature, s.factor = s.feature[:len(c.of)], s.factor[:len(c.of)]
+	s.spacing, s.terms = spacings(extent), 0
 	if s.startRow(0); !c.iq {
 		s.column, s.end = 0, int(terms(extent, false))
 	}
@@ -58,45 +63,55 @@ func (s *expansion) startRow(row int) {
 	s.row, s.column, s.end, s.products = row, -half, half, mostProducts
 }
 
-// next returns the next term's feature, which is 0 outside the core, and its weight.
-func (s *expansion) next(c *cells) (feature []complex64, weight float64, last bool) {
-	omega := [2]float64{(float64(s.column) + 0.5) * s.spacing[0], (float64(s.row) + 0.5) * s.spacing[1]}
-	weight = 2 * s.spacing[0] * normal(omega[0])
-	if c.iq {
-		weight *= s.spacing[1] * normal(omega[1])
+// next moves on to the next term.
+func (s *expansion) next(iq bool) {
+	s.omega = [2]float64{(float64(s.column) + 0.5) * s.spacing[0], (float64(s.row) + 0.5) * s.spacing[1]}
+	s.weight = 2 * s.spacing[0] * normal(s.omega[0])
+	if iq {
+		s.weight *= s.spacing[1] * normal(s.omega[1])
 	}
-
-	if s.products < mostProducts {
-		vec.Product(s.feature, s.feature, s.factor)
-		s.products++
-	} else {
-		phasors(s.feature, c, omega)
+	s.products++
+	if s.afresh = s.products > mostProducts; s.afresh {
 		s.products = 0
-		switch {
-		case !c.iq && s.column == 0:
-			vec.Product(s.factor, s.feature, s.feature)
-		case c.iq && s.row == 0:
-			phasors(s.factor, c, [2]float64{s.spacing[0], 0})
-		}
 	}
-
-	if s.column++; s.column == s.end && c.iq {
+	s.terms++
+	s.column++
+	if s.column == s.end && iq {
 		s.startRow(s.row + 1)
 	}
-	return s.feature, weight, s.column == s.end
 }
+
+func (s *expansion) isLast() bool { return s.column == s.end }
 
 func normal(x float64) float64 { return math.Exp(-x*x/2) / math.Sqrt(2*math.Pi) }
 
-// finite returns the feature that is 1 for a finite sample, and 0 for any other.
-func (s *expansion) finite(c *cells) []complex64 {
-	s.feature = s.feature[:len(c.of)]
-	for i, cell := range c.of {
-		if s.feature[i] = 1; int(cell) == len(c.starts)-2 {
-			s.feature[i] = 0
+// compute returns the term's feature for the samples in [from, to). It is 0 outside the core.
+func (s *expansion) compute(c *cells, x [2][]float32, from, to int) []complex64 {
+	feature, factor := s.feature[from:to], s.factor[from:to]
+	if !s.afresh {
+		vec.Product(feature, feature, factor)
+		return feature
+	}
+	phasors(feature, c, x, from, s.omega)
+	switch isFirst := s.terms == 1; {
+	case isFirst && c.iq:
+		phasors(factor, c, x, from, [2]float64{s.spacing[0], 0})
+	case isFirst: // Its ω is half of Ω.
+		vec.Product(factor, feature, feature)
+	}
+	return feature
+}
+
+// finite returns, for the samples in [from, to), the feature that is 1 if they are finite and else 0.
+func (s *expansion) finite(x []float32, from, to int) []complex64 {
+	feature := s.feature[from:to]
+	clear(feature)
+	for i, v := range x[from:to] {
+		if isFinite(v) {
+			feature[i] = 1
 		}
 	}
-	return s.feature
+	return feature
 }
 
 // turnSteps is the length of a table of the unit circle. Between its entries, two
@@ -110,22 +125,25 @@ var unitCircle = func() (table [turnSteps]complex128) {
 	return table
 }()
 
-// phasors sets dst to exp(jω·x) for the samples in the core, and to 0 for the rest.
-func phasors(dst []complex64, c *cells, omega [2]float64) {
+// phasors sets dst to exp(jω·x) for the samples from one on, or to 0 for those outside the core.
+func phasors(dst []complex64, c *cells, x [2][]float32, from int, omega [2]float64) {
 	const (
 		step    = 2 * math.Pi / turnSteps
 		rounder = 3 << 51 // Adding this rounds a float64 to an integer, left in its low bits.
 	)
-	clear(dst)
 	x0, y0, perX, perY := c.centre[0], c.centre[1], omega[0]/c.bandwidth/step, omega[1]/c.bandwidth/step
-	for y := c.core.Min.Y; y < c.core.Max.Y; y++ {
-		row := c.starts[y*c.grid.Dx():]
-		for _, p := range c.points[row[c.core.Min.X]:row[c.core.Max.X]] {
-			steps := (float64(p.x)-x0)*perX + (float64(p.y)-y0)*perY
-			whole := steps + rounder
-			angle := (steps - (whole - rounder)) * step
-			square := angle * angle
-			dst[p.at] = complex64(unitCircle[math.Float64bits(whole)%turnSteps] * complex(1-square/2, angle-angle*square*(1.0/6)))
+	for i, cell := range c.of[from:][:len(dst)] {
+		if !c.inCore[cell] {
+			dst[i] = 0
+			continue
 		}
+		steps := (float64(x[0][from+i]) - x0) * perX
+		if c.iq {
+			steps += (float64(x[1][from+i]) - y0) * perY
+		}
+		whole := steps + rounder
+		angle := (steps - (whole - rounder)) * step
+		square := angle * angle
+		dst[i] = complex64(unitCircle[math.Float64bits(whole)%turnSteps] * complex(1-square/2, angle-angle*square*(1.0/6)))
 	}
 }

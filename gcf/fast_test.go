@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/deconv/deconv/internal/check"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 func cauchy(rng *rand.Rand) float64 { return math.Tan(math.Pi * rng.Float64()) }
@@ -148,33 +149,50 @@ func TestEachInputTakesItsMethod(t *testing.T) {
 }
 
 // workDone returns the number of samples whose pairs an estimator has summed.
-func workDone(e *Estimator) float64 {
-	if b, ok := e.sums.(*longBlocks); ok {
-		if b.stage == finished {
-			return float64(b.started * b.length)
-		}
-		return (float64(b.started-1) + min(b.spent/b.cost, 1)) * float64(b.length)
-	}
-	b := e.sums.(*shortBlocks)
+func workDone(b *shortBlocks) float64 {
 	return float64(b.done) + blockLen*float64(max(b.nextLag-1, 0))/float64(len(b.totals)-1)
 }
 
-func TestWorkIsSpreadOverTheSamples(t *testing.T) {
+func TestAShortBlocksWorkIsSpreadOverTheSamples(t *testing.T) {
 	const call = 64
-	for _, config := range []Config{{Lags: 256}, {Lags: 256, Complex: true, Window: 5000}, {Lags: 1024}, {Lags: 4096, Memory: 9000}} {
-		// After the warm-up a call does twice its own work. A long block's steps are whole transforms.
-		most := 2.0*call + blockLen/float64(config.Lags)
-		if config.transformLen() > 0 {
-			most += float64(config.blockLen()) / 5
-		}
+	for _, config := range []Config{{Lags: 256}, {Lags: 256, Complex: true, Window: 5000}} {
+		most := 2.0*call + blockLen/float64(config.Lags) // After the warm-up a call does twice its own work.
 		width := config.frameLen()
 		e := estimate(t, config, nil)
+		b := e.sums.(*shortBlocks)
 		for piece := range slices.Chunk(input("Cauchy", 5*WarmUp*width, 1), call*width) {
-			before := workDone(e)
+			before := workDone(b)
 			require.NoError(t, e.Write(piece))
-			require.LessOrEqual(t, workDone(e)-before, most, "%+v, after %d samples", config, e.Samples())
+			require.LessOrEqual(t, workDone(b)-before, most, "%+v, after %d samples", config, e.Samples())
 		}
-		assert.InDelta(t, e.Samples()-int64(config.blockLen()), workDone(e), most, "%+v: it has caught up", config)
+		assert.InDelta(t, e.Samples()-blockLen, workDone(b), most, "%+v: it has caught up", config)
+	}
+}
+
+// No write takes a whole transform, however long that is, and no job is left to finish at its block's end.
+func TestALongBlocksWorkIsSpreadOverTheSamples(t *testing.T) {
+	const call = 64
+	for _, config := range []Config{{Lags: 1024}, {Lags: 4096, Memory: 9000}, {Lags: 40_000}} {
+		e := estimate(t, config, nil)
+		b, segment := e.sums.(*longBlocks), &e.linear.segment
+		x := input("Cauchy", 4*WarmUp+3*config.blockLen(), 1)
+		x[len(x)/2] = nan
+		var most, whole float64 // in one write, and in one job
+		for piece := range slices.Chunk(x, call) {
+			started, spent, stage, steps := b.started, b.spent, b.stage, segment.next
+			require.NoError(t, e.Write(piece))
+			if b.started > started {
+				require.Equal(t, finished, stage, "%+v, after %d samples", config, e.Samples())
+				whole, spent = max(whole, spent), 0
+			}
+			most = max(most, b.spent-spent)
+			require.LessOrEqual(t, segment.next-steps, 1)
+		}
+		// A step is at most one transform of vec.StepLen points, or that many pairs.
+		step := vec.StepLen * max(sampleCost/2, pairCost)
+		assert.Less(t, most, 2*haste*whole*call/float64(b.length)+step, "%+v", config)
+		assert.Less(t, most, whole/6, "%+v", config)
+		assert.InDeltaSlice(t, values(t, byDirectSum(t, Config{Lags: 40, Memory: config.Memory}, x)), values(t, e)[:41], 1e-5)
 	}
 }
 

@@ -1,9 +1,6 @@
 package gcf
 
 import (
-	"image"
-	"math"
-
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -27,20 +24,28 @@ type job struct {
 	fewPairs        float64 // a lag with no more takes it anyway
 
 	stage       stage
-	next        int     // the cell or the lag that is due
-	neighbour   int     // of that cell
+	next, steps int     // the step of that stage which is due, and how many it has
+	counting    bool    // the feature in hand is the one that counts the finite pairs
+	neighbour   int     // while pairing: of the cell whose number is next
+	point       int     // in that cell
 	spent, cost float64 // so far and in all, as tuning.go counts them
+	share, due  float64 // of the time that has passed, and the work that it has paid for
 }
 
-// A stage is a kind of step. They follow in this order, but for the first.
+// A stage is a kind of step. They follow in this order, but for the first. Those from
+// loading to draining are repeated for each term of the series. If some samples are not
+// finite, those three also come straight after classifying, to count the pairs.
 type stage int
 
 const (
-	finished  stage = iota
-	counting        // the pairs at each lag
-	expanding       // one term of the series
-	pairing         // the samples of two cells
-	summing         // the direct sum at one lag
+	finished    stage = iota
+	classifying       // a piece of the samples, into cells
+	sorting           // a piece of them, by their cells
+	loading           // a piece of a feature
+	correlating       // a part of its transforms
+	draining          // a part of the transform that brings the sums back
+	pairing           // the samples of two cells
+	summing           // the direct sum at one lag
 )
 
 func newJob(config Config, h *history, s *schedule) job {
@@ -57,21 +62,13 @@ func (j *job) start(sums []tally, oldest, from, to int64) {
 	clear(sums)
 	j.first, j.from, j.to, j.bandwidth = max(oldest, from-int64(len(sums)-1)), from, to, *j.schedule.of(from)
 	j.sums = sums[:min(int64(len(sums)), to-j.first)]
-	j.correlator.start(int(to-from), len(j.sums)-1)
-	j.cells.fill(j.samples(), j.bandwidth*historyGain)
-
-	var pairs float64
-	for lag := 1; lag < len(j.sums); lag++ {
-		pairs += float64(j.laterSamples(lag))
-	}
-	n := float64(to - j.first)
-	fast, atWorst := j.cells.chooseCore(j.correlator.cost(), min(1, 2*pairs/(n*n)))
-	j.cost = pairs * directCost[len(j.history.x)-1]
-	if j.direct = atWorst > j.cost; !j.direct {
-		j.cost = fast
-	}
-	j.stage, j.neighbour, j.spent = counting, 0, 0
+	j.correlator.start(j.len(), int(to-from), len(j.sums)-1)
+	j.cells.lay(j.samples(), j.bandwidth*historyGain)
+	j.cost, j.spent, j.share, j.due = float64(j.len())*sampleCost/classifyingShare, 0, 0, 0
+	j.enter(classifying, vec.Pieces(j.len()))
 }
+
+func (j *job) len() int { return int(j.to - j.first) }
 
 // samples returns the coordinates of the job's samples. The second may be nil.
 func (j *job) samples() (x [2][]float32) {
@@ -84,9 +81,11 @@ func (j *job) samples() (x [2][]float32) {
 // laterSamples returns how many samples have a partner at a lag, finite or not.
 func (j *job) laterSamples(lag int) int { return int(j.to - max(j.from, j.first+int64(lag))) }
 
-// workUntil works until a share of the job is done.
+// workUntil does the work that is due when a share of the job's time has passed.
 func (j *job) workUntil(share float64) {
-	for j.stage != finished && j.spent < share*j.cost {
+	j.due += haste * j.cost * (share - j.share)
+	j.share = share
+	for j.stage != finished && j.spent < j.due {
 		j.step()
 	}
 }
@@ -97,38 +96,104 @@ func (j *job) finish() {
 	}
 }
 
+func (j *job) enter(s stage, steps int) { j.stage, j.next, j.steps = s, 0, steps }
+
+// step takes the step that is due, and enters the next stage if that was the last of its own.
 func (j *job) step() {
+	from, to := vec.Piece(j.next, j.len())
 	switch j.stage {
-	case counting:
-		j.count()
-	case expanding:
-		j.expand()
+	case classifying:
+		j.cells.classify(j.samples(), from, to)
+		j.spent += float64(to-from) * sampleCost / 2
+	case sorting:
+		j.cells.sort(j.samples(), from, to)
+		j.spent += float64(to-from) * sampleCost / 2
+	case loading:
+		j.correlator.load(j.next, j.feature(from, to))
+		j.spent += j.correlator.stepCost()
+	case correlating:
+		j.correlator.add(j.next, j.featureWeight())
+		j.spent += j.correlator.stepCost()
+	case draining:
+		j.correlator.drain(j.next, j.take)
+		j.spent += j.correlator.stepCost()
 	case pairing:
 		j.pair()
+		return
 	case summing:
 		j.sum()
+		return
 	case finished:
+		return
+	}
+	if j.next++; j.next == j.steps {
+		j.leaveStage()
 	}
 }
 
-// count finds the weight of the finite pairs at each lag, and readies the next stage.
-func (j *job) count() {
-	most := j.config.mass(int(j.to - j.from))
-	if j.cells.allFinite() {
-		for lag := range j.sums {
-			if j.sums[lag].pairs = most; j.first+int64(lag) > j.from {
-				j.sums[lag].pairs = j.config.mass(j.laterSamples(lag))
-			}
+func (j *job) leaveStage() {
+	c := &j.correlator
+	switch j.stage {
+	case classifying:
+		j.chooseMethod()
+		j.count()
+	case loading:
+		j.enter(correlating, c.addSteps())
+	case correlating:
+		if j.counting || j.expansion.isLast() || c.terms == termsInFloat32 {
+			j.enter(draining, c.drainSteps())
+		} else {
+			j.nextTerm()
 		}
-	} else {
-		j.correlator.add(j.expansion.finite(&j.cells), 1)
-		j.correlator.drain(func(lag int, sum float64) { j.sums[lag].pairs = sum })
-		most = j.sums[0].pairs
+	case draining:
+		if j.counting {
+			j.counted(j.sums[0].pairs)
+		} else {
+			j.nextTerm()
+		}
+	default:
+		j.expansion.start(&j.cells)
+		j.nextTerm()
 	}
-	j.fewPairs = most * fewPairsShare
+}
 
-	j.stage, j.next = summing, 1
+// chooseMethod chooses the core, or the direct sum if that may be cheaper.
+func (j *job) chooseMethod() {
+	j.cells.total()
+	// Each lag has a partner for every sample of the block, less one for each step by which it outreaches the samples before.
+	lags, n := float64(len(j.sums)-1), float64(j.len())
+	beyond := max(lags-float64(j.from-j.first), 0)
+	pairs := lags*float64(j.to-j.from) - beyond*(beyond+1)/2
+
+	fast, atWorst := j.cells.chooseCore(j.correlator.cost(), min(1, 2*pairs/(n*n)))
+	j.cost = pairs * directCost[len(j.history.x)-1]
+	if j.direct = atWorst > j.cost; !j.direct {
+		j.cost = fast
+	}
+}
+
+// count finds the weight of the finite pairs at each lag, or starts the steps that do.
+func (j *job) count() {
+	if j.counting = !j.cells.allFinite(); j.counting {
+		j.cost += 2 * j.correlator.cost()
+		j.enter(loading, j.correlator.pieces())
+		return
+	}
+	most := j.config.mass(int(j.to - j.from))
+	for lag := range j.sums {
+		j.sums[lag].pairs = most
+		if j.first+int64(lag) > j.from {
+			j.sums[lag].pairs = j.config.mass(j.laterSamples(lag))
+		}
+	}
+	j.counted(most)
+}
+
+// counted starts on the kernel's sums, given the weight of the pairs at the fullest lag.
+func (j *job) counted(most float64) {
+	j.counting, j.fewPairs = false, most*fewPairsShare
 	if j.direct {
+		j.startSumming()
 		return
 	}
 	for lag, t := range j.sums {
@@ -136,88 +201,41 @@ func (j *job) count() {
 			j.cost += float64(j.laterSamples(lag))
 		}
 	}
-	j.cells.sort(j.samples())
-	if j.stage, j.next = pairing, 0; !j.cells.core.Empty() {
-		j.expansion.start(&j.cells)
-		j.stage = expanding
-	}
+	j.enter(sorting, vec.Pieces(j.len()))
 }
 
-func (j *job) expand() {
-	feature, weight, last := j.expansion.next(&j.cells)
-	if j.correlator.add(feature, weight); last || j.correlator.terms == termsInFloat32 {
-		j.correlator.drain(func(lag int, sum float64) { j.sums[lag].kernel += sum })
-	}
-	if j.spent += j.correlator.cost(); last {
-		j.stage = pairing
-	}
-}
-
-// pair takes the next cell outside the core, with one of its neighbours.
-func (j *job) pair() {
-	c := &j.cells
-	for ; j.next < c.grid.Dx()*c.grid.Dy(); j.next, j.neighbour = j.next+1, 0 {
-		here := image.Pt(j.next%c.grid.Dx(), j.next/c.grid.Dx())
-		own := c.pointsIn(here)
-		if len(own) == 0 || here.In(c.core) {
-			continue
-		}
-		if near := c.near(here); j.neighbour < near.Dx()*near.Dy() {
-			// A neighbour outside the core has its own turn, to find the pairs that end in it.
-			there := near.Min.Add(image.Pt(j.neighbour%near.Dx(), j.neighbour/near.Dx()))
-			j.addPairs(own, c.pointsIn(there), there.In(c.core))
-			j.neighbour++
-			return
-		}
-	}
-	j.stage, j.next = summing, 1
-}
-
-// addPairs pairs each of own with those of others that are within the lags before
-// it and, if both is set, after it.
-func (j *job) addPairs(own, others []point, both bool) {
-	lags, scale := int32(len(j.sums)-1), kernelScale(j.bandwidth)
-	from, last := int32(j.from-j.first), int32(j.to-j.first-1)
-	sums, pairs := j.sums, 0
-	for _, p := range own {
-		for len(others) > 0 && others[0].at < p.at-lags {
-			others = others[1:]
-		}
-		end := p.at - 1
-		if both {
-			end = p.at + lags
-		}
-		for _, q := range others {
-			if q.at > end {
-				break
-			}
-			if pairs++; p.at >= from || q.at >= from {
-				later := max(p.at, q.at)
-				u, v := (p.x-q.x)*scale, (p.y-q.y)*scale
-				sums[2*later-p.at-q.at].kernel += float64(j.correlator.weight(int(last-later)) * vec.GaussKernel(u*u+v*v))
-			}
-		}
-	}
-	j.spent += float64(pairs)*pairCost + float64(len(own))*visitCost
-}
-
-// sum takes the direct sum at the next lag that needs it. The transforms' rounding
-// is in proportion to the pairs at the fullest lag, and would swamp one that has few.
-func (j *job) sum() {
-	for ; j.next < len(j.sums); j.next++ {
-		lag := j.next
-		t, from := &j.sums[lag], j.to-int64(j.laterSamples(lag))
-		switch few := t.pairs <= j.fewPairs; {
-		case few && !j.cells.allFinite():
-			*t = j.extend(tally{}, lag, from, j.to, math.MaxInt64)
-		case few || j.direct:
-			t.kernel = j.extend(tally{}, lag, from, j.to, -1).kernel
-		default:
-			continue
-		}
-		j.spent += float64(j.to-from) * directCost[len(j.history.x)-1]
-		j.next++
+// nextTerm starts on the next term of the series or, after the last, on the pairs outside the core.
+func (j *job) nextTerm() {
+	if j.cells.core.Empty() || j.expansion.isLast() {
+		j.stage, j.next, j.neighbour, j.point = pairing, 0, 0, 0
 		return
 	}
-	j.stage = finished
+	j.expansion.next(j.cells.iq)
+	j.enter(loading, j.correlator.pieces())
+}
+
+func (j *job) startSumming() { j.stage, j.next = summing, 1 }
+
+// feature returns the feature in hand, for the samples in [from, to).
+func (j *job) feature(from, to int) []complex64 {
+	if j.counting {
+		return j.expansion.finite(j.samples()[0], from, to)
+	}
+	return j.expansion.compute(&j.cells, j.samples(), from, to)
+}
+
+func (j *job) featureWeight() float64 {
+	if j.counting {
+		return 1
+	}
+	return j.expansion.weight
+}
+
+// take receives the correlator's sum at a lag.
+func (j *job) take(lag int, sum float64) {
+	if j.counting {
+		j.sums[lag].pairs = sum
+	} else {
+		j.sums[lag].kernel += sum
+	}
 }

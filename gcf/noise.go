@@ -90,10 +90,11 @@ func (n *Noise) Fit(s Spectrum) {
 		n.findSkirts(*s.linear)
 	}
 
-	deviations := n.scratch[:0]
+	// Far under the estimate's depth, a power is rounding and not scatter.
+	deviations, least := n.scratch[:0], n.depth/10*slices.Max(s.Power)
 	for i, power := range s.Power {
 		if f := s.Frequency(i); n.Resolves(f) {
-			deviations = append(deviations, math.Abs(n.deviation(f, power/n.floor.Power[i])))
+			deviations = append(deviations, math.Abs(n.deviation(f, max(power, least)/n.floor.Power[i])))
 		}
 	}
 	n.spread = selectQuantile(deviations, 0.75) / quartileInSigmas

@@ -3,7 +3,6 @@ package gcf
 import (
 	"cmp"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -27,7 +26,8 @@ const (
 // It follows Welch: segments of twice the lags overlap by half, and each loses
 // its mean and is tapered by a Hann window. One more segment takes in the latest
 // samples. Samples that are not finite count for nothing. White noise of variance
-// v has the power v at every frequency, and the powers of channels add.
+// v has the power v at every frequency, and the powers of channels add. A segment's
+// work is spread over the samples that follow it.
 type Periodogram struct {
 	config  Config
 	history history
@@ -37,17 +37,13 @@ type Periodogram struct {
 	perPart int64     // segments in each
 	reading average   // also scratch for a segment
 	medians *remedian // nil without Config.Median
-	clipper *clipper  // nil except in an Estimator
-
-	fft     *vec.FFT
-	taper   []float64
-	grid    []complex64
-	squares []float32
+	segment segment
+	pending bool // the segment is one of the stream's own, and has not joined its part
 	power   []float64
 }
 
 // An average is a sum of squared transforms, with the sum of the squared tapers
-// that it is to be divided by.
+// that it is to be divided by. Its bins are in the order that [vec.Reverse] gives.
 type average struct {
 	power  []float64
 	energy float64
@@ -56,6 +52,11 @@ type average struct {
 func (a *average) add(b *average) {
 	floats.Add(a.power, b.power)
 	a.energy += b.energy
+}
+
+func (a *average) reset() {
+	clear(a.power)
+	a.energy = 0
 }
 
 func (a *average) scale(by float64) {
@@ -92,7 +93,7 @@ func (l layout) parts(window int) (parts int, perPart int64) {
 
 func newPeriodogram(config Config, l layout) (*Periodogram, error) {
 	hop, n := l.hop, l.points
-	history, err := newHistory(config.frameLen(), max(2*hop, config.Window))
+	history, err := newHistory(config.frameLen(), max(3*hop, config.Window))
 	if err != nil {
 		return nil, err
 	}
@@ -104,12 +105,9 @@ func newPeriodogram(config Config, l layout) (*Periodogram, error) {
 		parts:   make([]average, parts),
 		perPart: perPart,
 		reading: average{power: make([]float64, n)},
-		taper:   make([]float64, 0, 2*hop),
-		fft:     vec.NewFFT(n),
-		grid:    make([]complex64, n),
-		squares: make([]float32, n),
 		power:   make([]float64, n+1),
 	}
+	p.segment = newSegment(&p.history, l)
 	for i := range p.parts {
 		p.parts[i].power = make([]float64, n)
 	}
@@ -121,7 +119,9 @@ func newPeriodogram(config Config, l layout) (*Periodogram, error) {
 
 // Reset forgets every sample.
 func (p *Periodogram) Reset() {
-	if p.history.reset(); p.medians != nil {
+	p.history.reset()
+	p.pending = false
+	if p.medians != nil {
 		p.medians.rows = p.medians.rows[:0]
 	}
 }
@@ -149,23 +149,44 @@ func (p *Periodogram) write(src []float32) {
 	h := &p.history
 	for len(src) > 0 {
 		src = h.take(src, int(p.hop-h.count%p.hop))
-		segment := h.count/p.hop - 2
-		if h.count%p.hop != 0 || segment < 0 {
-			continue
+		since := (h.count-1)%p.hop + 1 // samples since the last segment ended
+		p.workUntil(float64(since) / float64(p.hop))
+		if since == p.hop && h.count >= 2*p.hop {
+			p.startSegment(h.count/p.hop - 2)
 		}
-		part := p.part(segment)
-		if segment%p.perPart == 0 {
-			part.scale(0)
-		} else if p.config.Memory != 0 {
-			part.scale(p.config.decay(int(p.hop)))
-		}
-		latest := &p.reading
-		latest.scale(0)
-		varied := p.addSegment(latest, segment*p.hop, h.count)
-		part.add(latest)
-		if varied && p.medians != nil {
-			p.medians.add(p.spectrumOf(latest, 0).Power, segment*p.hop)
-		}
+	}
+}
+
+// startSegment starts the work on the segment of that number.
+func (p *Periodogram) startSegment(number int64) {
+	sum := p.part(number)
+	if number%p.perPart == 0 {
+		sum.reset()
+	} else if p.config.Memory != 0 {
+		sum.scale(p.config.decay(int(p.hop)))
+	}
+	if p.medians != nil { // They need the segment alone.
+		sum = &p.reading
+		sum.reset()
+	}
+	p.segment.start(sum, number*p.hop, (number+2)*p.hop)
+	p.pending = true
+}
+
+// workUntil works on the pending segment, if there is one, until a share of it is done.
+func (p *Periodogram) workUntil(share float64) {
+	if !p.pending {
+		return
+	}
+	s := &p.segment
+	s.workUntil(share)
+	p.pending = s.next < s.steps
+	if p.pending || p.medians == nil {
+		return
+	}
+	p.part(s.from / p.hop).add(s.sum)
+	if s.varies {
+		p.medians.add(p.spectrumOf(s.sum, 0).Power, s.from)
 	}
 }
 
@@ -213,7 +234,7 @@ func (p *Periodogram) MedianSpectrum(rate float64) (Spectrum, error) {
 
 // blank returns a spectrum whose powers are yet to be set.
 func (p *Periodogram) blank(rate float64) Spectrum {
-	n := len(p.grid)
+	n := len(p.reading.power)
 	s := Spectrum{Power: p.power[:n/2+1], Step: gridStep(rate, n)}
 	if p.config.Complex {
 		s.Power, s.Start = p.power, -s.Step*float64(n/2)
@@ -222,29 +243,31 @@ func (p *Periodogram) blank(rate float64) Spectrum {
 	return s
 }
 
-// spectrumOf returns the spectrum of a sum, which it overwrites.
+// spectrumOf returns the spectrum of a sum.
 func (p *Periodogram) spectrumOf(sum *average, rate float64) Spectrum {
-	sum.scale(1 / (sum.energy * historyGain * historyGain))
-	s, n := p.blank(rate), len(sum.power)
+	s, n, scale := p.blank(rate), len(sum.power), 1/(sum.energy*historyGain*historyGain)
+	bin := func(k int) float64 { return scale * sum.power[vec.Reverse(k&(n-1), n)] }
 	if p.config.Complex {
-		copy(s.Power, sum.power[n/2:])
-		copy(s.Power[n/2:], sum.power[:n/2+1])
+		for k := range s.Power {
+			s.Power[k] = bin(k - n/2)
+		}
 		return s
 	}
 	// Real channels went in as I and Q. Folding cancels their cross terms.
 	for k := range s.Power {
-		s.Power[k] = (sum.power[k] + sum.power[(n-k)&(n-1)]) / 2
+		s.Power[k] = (bin(k) + bin(-k)) / 2
 	}
 	return s
 }
 
 // sum adds up the segments that count now.
 func (p *Periodogram) sum() *average {
+	p.workUntil(1)
 	sum, now, oldest := &p.reading, p.history.count, int64(0)
 	if p.config.Window != 0 {
 		oldest = max(0, now-int64(p.config.Window))
 	}
-	sum.scale(0)
+	sum.reset()
 	for segment := (oldest + p.hop - 1) / p.hop; (segment+2)*p.hop <= now; segment++ {
 		if segment%p.perPart != 0 {
 			p.addSegment(sum, segment*p.hop, (segment+2)*p.hop)
@@ -260,81 +283,8 @@ func (p *Periodogram) sum() *average {
 	return sum
 }
 
-// addSegment adds the samples in [from, to) to sum, two coordinates to a transform.
-// It reports whether they vary, and any of them counts.
-func (p *Periodogram) addSegment(sum *average, from, to int64) (varied bool) {
-	h := &p.history
-	p.setTaper(int(to - from))
-	var energy float64 // the same for every coordinate
-	for pair := range slices.Chunk(h.x, 2) {
-		var room [2][]float32
-		segment := room[:len(pair)]
-		for d, x := range pair {
-			segment[d] = x[h.index(from):h.index(to)]
-		}
-		if p.clipper != nil {
-			p.clipper.clip(segment)
-		}
-		var means [2]float64
-		var width float64
-		for d, x := range segment {
-			mean, itsWidth := meanAndRange(x)
-			means[d], width = mean, max(width, itsWidth)
-		}
-		clear(p.grid)
-		for d, x := range segment {
-			energy = p.load(vec.Floats(p.grid)[d:], x, means[d], 1/cmp.Or(width, 1))
-		}
-		p.fft.Transform(p.grid)
-		vec.ReorderPower(p.squares, p.grid)
-		for k, square := range p.squares {
-			sum.power[k] += width * width * float64(square)
-		}
-		varied = varied || width > 0
-	}
-	sum.energy += energy
-	return varied && energy >= minPairs
-}
-
-// meanAndRange describes the finite values of x.
-func meanAndRange(x []float32) (mean, width float64) {
-	var sum float64
-	var count int
-	low, high := float32(math.MaxFloat32), float32(-math.MaxFloat32)
-	for _, v := range x {
-		if v < low {
-			low = v
-		}
-		if v > high {
-			high = v
-		}
-		if isFinite(v) {
-			sum += float64(v)
-			count++
-		}
-	}
-	return sum / float64(max(count, 1)), max(float64(high)-float64(low), 0)
-}
-
-// load sets every other value of dst from x: centred, tapered, and scaled to suit
-// float32. It returns the energy of the taper over the finite samples.
-func (p *Periodogram) load(dst, x []float32, mean, gain float64) (energy float64) {
-	for i, taper := range p.taper[:len(x)] {
-		if v := x[i]; isFinite(v) {
-			dst[2*i] = float32((float64(v) - mean) * gain * taper)
-			energy += taper * taper
-		}
-	}
-	return energy
-}
-
-// setTaper makes the taper a periodic Hann window of n points.
-func (p *Periodogram) setTaper(n int) {
-	if len(p.taper) == n {
-		return
-	}
-	p.taper = p.taper[:n]
-	for i := range p.taper {
-		p.taper[i] = (1 - math.Cos(2*math.Pi*float64(i)/float64(n))) / 2
-	}
+// addSegment adds the samples in [from, to) to sum, at once.
+func (p *Periodogram) addSegment(sum *average, from, to int64) {
+	p.segment.start(sum, from, to)
+	p.segment.workUntil(1)
 }

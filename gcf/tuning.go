@@ -40,6 +40,16 @@ const (
 	gridOverDeciles = 3.2
 )
 
+// The pace of a job.
+const (
+	// classifyingShare, over two, is the share of a job's time that sorts its samples
+	// into cells, before its cost is known.
+	classifyingShare = 0.1
+
+	// haste lets a job end early, so that none is left over if its cost was a little higher than foreseen.
+	haste = 1.25
+)
+
 // Costs choose a job's method and pace its steps; no value depends on them beyond
 // its tolerance. The unit is one real pair of the direct sum.
 var (
