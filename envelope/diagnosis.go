@@ -16,6 +16,7 @@ type detector struct {
 	// The reading in hand. The views' rows of its spectra are heights in dB.
 	spectra
 	tones     []float64 // the heights of the vibration's own spectrum
+	tallest   []float64 // the greatest height of each bin, in any view
 	threshold float64   // the height of a periodicity that is present
 	noise     float64   // the height that one bin of noise seldom passes
 	speed     Speed
@@ -44,6 +45,7 @@ func newDetector(config Config, lines []Line, views []View, bins int) detector {
 	return detector{
 		config: config, lines: lines, views: views,
 		tones:         make([]float64, bins),
+		tallest:       make([]float64, bins),
 		owner:         make([]float64, bins),
 		findings:      make([]finding, 0, maxFindings+len(lines)),
 		measured:      make([]Measurement, len(lines)),
@@ -55,10 +57,9 @@ func newDetector(config Config, lines []Line, views []View, bins int) detector {
 	}
 }
 
-// read overwrites the spectra. measured is the speed over the stated one if a
-// tachometer gives it, and otherwise 0.
-func (d *detector) read(s spectra, measured float64) Reading {
-	d.load(s)
+// read returns the reading of the spectra that were loaded. measured is the speed over the
+// stated one if a tachometer gives it, and otherwise 0.
+func (d *detector) read(measured float64) Reading {
 	inside := true
 	if measured != 0 {
 		d.speed = Speed{Source: FromTachometer, Ratio: measured}
@@ -68,7 +69,7 @@ func (d *detector) read(s spectra, measured float64) Reading {
 	}
 	d.findPeriodicities()
 
-	r := Reading{Threshold: d.threshold, Speed: d.speed, Step: s.step}
+	r := Reading{Threshold: d.threshold, Speed: d.speed, Step: d.step}
 	r.Speed.RPM = d.speed.Ratio * d.config.RPM
 	r.Speed.Slowest = r.Speed.RPM * d.slowest / d.meanSpeed()
 	r.Speed.Fastest = r.Speed.RPM * d.fastest / d.meanSpeed()
@@ -90,19 +91,27 @@ func (d *detector) read(s spectra, measured float64) Reading {
 	default:
 		r.View = r.Periodicities[0].View
 	}
-	r.Power = d.shown[:s.bins]
+	r.Power = d.shown[:d.bins]
 	for k, height := range d.heights(r.View) {
 		r.Power[k] = math.Pow(10, height/10)
 	}
 	return r
 }
 
-// load turns the spectra into heights, and sets the threshold.
+// loadView turns one view of the spectra into heights. Every view must be loaded, in order.
+func (d *detector) loadView(view int) {
+	heights := d.row(firstViewRow + view)
+	d.toHeights(heights, d.floor, d.scratch)
+	for k, height := range heights {
+		if view == 0 || height > d.tallest[k] {
+			d.tallest[k] = height
+		}
+	}
+}
+
+// load takes the spectra of a reading, which it overwrites, and sets the threshold.
 func (d *detector) load(s spectra) {
 	d.spectra = s
-	for i := range d.views {
-		s.toHeights(s.row(firstViewRow+i), d.floor, d.scratch)
-	}
 	d.tones = append(d.tones[:0], s.row(tonesRow)...)
 	s.toHeights(d.tones, d.floor, d.scratch)
 	clear(d.owner)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/envelope"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -70,9 +71,9 @@ func TestAFaultShowsThroughKnocksClippingAndDrift(t *testing.T) {
 
 func TestAHealthyHourRaisesNoAlarm(t *testing.T) {
 	const every = 10 * rate
-	readings := 360
+	readings := check.Count(24, 360) // The full count is an hour.
 	if testing.Short() {
-		readings = 3
+		readings = 2
 	}
 	// Both lines are within 2 % of a harmonic of the shaft, whose speed moves by
 	// up to 5 %. The tones alone reach beyond the sensor's range.
@@ -89,7 +90,7 @@ func TestAHealthyHourRaisesNoAlarm(t *testing.T) {
 				clipped++
 			}
 		}
-		if i == 30 {
+		if i == readings/6 {
 			analyzers = analyzers[:1] // With no window, a longer average only gets smoother.
 		}
 		for _, a := range analyzers {

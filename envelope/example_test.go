@@ -5,6 +5,7 @@ import (
 	"log"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/deconv/deconv/envelope"
 )
@@ -25,6 +26,30 @@ func damagedPump() []float32 {
 		}
 	}
 	return x
+}
+
+// In a real-time loop, ask for a reading and collect it some blocks later. No call then takes long.
+func ExampleAnalyzer_Request() {
+	analyzer, err := envelope.New(envelope.Config{Rate: 12000}, envelope.Line{Name: "outer", Frequency: 104.6})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for block := range slices.Chunk(damagedPump(), 200) {
+		if err := analyzer.Write(block); err != nil {
+			log.Fatal(err)
+		}
+		if analyzer.Samples() == 3*12000 {
+			analyzer.Request()
+		}
+		if analyzer.Ready() {
+			reading, err := analyzer.Collect()
+			if err != nil {
+				log.Fatal(err)
+			}
+			fmt.Println(reading.Verdict, reading.Found)
+		}
+	}
+	// Output: fault outer
 }
 
 func Example() {

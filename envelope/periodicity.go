@@ -42,14 +42,19 @@ func (d *detector) strongest(low, high float64) Measurement {
 	// Fundamentals are tried at a spacing that moves the last harmonic by one bin.
 	from, to := min(d.bin(Harmonics*low), d.bins-1), min(d.bin(Harmonics*high), d.bins-1)
 	best, bestView, bestLast := math.Inf(-1), 0, from
-	for view := range d.views {
-		heights := d.row(firstViewRow + view)
-		for last := from; last <= to; last++ {
-			var sum float64
-			for h := 1; h <= Harmonics; h++ {
-				if k := (h*last + Harmonics/2) / Harmonics; d.owner[k] == 0 {
-					sum += heights[k]
-				}
+	for last := from; last <= to; last++ {
+		var room [Harmonics]int
+		free, bound := room[:0], 0.0
+		for h := 1; h <= Harmonics; h++ {
+			if k := (h*last + Harmonics/2) / Harmonics; d.owner[k] == 0 {
+				free = append(free, k)
+				bound += d.tallest[k]
+			}
+		}
+		for view := 0; view < len(d.views) && bound > best; view++ {
+			sum, heights := 0.0, d.row(firstViewRow+view)
+			for _, k := range free {
+				sum += heights[k]
 			}
 			if sum > best {
 				best, bestView, bestLast = sum, view, last

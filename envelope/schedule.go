@@ -11,8 +11,11 @@ import (
 
 const (
 	// haste is the factor by which the work speeds up while some waits. It then has time for
-	// the segment in hand, a reading's own segment and the next one, before another is complete.
-	haste = 3
+	// the segment in hand, a reading and the next segment, before another is complete.
+	haste = 4
+
+	// loadingShare is the work of finding the heights in a reading's views, beside a segment's.
+	loadingShare = 0.4
 
 	// minWeight is the total weight below which forgetting has left no segment.
 	minWeight = 1e-6
@@ -24,6 +27,7 @@ type request struct {
 	count int64 // samples up to it, with the lost ones
 	clock float64
 	level Level
+	views int // that the detector has loaded
 	err   error
 }
 
@@ -33,21 +37,22 @@ const (
 	unasked requestStage = iota
 	queued               // behind the segments that ended before it
 	summing              // its own last segment is in hand
+	loading              // the detector is taking in its views
 	ready
 )
 
 // earn does the work that n samples pay for.
 func (a *Analyzer) earn(n int64) {
 	pace := a.work.cost / float64(a.hop())
-	if a.waiting != 0 || a.request.stage == queued || a.request.stage == summing {
+	if a.waiting != 0 || a.request.stage != unasked && !a.Ready() {
 		pace *= haste
 	}
 	a.credit = a.work.spend(a.credit + pace*float64(n))
-	for !a.work.busy() && a.startNext() {
+	for !a.work.busy() && a.credit > 0 {
+		if !a.startNext() {
+			a.credit = 0
+		}
 		a.credit = a.work.spend(a.credit)
-	}
-	if !a.work.busy() {
-		a.credit = 0
 	}
 }
 
@@ -55,6 +60,7 @@ func (a *Analyzer) earn(n int64) {
 func (a *Analyzer) finishOne() {
 	a.work.spend(math.Inf(1))
 	a.startNext()
+	a.credit = 0
 }
 
 // completeSegment puts the segment that has just ended in line.
@@ -68,10 +74,11 @@ func (a *Analyzer) completeSegment() {
 // startNext starts the earliest work that waits, and reports whether there was any.
 // There must be no segment in hand.
 func (a *Analyzer) startNext() bool {
-	if a.request.stage == summing {
-		a.request.stage = ready
-	}
 	switch {
+	case a.request.stage == summing:
+		a.startLoading()
+	case a.request.stage == loading:
+		a.loadView()
 	case a.request.stage == queued && (a.waiting == 0 || a.waiting > a.request.count):
 		a.startSum()
 	case a.waiting != 0:
@@ -120,6 +127,37 @@ func (a *Analyzer) startSum() {
 	}
 }
 
+// startLoading gives the detector the sum of the requested reading, unless that holds nothing.
+func (a *Analyzer) startLoading() {
+	r, total := &a.request, &a.total
+	if total.weight < minWeight {
+		r.stage, r.err = ready, ErrConstant
+		if total.speedless >= minWeight {
+			r.err = ErrNoSpeed
+		}
+		return
+	}
+	n, rate := a.lengthAt(r.count), r.clock*a.config.Rate
+	a.detector.load(spectra{
+		average:    total,
+		bins:       a.bins(a.config.Rate, n),
+		step:       total.meanSpeed() * rate / float64(vec.FFTLen(n)),
+		resolution: rate / float64(n),
+		segments:   max(1, total.weight*total.weight/total.squares),
+	})
+	r.stage = loading
+}
+
+// loadView has the detector take in the next view of the requested reading.
+func (a *Analyzer) loadView() {
+	r := &a.request
+	a.detector.loadView(r.views)
+	a.credit -= a.work.cost * loadingShare / float64(len(a.work.views))
+	if r.views++; r.views == len(a.work.views) {
+		r.stage = ready
+	}
+}
+
 // lengthAt returns the length of the segment that ends at a sample.
 func (a *Analyzer) lengthAt(end int64) int { return int(min(end, int64(a.segment))) }
 
@@ -153,7 +191,7 @@ func (a *Analyzer) Request() {
 	}
 }
 
-// Ready reports whether a result has been requested, and all its segments' work is done.
+// Ready reports whether a result has been requested, and only its diagnosis is left to do.
 func (a *Analyzer) Ready() bool { return a.request.stage == ready }
 
 // Collect returns what Read would have returned at the time of the request, or now if there
@@ -165,29 +203,16 @@ func (a *Analyzer) Collect() (Reading, error) {
 	for !a.Ready() {
 		a.finishOne()
 	}
-	asked, total := a.request, &a.total
+	asked := a.request
 	a.request = request{}
-	switch {
-	case asked.err != nil:
+	if asked.err != nil {
 		return Reading{}, asked.err
-	case total.weight >= minWeight:
-	case total.speedless >= minWeight:
-		return Reading{}, ErrNoSpeed
-	default:
-		return Reading{}, ErrConstant
 	}
-	n, rate := a.lengthAt(asked.count), asked.clock*a.config.Rate
 	var measured float64 // the speed over the stated one, if a tachometer gives it
 	if a.tacho != nil {
-		measured = asked.clock * a.headroom * total.meanSpeed()
+		measured = asked.clock * a.headroom * a.total.meanSpeed()
 	}
-	r := a.detector.read(spectra{
-		average:    total,
-		bins:       a.bins(a.config.Rate, n),
-		step:       total.meanSpeed() * rate / float64(vec.FFTLen(n)),
-		resolution: rate / float64(n),
-		segments:   max(1, total.weight*total.weight/total.squares),
-	}, measured)
+	r := a.detector.read(measured)
 	r.Level = asked.level
 	return r, nil
 }

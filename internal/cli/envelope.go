@@ -140,21 +140,27 @@ func (c *envelopeCommand) warnOfSkipped() {
 	}
 }
 
-// diagnose takes a reading, and keeps it as the latest.
+// Request implements [slowMeter], at the sample rate as it has been measured.
+func (c *envelopeCommand) Request() {
+	c.Calibrate(c.in.rate())
+	c.Analyzer.Request()
+}
+
+// diagnose takes the reading that was requested, or else a new one, and keeps it as the latest.
 func (c *envelopeCommand) diagnose() (envelopeSummary, error) {
 	format := c.in.Format()
 	format.Rate, format.Channels = c.in.rate(), 1
 	c.Calibrate(format.Rate)
-	r, err := c.Read()
-	c.readAt, c.lastErr = c.Samples(), err
+	r, err := c.Collect()
+	c.readAt, c.lastErr = c.at, err
 	if err != nil {
 		return envelopeSummary{}, err
 	}
-	summary := summarizeEnvelope(r, c.in.timing(c.Samples()), c.Skipped(), format.Rate)
+	summary := summarizeEnvelope(r, c.in.timing(c.at), c.Skipped(), format.Rate)
 	c.latest = r
 	c.last = reading{
 		summary: summary,
-		words:   describeEnvelope(r, describeStream(format, c.Samples())),
+		words:   describeEnvelope(r, describeStream(format, c.at)),
 		figures: func() []report.Figure { return report.Diagnosis(c.pictured(), &c.trend) },
 	}
 	return summary, nil
@@ -167,7 +173,7 @@ func (c *envelopeCommand) read() (reading, error) {
 	}
 	r := c.latest
 	if c.running() {
-		seconds := float64(c.Samples()) / c.in.rate()
+		seconds := float64(c.at) / c.in.rate()
 		c.trend.Add(seconds, r)
 		if (r.Verdict != verdict || r.Found != found) && !c.printer.json {
 			fmt.Fprintf(c.in.cmd.ErrOrStderr(), "At %s: %s\n", withUnit(seconds, "s"), printable(diagnosis(r)))

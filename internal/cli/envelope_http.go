@@ -29,6 +29,7 @@ func (c *envelopeCommand) display(page *httpFlag) display {
 // pageReading shows what --every last printed, so that the two raise the same alarms.
 func (c *envelopeCommand) pageReading() (any, monitor.Reading) {
 	if !c.running() && float64(c.Samples()-c.readAt) >= pageRefresh*c.in.Format().Rate {
+		c.at = c.Samples()
 		_, _ = c.peek(c.read) // It keeps its error.
 	}
 	switch maybe, surely := c.pending(c.lastErr); {

@@ -78,6 +78,7 @@ func (c *envelopeCommand) diagnoseFile(cmd *cobra.Command, path string, lines []
 		return summary, err
 	}
 	c.warnOfSkipped()
+	c.at = c.Samples()
 	summary, err = c.diagnose()
 	return summary, c.explain(err)
 }

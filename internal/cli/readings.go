@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,13 @@ type meter interface {
 	pending(err error) (maybe, surely bool)
 }
 
+// A slowMeter takes so long over a reading that a live input would have to wait. It can
+// spread that work over the writes between Request and the time when it is Ready.
+type slowMeter interface {
+	Request()
+	Ready() bool
+}
+
 // A reading is a command's result at one moment.
 type reading struct {
 	summary any // for --json
@@ -44,7 +52,8 @@ type readings struct {
 	meter meter
 	table *table // nil until the first row
 
-	peeking bool // a reading is being taken for the live page, and adds no rows
+	at      int64 // the samples that the reading in hand covers
+	peeking bool  // a reading is being taken for the live page, and adds no rows
 }
 
 func addReadings(cmd *cobra.Command, title string, mode channelMode) *readings {
@@ -87,19 +96,20 @@ func (r *readings) feed(m meter, read func() (reading, error)) (last reading, er
 		if last, err = read(); err != nil {
 			return err
 		}
-		readAt = m.Samples()
+		readAt = r.at
 		if r.printer.json {
 			return r.printer.summary(last.summary, "")
 		}
 		return r.table.flush()
 	}
-	if _, err := in.copyTo(withGaps(r.pausing(every, show), m.Gap)); err != nil {
+	pauser := &pauser{readings: r, period: every, show: show}
+	if _, err := in.copyTo(withGaps(pauser, m.Gap)); err != nil {
 		return last, err
 	}
-	if err := m.flush(); err != nil {
+	if err := cmp.Or(pauser.showRequested(), m.flush()); err != nil {
 		return last, err
 	}
-	if readAt != m.Samples() {
+	if r.at = m.Samples(); readAt != r.at {
 		if err := show(); err != nil {
 			return last, m.explain(err)
 		}
@@ -127,34 +137,62 @@ func (r *readings) finish(last reading) error {
 	return r.printer.summary(nil, last.words+"\n"+r.in.timing(r.meter.Samples()).timingWords())
 }
 
-// pausing returns the meter as a sink that calls show after each so many
-// samples, or never for 0. A reading that is not to be had yet is passed over.
-func (r *readings) pausing(every int64, show func() error) stream.Sink {
-	m, frameLen := r.meter, int64(r.in.Format().FrameLen())
-	if every == 0 {
-		return m
+// A pauser writes to the meter, and shows a reading after each period of samples, or never
+// for a period of 0. A reading that is not to be had yet is passed over.
+type pauser struct {
+	*readings
+	period    int64
+	show      func() error
+	requested bool // a reading is due, and has not been shown
+	warned    bool
+}
+
+func (p *pauser) Write(src []float32) error {
+	m, frameLen := p.meter, int64(p.in.Format().FrameLen())
+	if p.period == 0 {
+		return m.Write(src)
 	}
-	warned := false
-	return stream.SinkFunc(func(src []float32) error {
-		for len(src) > 0 {
-			n := frameLen * min(int64(len(src))/frameLen, every-m.Samples()%every)
-			if err := m.Write(src[:n]); err != nil {
+	slow, isSlow := m.(slowMeter)
+	spreads := isSlow && p.in.capture != nil
+	for len(src) > 0 {
+		n := frameLen * min(int64(len(src))/frameLen, p.period-m.Samples()%p.period)
+		if err := m.Write(src[:n]); err != nil {
+			return err
+		}
+		src = src[n:]
+		if m.Samples()%p.period == 0 {
+			if err := p.showRequested(); err != nil {
 				return err
 			}
-			if src = src[n:]; m.Samples()%every != 0 {
-				break
-			}
-			err := show()
-			switch maybe, surely := m.pending(err); {
-			case err != nil && !maybe:
-				return err
-			case maybe && !surely && !warned && r.in.endless:
-				warnf(r.in.cmd, "%s: no reading for now: %s", r.in.name, oneLine(err))
-				warned = true
+			p.requested, p.at = true, m.Samples()
+			if spreads {
+				slow.Request()
 			}
 		}
+		if !spreads || slow.Ready() {
+			if err := p.showRequested(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// showRequested shows the reading that is due, if there is one.
+func (p *pauser) showRequested() error {
+	if !p.requested {
 		return nil
-	})
+	}
+	p.requested = false
+	err := p.show()
+	switch maybe, surely := p.meter.pending(err); {
+	case err != nil && !maybe:
+		return err
+	case maybe && !surely && !p.warned && p.in.endless:
+		warnf(p.in.cmd, "%s: no reading for now: %s", p.in.name, oneLine(err))
+		p.warned = true
+	}
+	return nil
 }
 
 // rows adds n rows to the table, each filled in by fill. With --every, they start
@@ -171,7 +209,7 @@ func (r *readings) rows(header []string, n int, fill func(row []float64, i int))
 		r.table = r.printer.table(header...)
 	}
 	row := make([]float64, len(header))
-	row[0] = float64(r.meter.Samples())
+	row[0] = float64(r.at)
 	for i := range n {
 		fill(row[len(row)-columns:], i)
 		r.table.row(row...)
