@@ -43,6 +43,10 @@ func Reverse(k, n int) int { return int(bits.Reverse32(uint32(k)) >> bits.Leadin
 // Reorder sets dst to the first bins of the transform x, in order of frequency.
 // They must not overlap.
 func Reorder(dst, x []complex64) {
+	if len(x) >= minTiled && len(dst) == len(x) {
+		reorderTiles(dst, x)
+		return
+	}
 	// Reversing is slow on some processors, so each reversal serves four bins.
 	n, k := len(x), 0
 	for ; k+4 <= len(dst); k += 4 {
@@ -51,6 +55,27 @@ func Reorder(dst, x []complex64) {
 	}
 	for ; k < len(dst); k++ {
 		dst[k] = x[Reverse(k, n)]
+	}
+}
+
+// minTiled is the length from which a transform outgrows the first-level cache.
+const minTiled = 2048
+
+// reorderTiles is [Reorder] for all the bins. It moves eight rows of eight bins at a time,
+// so that it reads and writes whole cache lines.
+func reorderTiles(dst, x []complex64) {
+	var tile [8][8]complex64
+	reversed, stride := [8]int{0, 4, 2, 6, 1, 5, 3, 7}, len(x)/8
+	for to := 0; to < stride; to += 8 {
+		from := Reverse(to, len(x))
+		for i, row := range reversed {
+			tile[i] = [8]complex64(x[from+row*stride:])
+		}
+		for i, row := range reversed {
+			out := (*[8]complex64)(dst[to+row*stride:])
+			out[0], out[1], out[2], out[3] = tile[0][i], tile[1][i], tile[2][i], tile[3][i]
+			out[4], out[5], out[6], out[7] = tile[4][i], tile[5][i], tile[6][i], tile[7][i]
+		}
 	}
 }
 
