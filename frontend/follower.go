@@ -112,7 +112,7 @@ func (f *follower) take(x []complex64, end int64, eager bool) (found fix, ok boo
 	}
 	raw, window, sight := f.measure(float64(end))
 	f.slope = 0
-	f.silence += f.hop
+	f.silence += min(f.hop, f.patience/2) // One miss after a long hop is not yet a loss.
 	if sight == survey.Elsewhere {
 		f.silence += minPatience / 2
 	}

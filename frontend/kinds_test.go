@@ -53,6 +53,9 @@ func pulseWidth(n int) (chips []complex64) {
 	return chips
 }
 
+// eighths are the points of 8-PSK.
+var eighths = tone(8, 1.0/8)
+
 // pi4 returns π/4-QPSK at 8 samples a symbol.
 func pi4(n int) []complex64 {
 	symbols := shifted(drawn(n, 1, 1i, -1, -1i), 1.0/8)
@@ -76,23 +79,27 @@ func TestEveryKindIsFoundUntold(t *testing.T) {
 		kind        frontend.Kind
 		center, sps float64
 	}{
-		"a burst in louder noise":  {inLoudNoise(smoothed(held(drawn(600, -1, 1), 5), 4)), false, frontend.Baseband, 0, 5},
-		"square pulses":            {bits(12), false, frontend.Baseband, 0, 12},
-		"Manchester code":          {held(manchester(1000), 10), false, frontend.Baseband, 0, 10},
-		"audio tones":              {shifted(fsk(bits(40), 500/48e3), 1700/48e3), false, frontend.FM, 1700 / 48e3, 40},
-		"audio tones in step":      {shifted(fsk(bits(10), 0.025), 0.075), false, frontend.FM, 0.075, 10},
-		"BPSK on an audio carrier": {shifted(pulses(bpsk, 20, 2000), 0.07), false, frontend.Linear, 0.07, 20},
-		"MSK":                      {shifted(fsk(bits(8), 0.25/8), 0.1), true, frontend.FM, 0.1, 8},
-		"GMSK":                     {shifted(fsk(smoothed(bits(8), 8), 0.25/8), 0.1), true, frontend.FM, 0.1, 8},
-		"FSK of index 1":           {shifted(fsk(bits(10), 0.05), -0.2), true, frontend.FM, -0.2, 10},
-		"wide FSK":                 {shifted(fsk(bits(40), 0.06), 0.1), true, frontend.FM, 0.1, 40},
-		"OOK":                      {shifted(held(drawn(2000, 0, 1), 16), 0.13), true, frontend.OOK, 0.13, 16},
-		"OOK of pulse widths":      {shifted(held(pulseWidth(600), 20), -0.2), true, frontend.OOK, -0.2, 20},
-		"QPSK of square pulses":    {shifted(held(drawn(2000, 1, 1i, -1, -1i), 8), 0.1), true, frontend.Linear, 0.1, 8},
-		"QPSK with a closed eye":   {shifted(smoothed(smoothed(held(plus(qpskSymbols[1:], 0.35i, qpskSymbols), 10), 6), 5), 0.05), true, frontend.Linear, 0.05, 10},
-		"π/4-QPSK":                 {shifted(pi4(2000), 0.1), true, frontend.Linear, 0.1, 8},
-		"offset QPSK":              {shifted(offset(2000), 0.1), true, frontend.OQPSK, 0.1, 8},
-		"64-QAM":                   {shifted(pulses(synth.QAM(64), 5, 6000), 0.1), true, frontend.Linear, 0.1, 5},
+		"a burst in louder noise":            {inLoudNoise(smoothed(held(drawn(600, -1, 1), 5), 4)), false, frontend.Baseband, 0, 5},
+		"square pulses":                      {bits(12), false, frontend.Baseband, 0, 12},
+		"Manchester code":                    {held(manchester(1000), 10), false, frontend.Baseband, 0, 10},
+		"rounded Manchester code":            {smoothed(smoothed(held(manchester(1000), 10), 6), 5), false, frontend.Baseband, 0, 10},
+		"OOK of Manchester code":             {shifted(plus(tone(24_000, 0), 1, held(manchester(1000), 12)), 0.13), true, frontend.OOK, 0.13, 12},
+		"BPSK at its own rate":               {shifted(pulses(bpsk, 20, 2000), 0.05), false, frontend.Linear, 0.05, 20},
+		"square 8-PSK near its mirror image": {shifted(held(drawn(2000, eighths...), 30), 0.0375), false, frontend.Linear, 0.0375, 30},
+		"audio tones":                        {shifted(fsk(bits(40), 500/48e3), 1700/48e3), false, frontend.FM, 1700 / 48e3, 40},
+		"audio tones in step":                {shifted(fsk(bits(10), 0.025), 0.075), false, frontend.FM, 0.075, 10},
+		"BPSK on an audio carrier":           {shifted(pulses(bpsk, 20, 2000), 0.07), false, frontend.Linear, 0.07, 20},
+		"MSK":                                {shifted(fsk(bits(8), 0.25/8), 0.1), true, frontend.FM, 0.1, 8},
+		"GMSK":                               {shifted(fsk(smoothed(bits(8), 8), 0.25/8), 0.1), true, frontend.FM, 0.1, 8},
+		"FSK of index 1":                     {shifted(fsk(bits(10), 0.05), -0.2), true, frontend.FM, -0.2, 10},
+		"wide FSK":                           {shifted(fsk(bits(40), 0.06), 0.1), true, frontend.FM, 0.1, 40},
+		"OOK":                                {shifted(held(drawn(2000, 0, 1), 16), 0.13), true, frontend.OOK, 0.13, 16},
+		"OOK of pulse widths":                {shifted(held(pulseWidth(600), 20), -0.2), true, frontend.OOK, -0.2, 20},
+		"QPSK of square pulses":              {shifted(held(drawn(2000, 1, 1i, -1, -1i), 8), 0.1), true, frontend.Linear, 0.1, 8},
+		"QPSK with a closed eye":             {shifted(smoothed(smoothed(held(plus(qpskSymbols[1:], 0.35i, qpskSymbols), 10), 6), 5), 0.05), true, frontend.Linear, 0.05, 10},
+		"π/4-QPSK":                           {shifted(pi4(2000), 0.1), true, frontend.Linear, 0.1, 8},
+		"offset QPSK":                        {shifted(offset(2000), 0.1), true, frontend.OQPSK, 0.1, 8},
+		"64-QAM":                             {shifted(pulses(synth.QAM(64), 5, 6000), 0.1), true, frontend.Linear, 0.1, 5},
 	} {
 		t.Run(name, func(t *testing.T) {
 			input := noisy(c.signal, 0.1)
@@ -129,6 +136,17 @@ func TestTheMixerLeavesPi4QPSKStill(t *testing.T) {
 		require.Equal(t, r.Status().Found, r.Status().State == frontend.Following)
 	}
 	assert.InDelta(t, 0.1+1.0/64, r.Status().Frequency, 0.01/8)
+}
+
+func TestPi4QPSKIsToldFromQPSKThroughAnyEcho(t *testing.T) {
+	skipIfShort(t)
+	for name, x := range map[string][]complex64{"π/4-QPSK": pi4(1500), "QPSK": pulses(qpsk, 8, 1500)} {
+		for _, turn := range eighths {
+			_, status := receive(t, told(linear, 8), noisy(shifted(plus(x[6:], 0.3*turn, x), 0.1), 0.1))
+			assert.Equal(t, name != "QPSK", status.Signal.Pi4, "%s, with an echo at %v", name, turn)
+			assert.InDelta(t, 0.1, status.Signal.Center, 0.01/8, "%s, with an echo at %v", name, turn)
+		}
+	}
 }
 
 func TestOOKGivesTheEnvelope(t *testing.T) {
@@ -180,7 +198,6 @@ func TestABandNarrowerThanTheSignalDoesNotHideIt(t *testing.T) {
 func TestPreamblesDoNotMoveTheMixer(t *testing.T) {
 	skipIfShort(t)
 	const sps = 8
-	eighths := shifted(slices.Repeat([]complex64{1}, 8), 1.0/8)
 	preamble := slices.Repeat(drawn(8, eighths...), 40)
 	symbols := drawn(2000, eighths...)
 	for burst := range 10 {

@@ -3,6 +3,7 @@ package frontend
 import (
 	"math"
 	"math/cmplx"
+	"runtime"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/survey"
@@ -114,6 +115,14 @@ func newReceiver(c Config, searches bool) (*Receiver, error) {
 		r.build(r.status.Signal)
 	}
 	return r, nil
+}
+
+// beOffline lifts the ration on work, and has a second core share the search.
+func (r *Receiver) beOffline() {
+	r.offline = true
+	if s := r.search.survey; s != nil && runtime.GOMAXPROCS(0) > 1 {
+		s.Share(survey.New(r.config.request(), r.config.lookAhead()))
+	}
 }
 
 // build makes what depends on the symbol rate.

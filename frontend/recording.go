@@ -50,7 +50,8 @@ func Tune(ctx context.Context, rec Recording, c Config) (*Tuned, error) {
 		return nil, err
 	}
 	t := &Tuned{source: rec}
-	r.offline, r.fixes = true, t.track.add
+	r.beOffline()
+	r.fixes = t.track.add
 	if err := r.run(ctx, rec); err != nil {
 		return nil, err
 	}

@@ -137,7 +137,9 @@ func (r *Receiver) isConvinced() bool {
 	best, request := r.search.best, r.request()
 	switch {
 	case request.Rate != 0 && !request.AnyKind:
-		return best.Sure
+		// Only the carrier's line tells π/4-QPSK from QPSK, and a longer look may show it.
+		symbols := float64(r.search.look.to-r.search.look.from) * request.Rate
+		return best.Sure && (best.Kind != Linear || best.Measured || r.status.Found || symbols >= shortSymbols)
 	case best.Decisive():
 		return true
 	case !request.AnyKind && (best.Kind == Linear || best.Kind == OQPSK) && best.Plain():

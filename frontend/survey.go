@@ -1,11 +1,9 @@
 package frontend
 
 import (
-	"math"
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
-	"github.com/deconv/deconv/internal/survey"
 )
 
 // A Signal is a train of symbols that was found. Frequencies are in cycles a sample.
@@ -69,7 +67,7 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.offline = true
+	r.beOffline()
 	for rest := frames; len(rest) >= c.frameLen() && !r.status.Found; r.Next() {
 		rest = rest[r.Write(rest):]
 	}
@@ -86,7 +84,7 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 	if !c.Complex && first.Kind == Baseband {
 		return signals, nil
 	}
-	for _, f := range surveyNow(s, frames, c.request()) {
+	for _, f := range s.Run(frames, c.request()) {
 		switch {
 		case f.Kind == first.Kind && f.SameRate(first) && f.Rivals(first):
 			signals[0] = Signal(f.Signal) // which is more exact
@@ -95,12 +93,4 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 		}
 	}
 	return signals, nil
-}
-
-// surveyNow does a whole survey at once.
-func surveyNow(s *survey.Survey, frames []float32, r survey.Request) []survey.Finding {
-	for s.Start(frames, r); !s.Done(); {
-		s.Advance(math.MaxInt32)
-	}
-	return s.Found()
 }

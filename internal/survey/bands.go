@@ -26,7 +26,6 @@ type bandFinder struct {
 	widths dsp.Band // that the wanted signals may have
 	bins   float64  // the width to try next
 	list   []band
-	taken  int  // of the list
 	guess  band // the clearest that suits the stated rate, in any input
 }
 
@@ -41,16 +40,7 @@ func (f *bandFinder) begin(r Request, bins int) {
 	default:
 		f.widths = dsp.Band{Low: 1 / fastestRate, High: 1 / slowestRate}.Times(r.Rate)
 	}
-	f.bins, f.list, f.taken = max(narrowestBand, f.widths.Low*float64(bins)), f.list[:0], 0
-}
-
-// next returns the next band to examine.
-func (f *bandFinder) next() (band, bool) {
-	if f.taken == len(f.list) {
-		return band{}, false
-	}
-	f.taken++
-	return f.list[f.taken-1], true
+	f.bins, f.list = max(narrowestBand, f.widths.Low*float64(bins)), f.list[:0]
 }
 
 // findBands slides a band of one width along the spectrum, and then goes on to a wider one.

@@ -245,56 +245,27 @@ func (s *Survey) addProposal() {
 	if half := l.frequency / 2; f.Passed && r.rates.Holds(half) { // in case this line is a harmonic
 		r.proposeLate(half)
 	}
+	if double := 2 * l.frequency; !f.Passed && l.margin > weakMargin && r.rates.Holds(double) { // Manchester code has a line at its bit rate.
+		r.proposeLate(double)
+	}
 	switch {
 	case sameRate(l.frequency, best.frequency):
 		f.margin = best.margin
 	case !f.Passed:
 		return
 	}
-	if r.kind == Baseband {
-		s.addBaseband(f)
-	} else {
-		s.addKeyed(f)
+	if r.kind != Baseband {
+		f = s.describeKeyed(f)
 	}
-}
-
-// addBaseband lists a finding of real symbols with no carrier.
-func (s *Survey) addBaseband(f Finding) {
-	if t := s.trial.best; f.Passed && s.request.AnyKind && s.x.Len() <= cap(s.stretch.samples)*int(s.rate.stretch.ratio) {
-		frames := int(float64(t.symbols) / f.SymbolRate)
-		f.kurtosis = realKurtosis(s.x.Slice(max(int(t.end*s.rate.stretch.ratio)-frames, 0), min(frames, samplesAStep)))
-		s.work += 4 * samplesAStep
+	width := f.SymbolRate
+	if f.isKeyed() {
+		width = max(s.band.width, width)
 	}
-	s.add(f, f.SymbolRate)
-}
-
-// realKurtosis returns the kurtosis of real samples about their mean.
-func realKurtosis(x dsp.Channel) float64 {
-	n := float64(x.Len())
-	mean := real(x.Sum()) / n
-	var second, fourth float64
-	for i := range x.Len() {
-		d := float64(real(x.At(i))) - mean
-		second += d * d
-		fourth += d * d * d * d
-	}
-	return n * fourth / (second*second + tiny)
-}
-
-// examineTones examines the band of a baseband signal that has passed its trial for FSK.
-// Tones at a quarter and a half of its rate are such a signal, when they keep in step.
-func (s *Survey) examineTones() {
-	i := slices.IndexFunc(s.found, func(f Finding) bool { return f.Kind == Baseband && f.Passed })
-	if i >= 0 && s.request.AnyKind {
-		rate := s.found[i].SymbolRate
-		s.band = band{centre: 3 * rate / 8, width: rate / 2, sigmas: bandSigmas}
-		s.then((*Survey).extractKeyed, (*Survey).examineFM)
-	}
+	s.add(s.settleBiphase(f), width)
 }
 
 // examineBaseband looks for symbols in the input as it is.
 func (s *Survey) examineBaseband() {
-	s.then((*Survey).examineTones)
 	s.searchRate(Baseband, s.x, s.request.rates(1, dsp.Band{High: 0.5}))
 }
 

@@ -36,7 +36,7 @@ func (m *CarrierMeter) reserve(fft dsp.FFT, first, second []complex64) {
 }
 
 func (m *CarrierMeter) set(s Signal, sps float64) {
-	m.signal, m.sps = s, sps
+	m.signal, m.sps, m.power = s, sps, 0
 	phases := int(math.Ceil(meterPhases / sps))
 	m.filter.Design(meterPass/sps, meterStop/sps, phases)
 	m.work += tapWork * phases * m.filter.Taps()
@@ -73,15 +73,12 @@ func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Si
 	case OOK:
 		return m.measureTone()
 	}
-	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
 	for _, power := range [...]int{2, 4, 8} {
 		if power < m.symmetry { // where a pattern in the symbols may make a line
 			continue
 		}
-		m.raise(power)
-		energy := m.add(1)
-		frequency, height := m.peak(0.5)
-		if height <= needed*energy || power == 2 && height <= minFlatness*energy*float64(symbols) {
+		frequency, ok := m.seekLine(power, symbols)
+		if !ok {
 			continue
 		}
 		m.power = power
@@ -99,26 +96,65 @@ func (m *CarrierMeter) Measure(x []complex64, symbols int) (offset float64, _ Si
 	return 0, Unseen
 }
 
-// measurePair is Measure for offset QPSK.
-func (m *CarrierMeter) measurePair(symbols int) (offset float64, _ Sighting) {
+// seekLine returns the frequency of the line in a power of the samples, if it has one.
+func (m *CarrierMeter) seekLine(power, symbols int) (frequency float64, ok bool) {
+	m.raise(power)
+	m.add(1)
+	frequency, height := m.peak(0.5)
+	if power == 2 && height <= minFlatness*float64(symbols) {
+		return 0, false
+	}
+	if height > dsp.NoiseThreshold(symbols, carrierAlarms) {
+		return frequency, true
+	}
+	if power != 4 || m.following {
+		return 0, false
+	}
+	// In a sum over each symbol, the twin lines of π/4-QPSK may cancel.
+	return m.seekTwins(complex(math.Sqrt2/2, math.Sqrt2/2), 0.5, symbols)
+}
+
+// seekTwins looks for two lines in the raised samples, which turn by a step to either side
+// in each sample. It returns the frequency that both have when there is one sample a symbol.
+func (m *CarrierMeter) seekTwins(step complex64, reach float64, symbols int) (frequency float64, ok bool) {
 	// Two periodograms add up to a gamma variable, whose tail is shorter.
 	needed := dsp.NoiseThreshold(symbols, carrierAlarms)
 	needed = (needed + math.Log(1+needed)) / 2
+	clear(m.powers)
+	m.add(step)
+	m.add(dsp.Conj(step))
+	frequency, height := m.peak(reach)
+	return frequency, height > needed
+}
+
+// measurePair is Measure for offset QPSK.
+func (m *CarrierMeter) measurePair(symbols int) (offset float64, _ Sighting) {
 	m.raise(2)
-	energy := m.add(1i) + m.add(-1i)
-	frequency, height := m.peak(oqpskReach)
-	if height <= needed*energy || m.isPattern() {
+	frequency, ok := m.seekTwins(1i, oqpskReach, symbols)
+	if !ok || !m.standsAlone(frequency) || m.isPattern() {
 		return 0, Unseen
 	}
 	return frequency / 2, Seen
 }
 
+// standsAlone reports whether the periodogram has a line at a frequency, and not just the
+// highest point of a slope. The rest of the square of offset QPSK is far from white.
+func (m *CarrierMeter) standsAlone(frequency float64) bool {
+	n := len(m.powers)
+	top, reach := int(math.Round(frequency*float64(n))), n/16
+	var around float32
+	for k := 1; k <= reach; k++ {
+		around += m.powers[(top-k)&(n-1)] + m.powers[(top+k)&(n-1)]
+	}
+	return m.powers[top&(n-1)] > minLoneRatio*around/float32(2*reach)
+}
+
 // measureTone is Measure for OOK, whose carrier is a line of the signal itself.
 func (m *CarrierMeter) measureTone() (offset float64, _ Sighting) {
 	m.raise(1)
-	energy := m.add(1)
+	m.add(1)
 	frequency, height := m.peak(0.5)
-	if height <= minKeyedTone*energy*float64(len(m.filtered)/meterRate) {
+	if height <= minKeyedTone*float64(len(m.filtered)/meterRate) {
 		return 0, Unseen
 	}
 	return frequency, Seen
@@ -192,36 +228,34 @@ func (m *CarrierMeter) raise(power int) {
 	m.work += 3 * len(m.raised)
 }
 
-// add adds to the periodogram that of the raised samples, combined over each symbol. It
-// returns the level that noise would have.
-func (m *CarrierMeter) add(turn complex64) (energy float64) {
+// add adds to the periodogram that of the raised samples, combined over each symbol.
+func (m *CarrierMeter) add(turn complex64) {
 	symbols := len(m.raised) / meterRate
 	series, bins := m.series[:2*symbols], m.bins[:2*symbols]
 	for n := range symbols {
 		series[n] = combine((*[meterRate]complex64)(m.raised[n*meterRate:]), turn)
 	}
 	clear(series[symbols:])
-	energy = vec.Dot(series, series)
 	m.fft.Forward(bins, series)
 	for k, v := range bins {
 		m.powers[k] += dsp.Power(v)
 	}
 	m.work += fftWork(len(series)) + 5*len(series)
-	return energy
 }
 
-// peak returns the frequency and the height of the periodogram's highest point, no
-// further from 0 than reach.
+// peak returns the frequency of the periodogram's highest point, no further from 0 than
+// reach. It also returns its height over the mean in that range.
 func (m *CarrierMeter) peak(reach float64) (frequency, height float64) {
 	n := len(m.powers)
 	at := func(k int) float64 { return float64(m.powers[k&(n-1)]) }
-	top, last := 0, int(reach*float64(n))
-	for k := -last; k <= last; k++ {
+	top, last, sum := 0, int(reach*float64(n)), tiny
+	for k := -last; k < last; k++ {
+		sum += at(k)
 		if at(k) > height {
 			top, height = k, at(k)
 		}
 	}
 	// The vertex of a parabola through the magnitudes.
 	a, b, c := math.Sqrt(at(top-1)), math.Sqrt(height), math.Sqrt(at(top+1))
-	return (float64(top) + vec.Clamp((c-a)/(2*(2*b-a-c)+tiny), -0.5, 0.5)) / float64(n), height
+	return (float64(top) + vec.Clamp((c-a)/(2*(2*b-a-c)+tiny), -0.5, 0.5)) / float64(n), height * float64(2*last) / sum
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
-	"github.com/deconv/deconv/internal/vec"
 )
 
 func (f Finding) isKeyed() bool { return f.Kind == FM || f.Kind == OOK }
@@ -36,38 +35,60 @@ func (f Finding) core() float64 {
 }
 
 // beats reports whether f is the better reading of a signal. The likelihood of the input
-// decides that. If both eyes are closed, it is the one with more power or a clearer line.
+// decides that. A trial has no equalizer, so where both eyes are closed the lines decide.
 func (f Finding) beats(o Finding) bool {
+	sameSignal := f.isSameSignal(o)
 	switch {
-	case f.Passed && !o.Passed:
-		return !f.isShadowOf(o)
-	case o.Passed && !f.Passed:
-		return o.isShadowOf(f)
-	case f.Passed && (f.Kind != o.Kind || !f.SameRate(o) || f.Measured == o.Measured):
-		return f.density*f.weight(o) > o.density*o.weight(f)
-	case max(f.power/o.power, o.power/f.power) > patternPower:
+	case f.Passed != o.Passed:
+		return f.Passed && !f.isShadowOf(o) || o.Passed && o.isShadowOf(f)
+	case sameSignal && f.Measured != o.Measured:
+		return f.Measured
+	case f.Passed:
+		return f.likelihood(o) > o.likelihood(f)
+	case apart(f.power, o.power, patternPower):
 		return f.power > o.power
 	case f.Kind != o.Kind:
 		return closedEyeOrder[f.Kind] < closedEyeOrder[o.Kind]
-	case f.SameRate(o) && f.Measured != o.Measured:
-		return f.Measured
-	case f.Kind == Linear:
+	case f.Kind == Linear && !sameSignal:
 		return f.coherence > o.coherence
 	}
 	return f.margin > o.margin
 }
 
-// Supersedes is like beats for a finding from a later look, which took other samples.
+// isSameSignal reports whether two rivals differ only in the band that they were seen in.
+func (f Finding) isSameSignal(o Finding) bool {
+	return f.Kind == o.Kind && f.SameRate(o) && !apart(f.power, o.power, patternPower)
+}
+
+// apart reports whether either of two values is more than a factor times the other.
+func apart(a, b, factor float64) bool { return a > factor*b || b > factor*a }
+
+// Supersedes reports whether f is a better reading than one from an earlier look. That took
+// other samples, so the evidence counts whole, and not for each sample.
 func (f Finding) Supersedes(o Finding) bool {
-	switch {
-	case f.Passed && o.Passed:
-		return f.nats*f.weight(o) > o.nats*o.weight(f)
-	case f.Sure != o.Sure:
+	if f.Sure != o.Sure {
 		return f.Sure
-	case !f.Passed && !o.Passed && f.Kind == o.Kind && f.SameRate(o):
-		return f.margin > o.margin
 	}
+	f.span = o.span
 	return f.beats(o)
+}
+
+// likelihood returns the nats a sample that f has shown, as they count against a rival's.
+func (f Finding) likelihood(rival Finding) float64 {
+	// A side lobe or an image has the same symbols, but accounts for little of the power.
+	weight := min(2*f.power/rival.power, 1) / f.span
+	switch {
+	case f.Kind == rival.Kind && isHarmonic(f.SymbolRate, rival.SymbolRate): // A pulse-width code is read at its shortest pulse.
+		return weight * f.nats * tieWeight
+	case f.Kind == rival.Kind: // and so their envelopes are the same
+		return weight * f.nats
+	case f.Kind == Baseband && f.SameRate(rival): // Either sideband can be read alone.
+		weight *= tieWeight * tieWeight
+	case f.Kind == OQPSK: // MSK and BPSK can be read as offset QPSK too.
+		weight /= tieWeight
+	}
+	// A waveform that is made of a few pieces also has levels at the rate of their parts.
+	return weight * f.evidence * min(rival.SymbolRate/f.SymbolRate, 1)
 }
 
 // isShadowOf reports whether f has passed its trial only narrowly, where the lines of
@@ -75,53 +96,7 @@ func (f Finding) Supersedes(o Finding) bool {
 // even when the channel has closed its own eye.
 func (f Finding) isShadowOf(o Finding) bool {
 	return f.Kind != Linear && f.gain < decisiveGain && patternPower*o.power > f.power && (f.Kind != FM || f.kurtosis > steadyKurtosis) &&
-		o.Kind == Linear && o.Measured && o.margin >= combMargin && o.coherence >= 2*ampleCoherence
-}
-
-// weight returns the factor by which a trial's gain counts against a rival's. A trial sees
-// one sample of each symbol, so the weight stands for the rest of what a reading accounts for.
-func (f Finding) weight(rival Finding) float64 {
-	// A side lobe or an image has the same symbols, but little of the power.
-	weight := min(patternPower*f.power/rival.power, 1)
-	if f.Kind == rival.Kind {
-		if isHarmonic(f.SymbolRate, rival.SymbolRate) { // A pulse-width code is read at its shortest pulse.
-			weight *= simplerWeight / 2
-		}
-		return weight
-	}
-	// A waveform that is made of a few pieces also has levels at the rate of their parts.
-	weight *= min(rival.SymbolRate/f.SymbolRate, 1)
-	return weight * f.kindWeight(rival)
-}
-
-// kindWeight settles the signals that are truly of two kinds at once.
-func (f Finding) kindWeight(rival Finding) float64 {
-	switch {
-	case f.hasFlatTops() && f.SymbolRate < 3*rival.SymbolRate: // Manchester code is also BPSK, and two tones.
-		return simplerWeight * simplerWeight
-	case f.Kind == Baseband && f.SameRate(rival): // Either sideband can be read alone.
-		return simplerWeight
-	case f.Kind == OQPSK: // MSK is offset QPSK too, and its bits are those of FSK.
-		return 1 / (simplerWeight * simplerWeight)
-	case f.isTonesOf(rival) && rival.hasFlatTops():
-		return 1
-	case f.isTonesOf(rival): // Tones that keep in step are also Manchester code.
-		return simplerWeight
-	case f.Kind == FM: // The envelope of FSK is steady between its symbols too.
-		steadiness := (steadyKurtosis - 1) / max(f.kurtosis-1, tiny)
-		return vec.Clamp(steadiness*steadiness, 1/simplerWeight, 2*simplerWeight)
-	}
-	return 1
-}
-
-// isTonesOf reports whether f is FSK whose half cycles are the symbols of another finding.
-func (f Finding) isTonesOf(o Finding) bool {
-	return f.Kind == FM && o.Kind == Baseband && sameRate(2*f.SymbolRate, o.SymbolRate)
-}
-
-// hasFlatTops reports whether a baseband signal's waveform is squarer than a sinusoid.
-func (f Finding) hasFlatTops() bool {
-	return f.Kind == Baseband && f.kurtosis > 0 && f.kurtosis < flatTopKurtosis
+		o.Kind == Linear && o.margin >= combMargin && o.coherence >= 2*ampleCoherence
 }
 
 // closedEyeOrder ranks the kinds by how much it takes to be mistaken for each. FSK has
@@ -135,9 +110,41 @@ func (f Finding) HasSideLobe(o Finding) bool {
 	return f.SameRate(o) && rates > 1 && o.power*rates*rates < sideLobeLevel*f.power
 }
 
-// rank says which findings are sure, and puts the wanted one first.
-func (s *Survey) rank() {
+// pool gives a reading the best that any reading of the same signal has shown: the clearest
+// line, and the place that the most coherent skirts give. A band that cuts off part of a skirt
+// misplaces the centre, and yet may open the eye.
+func (s *Survey) pool(f Finding) Finding {
+	for _, o := range s.readings {
+		if !f.isSameSignal(o) || !f.Rivals(o) {
+			continue
+		}
+		f.margin = max(f.margin, o.margin)
+		if o.coherence > cutSkirt*f.coherence {
+			f.Signal, f.coherence = o.Signal, o.coherence
+			f.Measured, f.Symmetry, f.Window = o.Measured, o.Symmetry, o.Window
+		}
+	}
+	return f
+}
+
+// list adds a reading to the findings, unless they hold a better one of the same signal.
+func (s *Survey) list(f Finding) {
+	if slices.ContainsFunc(s.found, func(old Finding) bool { return f.Rivals(old) && !f.beats(old) }) {
+		return
+	}
+	s.found = slices.DeleteFunc(s.found, f.Rivals)
+	if len(s.found) < cap(s.found) {
+		s.found = append(s.found, f)
+	}
+}
+
+// choose finds the best reading of each signal, and puts the wanted signal first.
+func (s *Survey) choose() {
 	r := s.request
+	s.found = s.found[:0]
+	for _, f := range s.readings {
+		s.list(s.pool(f))
+	}
 	for i := range s.found {
 		f := &s.found[i]
 		// Hum and buzz have lines too, but are less coherent than symbols.

@@ -45,7 +45,6 @@ type cyclometer struct {
 	series   []complex64 // what is about to be transformed
 	bins     []complex64 // the transform in which lines are sought
 	heights  []float64
-	powers   []float32
 	lines    []line
 }
 
@@ -53,7 +52,7 @@ type cyclometer struct {
 func (c *cyclometer) reserve(fft dsp.FFT, n int) {
 	c.fft, c.spectrum = fft, make([]complex64, n)
 	c.shaped, c.series, c.bins = make([]complex64, 2*n), make([]complex64, 2*n), make([]complex64, 2*n)
-	c.heights, c.powers, c.lines = make([]float64, n/minSpan+2), make([]float32, 2*floorBins), make([]line, (floorPieces+1)*linesAPiece)
+	c.heights, c.lines = make([]float64, n/minSpan+2), make([]line, (floorPieces+1)*linesAPiece)
 }
 
 func (c *cyclometer) forward(dst, x []complex64) {
@@ -83,14 +82,22 @@ func (c *cyclometer) load(x []complex64) {
 // bin returns the element of a spectrum for a bin that may be negative.
 func bin(x []complex64, k int) *complex64 { return &x[k&(len(x)-1)] }
 
-// typical returns the mean power of some bins, leaving out their tones.
+// typical returns the mean power of some bins of noise, and is hardly raised by tones among
+// them. It is their geometric mean, which is steadier than their median and much cheaper:
+// the bits of a float32, read as an integer, are nearly its logarithm.
 func (c *cyclometer) typical(x []complex64, from, to int) float32 {
-	c.powers = c.powers[:0]
+	const (
+		mantissa, bias = 1 << 23, 127
+		shortfall      = 1.5 - 1/math.Ln2  // mean by which those bits fall short of the logarithm
+		euler          = 0.5772 / math.Ln2 // by which the mean logarithm of noise is below that of its mean
+	)
+	var sum, count uint64
 	for k, stride := from, max((to-from)/floorBins, 1); k < to; k += stride {
-		c.powers = append(c.powers, dsp.Power(*bin(x, k)))
+		sum += uint64(math.Float32bits(dsp.Power(*bin(x, k))))
+		count++
 	}
-	c.work += medianWork * len(c.powers)
-	return dsp.Median(c.powers) / math.Ln2
+	c.work += 2 * int(count)
+	return float32(math.Exp2(float64(sum)/float64(count*mantissa) - bias + shortfall + euler))
 }
 
 // whiten sets the shaped stretch to a band of the loaded one, made flat and with its
@@ -177,12 +184,12 @@ func (c *cyclometer) binRange(within dsp.Band) (from, to int) {
 	return int(math.Floor(within.Low * n)), int(math.Ceil(within.High*n)) + 1
 }
 
-// findLines returns the peaks of a transform that stand out from the median around
+// findLines returns the peaks of a transform that stand out from the floor around
 // them, in order of frequency. They are valid until the next call.
 func (c *cyclometer) findLines(bins []complex64, within dsp.Band) []line {
 	from, to := c.binRange(within)
 	step := max((to-from)/floorPieces, floorBins)
-	// A median of few bins is itself uncertain, which the threshold allows for.
+	// A floor of few bins is itself uncertain, which the threshold allows for.
 	needed := float32(dsp.NoiseThreshold(2*max(to-from, 1), falseAlarms))
 	needed *= 1 + needed/floorBins
 	c.work += 2 * (to - from)
@@ -250,7 +257,10 @@ func peakAt(x []complex64, k int) (offset float64, power float32) {
 // locate returns the carrier of the signal that has a symbol rate, and how coherent it
 // is. X(f + rate/2) and X(f - rate/2) are alike only where the pulse's two skirts face
 // each other, which is evenly about the carrier even if the channel tilts the spectrum.
-func (c *cyclometer) locate(rate float64) (centre, coherence float64) {
+//
+// The side lobes of a real input's mirror image spoil that on the nearer side, but leave
+// the power as it is. So if the centre is outside unmirrored, each part is weighed by its power.
+func (c *cyclometer) locate(rate float64, unmirrored dsp.Band) (centre, coherence float64) {
 	dsp.Shift(c.series, c.shaped, 0, -rate/2)
 	c.forward(c.bins, c.series)
 	copy(c.series, c.shaped)
@@ -271,8 +281,19 @@ func (c *cyclometer) locate(rate float64) (centre, coherence float64) {
 		}
 		c.heights = append(c.heights, float64((dsp.Power(sum)-chance)/(energy*energy+tiny32)))
 	}
-	at, coherence := centroid(c.heights, max(int(rate*float64(n))/span/4, 1))
-	return (at*float64(span)+float64(span-1)/2)/float64(n) - 0.5 + rate/2, coherence
+	reach := max(int(rate*float64(n))/span/4, 1)
+	frequency := func(at float64) float64 { return (at*float64(span)+float64(span-1)/2)/float64(n) - 0.5 + rate/2 }
+	at, coherence := centroid(c.heights, reach)
+	if unmirrored.Holds(frequency(at)) {
+		return frequency(at), coherence
+	}
+	for i := range c.heights {
+		from, above := i*span-n/2, int(rate*float64(n))
+		lower, upper := c.typical(c.spectrum, from, from+span), c.typical(c.spectrum, from+above, from+above+span)
+		c.heights[i] *= math.Sqrt(float64(lower) * float64(upper))
+	}
+	at, _ = centroid(c.heights, reach)
+	return frequency(at), coherence
 }
 
 // centroid finds the tallest hump that has about reach values to each side, and returns

@@ -7,6 +7,7 @@
 // # Reading the code
 //
 //	survey.go    the order of the steps, and how work is counted
+//	task.go      the search of one band, and how two cores share those
 //	spectrum.go  the power spectrum
 //	quiet.go     whether that leaves room for a signal
 //	bands.go     the bands that stand out in it
@@ -18,6 +19,7 @@
 //	carrier.go   the line that a power of the signal has at its carrier
 //	trial.go     a plain receiver, which tries one hypothesis
 //	likelihood.go  what a block of symbols gains over noise
+//	biphase.go   Manchester code, and the two signals that look like it
 //	signal.go    a finding, and which are listed
 //	choose.go    which of two findings is believed
 //	tuning.go    every constant

@@ -68,31 +68,46 @@ func (s *Survey) examineAudio(kind Kind) {
 	s.searchRate(kind, audio, s.request.rates(s.stretch.ratio, dsp.Band{Low: width / (1 << fmOctaves), High: min(2*width, 0.5)}))
 }
 
-// addKeyed lists a finding of FSK or OOK, whose rate and density are still in terms of the stretch's samples.
-func (s *Survey) addKeyed(f Finding) {
+// describeKeyed completes a finding of FSK or OOK, which is still in terms of the stretch's samples.
+func (s *Survey) describeKeyed(f Finding) Finding {
 	x, ratio := s.trial.bestRun(s.stretch.samples, s.rate.stretch.ratio), s.stretch.ratio
 	offset, kurtosis := frequencyAndKurtosis(x)
 	s.work += 9 * len(x)
-	if f.Kind == FM && f.Passed && !s.request.Complex {
-		// Carson's rule. A clean packet's skirts reach much further, and would let in the noise of the next.
-		f.Width = (2*outerLevel*math.Sqrt(f.power) + carsonRates*f.SymbolRate) / ratio
-	}
-	f.power = vec.Dot(x, x) / float64(len(x)) * s.stretch.peak * s.stretch.peak
 	if f.Kind == FM {
 		f.kurtosis = kurtosis
 		// PSK of square pulses has a steady envelope too, but its frequency is all spikes.
 		first := cap(s.stretch.samples) - cap(x)
-		if realKurtosis(dsp.ChannelOf(s.audio[first:][:len(x)], 0, 1, false)) > maxAudioKurtosis {
+		if realKurtosis(s.audio[first:][:len(x)]) > maxAudioKurtosis {
 			f.kurtosis = max(kurtosis, maxFMKurtosis)
 		}
+		f.evidence += envelopeSamples * max(envelopeGain(f.kurtosis), 0) * float64(s.trial.total.symbols)
 	}
-	if f.Kind == FM && f.Passed { // The mean would move with the data, and with any noise around a burst.
-		offset = float64(real(s.rate.source.Offset)) + s.rate.stretch.peak*s.trial.total.middles/float64(s.trial.total.symbols)
+	if f.Kind == FM && f.Passed {
+		// The mean frequency would move with the data, and with any noise around a burst.
+		offset = float64(real(s.rate.source.Offset)) + s.rate.stretch.peak*s.trial.total.mean(s.trial.total.middles)
+		if !s.request.Complex {
+			// Carson's rule. A clean packet's skirts reach much further, and would let in the noise of the next.
+			f.Width = (2*outerLevel*math.Sqrt(f.power) + carsonRates*f.SymbolRate) / ratio
+		}
 	}
+	f.power = vec.Dot(x, x) / float64(len(x)) * s.stretch.peak * s.stretch.peak
 	f.Center = s.band.centre + offset/ratio
 	f.SymbolRate /= ratio
-	f.density /= ratio
-	s.add(f, max(s.band.width, f.SymbolRate))
+	f.span *= ratio
+	return f
+}
+
+// realKurtosis returns the kurtosis of real samples about their mean.
+func realKurtosis(x []float32) float64 {
+	n := float64(len(x))
+	mean := sumOf(x) / n
+	var second, fourth float64
+	for _, v := range x {
+		square := (float64(v) - mean) * (float64(v) - mean)
+		second += square
+		fourth += square * square
+	}
+	return n * fourth / (second*second + tiny)
 }
 
 // steadiest returns the least kurtosis of x in any of its spans.

@@ -52,29 +52,30 @@ func fitLevels(y []complex64, fewest, most int) levelFit {
 func envelopeGain(kurtosis float64) float64 { return -math.Log(max(kurtosis-1, trialFloor)) / 2 }
 
 // phaseGain returns the nats a symbol by which the phases of y are likelier to keep to two,
-// four or eight values on a steady carrier than to be uniform. It overwrites scratch.
-// It reports false if y shows what PSK never does, at any timing.
-func phaseGain(y, scratch []complex64, p *dsp.Periodogram) (gain float64, ok bool) {
+// four or eight values on a steady carrier than to be uniform, and the logarithm to base 2
+// of that number. That is 0 if y shows what PSK never does. It overwrites scratch.
+func phaseGain(y, scratch []complex64, p *dsp.Periodogram) (best float64, octaves int) {
 	z, n := scratch[:len(y)], float64(len(y))
 	if _, power := p.Peak(0.5, y); power > maxTone*n*vec.Dot(y, y) {
-		return 0, false // a tone, and every power of that has a line
+		return 0, 0 // a tone, and every power of that has a line
 	}
 	for i, v := range y {
 		z[i] = dsp.Scaled32(v, 1/sqrt32(dsp.Power(v)+tiny32))
 	}
-	best := math.Inf(-1)
-	for order := 2; order <= 8; order *= 2 {
+	for squarings := 1; squarings <= 3; squarings++ {
 		vec.Product(z, z, z)
 		frequency, power := p.Peak(0.5, z)
 		coherence := min(power/(n*n), 1-trialFloor)
 		// The gain of a von Mises density, less what the search for the frequency gives noise.
 		gain := coherence/2 - math.Log(1-coherence)/2 - searchNats/n
-		if order == 2 && gain > 0 && math.Abs(frequency) > maxTrialTurn {
-			return 0, false // each symbol is a quarter turn from the last, which is FSK
+		if squarings == 1 && gain > 0 && math.Abs(frequency) > maxTrialTurn {
+			return 0, 0 // each symbol is a quarter turn from the last, which is FSK
 		}
-		best = max(best, gain)
+		if squarings == 1 || gain > best {
+			best, octaves = gain, squarings
+		}
 	}
-	return best, true
+	return best, octaves
 }
 
 // isOversampled reports whether a block changes only at every second, third, fifth or

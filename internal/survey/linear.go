@@ -100,7 +100,11 @@ func (s *Survey) seekRateLines() {
 func (s *Survey) followRateLine() {
 	s.linear.waiting--
 	l, ratio := s.linear.lines[s.linear.waiting], s.stretch.ratio
-	centre, coherence := s.cyclic.locate(l.frequency)
+	unmirrored := dsp.Band{Low: -1, High: 1}
+	if reach := mirrorReach * l.frequency; !s.request.Complex {
+		unmirrored = dsp.Band{Low: reach - s.band.centre*ratio, High: (0.5-s.band.centre)*ratio - reach}
+	}
+	centre, coherence := s.cyclic.locate(l.frequency, unmirrored)
 	if coherence < minCoherence {
 		return
 	}
@@ -172,6 +176,10 @@ func (s *Survey) seekCarrierAlone() {
 func (s *Survey) measureCarrier() {
 	f, ratio := &s.linear.candidate, s.stretch.ratio
 	s.meter.set(f.Signal, 1/(f.SymbolRate*ratio))
+	s.meter.symmetry, s.meter.following = s.request.Symmetry, false
+	if f.Passed { // A preamble has lines in lower powers too, which are not the carrier's.
+		s.meter.symmetry = max(s.meter.symmetry, s.trial.total.symmetry())
+	}
 	samples := s.linear.samples
 	if f.Passed && s.trial.best.symbols > MeterWindows[0]+trialBlock { // away from any preamble, whose lines mislead
 		samples = s.trial.bestRun(samples, 1)

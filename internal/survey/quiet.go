@@ -53,7 +53,7 @@ func (s *Survey) isQuiet() bool {
 func (s *Survey) rememberQuiet() {
 	q, raw := &s.quiet[s.request.Series-1], s.spectrum.raw
 	q.power, q.total, q.skipped = q.power[:0], sumOf(raw)+tiny, 0
-	if len(s.found) > 0 {
+	if len(s.readings) > 0 {
 		return
 	}
 	for group := range slices.Chunk(raw, quietGroup) {

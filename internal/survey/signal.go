@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
@@ -40,33 +39,39 @@ type Signal struct {
 // A Finding is a signal, with the evidence for it.
 type Finding struct {
 	Signal
-	Input    int     // the channel in which it was seen
-	Passed   bool    // a plain receiver reads symbols in it
-	Sure     bool    // it has passed, or its lines leave no doubt
-	Measured bool    // its centre is from the carrier's own line
-	nats     float64 // by which its trial made the input likelier
-	Symmetry int     // the power of the signal that has that line, if it has also passed; otherwise 0
-	Window   int     // symbols that it took to show that line, or 0
+	Input    int  // the channel in which it was seen
+	Passed   bool // a plain receiver reads symbols in it
+	Sure     bool // it has passed, or its lines leave no doubt
+	Measured bool // its centre is from the carrier's own line
+	Symmetry int  // the power of the signal that has that line, if it has also passed; otherwise 0
+	Window   int  // symbols that it took to show that line, or 0
 
-	gain      float64 // the nats for each symbol that gained
-	density   float64 // the nats for each input sample
+	nats     float64 // by which its trial's symbols made the input likelier
+	gain     float64 // those nats, for each symbol that gained
+	evidence float64 // those nats, and what its envelope adds
+	span     float64 // input samples that were tried
+
+	task      int // of the survey, which made it
 	power     float64
 	margin    float64 // of its line, or 0 if only a carrier shows
 	coherence float64 // of its skirts, for PSK and QAM
-	kurtosis  float64 // of its band for FSK, or its waveform at baseband; 0 if not measured
+	kurtosis  float64 // of its band, for FSK
 }
 
 // setTrial takes the result of a trial on a stretch.
 func (f *Finding) setTrial(t *trial, stretch *extractor) {
-	f.nats, f.Passed = t.total.nats, t.total.nats >= minRunNats+chanceNats*float64(len(t.samples))/t.sps
-	f.gain = f.nats / float64(max(t.total.symbols, 1))
-	f.density = f.nats / (float64(len(t.samples)+1) * stretch.ratio)
-	f.power = t.total.energy / float64(max(t.total.symbols, 1)) * stretch.peak * stretch.peak
+	total := &t.total
+	f.Passed = total.nats >= minRunNats+chanceNats*float64(len(t.samples))/t.sps
+	f.nats, f.gain = total.nats, total.mean(total.nats)
+	f.evidence, f.span = total.nats+max(total.envelope, 0), float64(len(t.samples)+1)*stretch.ratio
+	f.power = total.mean(total.energy) * stretch.peak * stretch.peak
 }
 
 // Decisive reports whether its trial has read many symbols with an open eye, so that no
-// other reading is to be expected.
-func (f Finding) Decisive() bool { return f.nats >= decisiveNats && f.gain >= decisiveGain }
+// other reading is to be expected. One sideband of BPSK is FSK with an unsteady envelope.
+func (f Finding) Decisive() bool {
+	return f.nats >= decisiveNats && f.gain >= decisiveGain && f.kurtosis < decisiveKurtosis
+}
 
 // Plain reports whether its lines alone show what it is: a line at the rate that is far
 // above what a spur gives, or else one with coherent skirts and a carrier.
@@ -75,29 +80,17 @@ func (f Finding) Plain() bool { return f.Sure && (f.margin >= combMargin || f.Me
 // SameRate reports whether two findings have the same symbol rate, as far as a clock can tell.
 func (f Finding) SameRate(o Finding) bool { return sameRate(f.SymbolRate, o.SymbolRate) }
 
-// add lists a finding of about some width, unless a better reading of the same signal is listed.
+// add keeps a reading of about some width, if it is credible.
 func (s *Survey) add(f Finding, width float64) {
 	r := s.request
-	f.Center, f.Input = dsp.Wrap(f.Center), s.input
+	f.Center, f.Input, f.task = dsp.Wrap(f.Center), s.input, s.task
 	s.work += 12 * len(s.spectrum.power)
 	inSpectrum := s.measureExtent(&f, width)
 	mirrored := !r.Complex && f.isKeyed() && f.Center < f.SymbolRate/2
 	credible := f.Passed || inSpectrum && s.suitsItsKind(f)
-	if !credible || mirrored || !r.Searched().Holds(f.Center) || s.isJitter(f) {
-		return
-	}
-	for i, old := range s.found {
-		if f.Kind == old.Kind && f.SameRate(old) && f.Rivals(old) {
-			f.margin = max(f.margin, old.margin)
-			s.found[i].margin = f.margin
-		}
-	}
-	if slices.ContainsFunc(s.found, func(old Finding) bool { return f.Rivals(old) && !f.beats(old) }) {
-		return
-	}
-	s.found = slices.DeleteFunc(s.found, f.Rivals)
-	if len(s.found) < cap(s.found) {
-		s.found = append(s.found, f)
+	if credible && !mirrored && r.Searched().Holds(f.Center) && !s.isJitter(f) && s.room > 0 {
+		s.room--
+		s.readings = append(s.readings, f)
 	}
 }
 

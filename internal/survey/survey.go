@@ -103,8 +103,12 @@ type Survey struct {
 	trial    trial
 	audio    []float32 // the stretch, detected
 
-	found []Finding
-	quiet [LongLooks]quietSpectrum
+	task     int       // that is under way
+	room     int       // for more of its readings
+	readings []Finding // of the input so far, in the order of their tasks
+	found    []Finding
+	partner  *Survey // that shares the tasks, or nil
+	quiet    [LongLooks]quietSpectrum
 }
 
 // New returns a survey with room for a request on up to a number of frames. Later
@@ -120,7 +124,7 @@ func New(r Request, frames int) *Survey {
 	stretch = max(stretch, 2*minStretch)
 	bins := binsFor(frames, binsWanted(r.Rate))
 	fft := dsp.NewFFT(max(2*stretch, bins, 2*MaxMeterWindow))
-	s := &Survey{pending: make([]step, 0, maxPending), found: make([]Finding, 0, maxFindings)}
+	s := &Survey{pending: make([]step, 0, maxPending), readings: make([]Finding, 0, (maxBands+extraTasks)*readingsATask), found: make([]Finding, 0, maxFindings)}
 	s.spectrum.reserve(fft, bins)
 	for i := range s.quiet {
 		s.quiet[i].power = make([]float32, 0, bins/quietGroup)
@@ -145,7 +149,7 @@ func New(r Request, frames int) *Survey {
 // until it is done.
 func (s *Survey) Start(frames []float32, r Request) {
 	s.request, s.frames, s.pending = r, frames, s.pending[:0]
-	s.meter.following, s.meter.symmetry, s.meter.work = false, r.Symmetry, 0
+	s.meter.work, s.readings = 0, s.readings[:0]
 	s.untried, s.fallback, s.bands.guess = r.Inputs-1, Finding{}, band{}
 	s.then((*Survey).beginInput)
 }
@@ -157,18 +161,31 @@ func (s *Survey) Done() bool { return len(s.pending) == 0 }
 // work that is left over, which is negative if the last step overran it.
 func (s *Survey) Advance(work int) (left int) {
 	for work > 0 && !s.Done() {
-		next := s.pending[len(s.pending)-1]
-		s.pending, s.work = s.pending[:len(s.pending)-1], 0
-		next(s)
-		work -= s.work + s.cyclic.takeWork() + s.meter.takeWork()
+		work -= s.step()
 	}
 	return work
+}
+
+// Run does a whole survey at once, and returns what [Survey.Found] does.
+func (s *Survey) Run(frames []float32, r Request) []Finding {
+	for s.Start(frames, r); !s.Done(); {
+		s.step()
+	}
+	return s.found
+}
+
+// step takes the next step, and returns the work that it did.
+func (s *Survey) step() (work int) {
+	next := s.pending[len(s.pending)-1]
+	s.pending, s.work = s.pending[:len(s.pending)-1], 0
+	next(s)
+	return s.work + s.cyclic.takeWork() + s.meter.takeWork()
 }
 
 // Stop ends the survey early, with what it has found so far.
 func (s *Survey) Stop() {
 	s.pending = s.pending[:0]
-	s.rank()
+	s.choose()
 }
 
 // Found returns the signals, the wanted one first. They are from the first input that
@@ -206,7 +223,7 @@ func (s *Survey) then(steps ...step) {
 // beginInput lays out the survey of one channel.
 func (s *Survey) beginInput() {
 	r := s.request
-	s.x, s.found = dsp.ChannelOf(s.frames, s.input, r.Inputs, r.Complex), s.found[:0]
+	s.x, s.readings = dsp.ChannelOf(s.frames, s.input, r.Inputs, r.Complex), s.readings[:0]
 	s.then((*Survey).endInput)
 	if s.x.Len() < minStretch {
 		return
@@ -223,39 +240,21 @@ func (s *Survey) examineInput() {
 	if s.isQuiet() {
 		return
 	}
-	if s.request.wantsBaseband() {
-		s.then((*Survey).examineBaseband)
+	s.task = -1
+	s.bands.begin(s.request, len(s.spectrum.power))
+	if s.partner != nil {
+		s.then((*Survey).shareTasks)
+	} else {
+		s.then((*Survey).nextTask)
 	}
 	if s.request.wantsBands() {
-		s.bands.begin(s.request, len(s.spectrum.power))
-		s.then((*Survey).findBands, (*Survey).nextBand)
-	}
-}
-
-// nextBand examines the next of the spectrum's bands, if there is one.
-func (s *Survey) nextBand() {
-	var ok bool
-	if s.band, ok = s.bands.next(); !ok {
-		return
-	}
-	s.then((*Survey).nextBand)
-	if s.request.wants(OOK) {
-		s.then((*Survey).examineOOK)
-	}
-	if s.request.wants(FM) {
-		s.then((*Survey).examineFM)
-	}
-	if s.request.wantsKeyed() {
-		s.then((*Survey).extractKeyed)
-	}
-	if s.request.AnyKind || !s.request.wantsKeyed() {
-		s.then((*Survey).extractLinear, (*Survey).examineLinear)
+		s.then((*Survey).findBands)
 	}
 }
 
 // endInput goes on to another channel, unless this one has shown a signal beyond doubt.
 func (s *Survey) endInput() {
-	s.rank()
+	s.choose()
 	if s.request.Inputs == 1 || len(s.found) > 0 && s.found[0].Sure {
 		return
 	}

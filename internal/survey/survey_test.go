@@ -76,3 +76,16 @@ func TestSteadyNoiseIsCheapToWaitInAndABurstIsStillSeen(t *testing.T) {
 	require.NotEmpty(t, s.Found())
 	assert.InEpsilon(t, 0.2, s.Found()[0].SymbolRate, 1e-3)
 }
+
+func TestAPartnerChangesNoFinding(t *testing.T) {
+	frames := qpsk(6, 3000)
+	for _, request := range []survey.Request{{Complex: true, Inputs: 1, AnyKind: true}, {Inputs: 2, AnyKind: true}} {
+		alone, shared := survey.New(request, len(frames)/2), survey.New(request, len(frames)/2)
+		shared.Share(survey.New(request, len(frames)/2))
+		want := alone.Run(frames, request)
+		require.NotEmpty(t, want)
+		for range 3 {
+			assert.Equal(t, want, shared.Run(frames, request))
+		}
+	}
+}

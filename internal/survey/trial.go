@@ -29,6 +29,7 @@ type trial struct {
 	total     tally // the runs that have ended
 	best      tally // of those
 	signs     signModel
+	harmonic  harmonic // of the biphase blocks
 
 	filter      dsp.LowPass
 	periodogram *dsp.Periodogram
@@ -40,16 +41,32 @@ type trial struct {
 
 // A tally sums what blocks have shown.
 type tally struct {
-	nats    float64
-	symbols int
-	middles float64 // of each real symbol's levels
-	energy  float64 // of the samples, one a symbol
-	end     float64 // sample at which the last block ends
+	nats     float64
+	envelope float64 // nats more that PSK gains by its steady magnitude
+	symbols  int
+	biphase  int     // symbols in blocks that change within every pair
+	octaves  int     // the logarithm to base 2 of each PSK symbol's symmetry
+	middles  float64 // of each real symbol's levels
+	energy   float64 // of the samples, one a symbol
+	end      float64 // sample at which the last block ends
 }
 
 func (t *tally) add(o tally) {
-	*t = tally{t.nats + o.nats, t.symbols + o.symbols, t.middles + o.middles, t.energy + o.energy, o.end}
+	t.nats += o.nats
+	t.envelope += o.envelope
+	t.symbols += o.symbols
+	t.biphase += o.biphase
+	t.octaves += o.octaves
+	t.middles += o.middles
+	t.energy += o.energy
+	t.end = o.end
 }
+
+// mean returns one of the tally's sums for each symbol.
+func (t *tally) mean(sum float64) float64 { return sum / float64(max(t.symbols, 1)) }
+
+// symmetry returns the number of phases that the blocks of PSK mostly had.
+func (t *tally) symmetry() int { return 1 << int(math.Round(t.mean(float64(t.octaves)))) }
 
 func (t *trial) reserve() {
 	t.periodogram = dsp.NewPeriodogram(trialBlock)
@@ -60,7 +77,7 @@ func (t *trial) reserve() {
 // begin starts a trial on samples with sps of them a symbol, and returns the work done.
 func (t *trial) begin(kind Kind, samples []complex64, sps float64) (work int) {
 	t.kind, t.samples, t.sps = kind, samples, sps
-	t.next, t.timing, t.signs = 0, 0, signModel{}
+	t.next, t.timing, t.signs, t.harmonic = 0, 0, signModel{}, harmonic{}
 	t.run, t.peak, t.total, t.best = tally{}, tally{}, tally{}, tally{}
 	phases := int(math.Ceil(trialTimeSteps / sps))
 	t.filter.Design(trialPass/sps, trialStop/sps, phases)
@@ -121,20 +138,30 @@ func (t *trial) readBlock() tally {
 		vec.Normalize(x, x, complex64(mean), 1)
 	}
 	scale, timing := dsp.Normalize(x), t.timing
-	var gain, middle float64
+	block := tally{symbols: trialBlock, energy: scale * scale * vec.Dot(x, x) / trialPhases, end: t.next}
 	t.findTiming()
+	var gain float64
 	switch t.kind {
 	case Linear:
-		gain = t.phasesGain(timing)
+		var octaves int
+		gain, octaves = t.phasesGain(timing)
+		block.octaves, block.envelope = octaves*trialBlock, envelopeGain(t.kurtosis[timing])*trialBlock
 	case OQPSK:
 		gain = t.railsGain()
 	default:
+		var middle float64
 		gain, middle = t.levelsGain(timing)
+		block.middles = (real(mean) + scale*middle) * trialBlock
+		if gain > 0 && isBiphase(t.symbolsAt(timing)) {
+			block.biphase = trialBlock
+			t.measureHarmonic()
+		}
 	}
-	if !(gain > noGain) { // or NaN, from silence
-		gain = noGain
+	block.nats = noGain * trialBlock
+	if gain > noGain { // and not NaN, from silence
+		block.nats = gain * trialBlock
 	}
-	return tally{gain * trialBlock, trialBlock, (real(mean) + scale*middle) * trialBlock, scale * scale * vec.Dot(x, x) / trialPhases, t.next}
+	return block
 }
 
 // findTiming finds where the block's eye is widest: the samples there have the most
@@ -182,24 +209,25 @@ func (t *trial) levelsGain(timing int) (gain, middle float64) {
 	return gain, float64(fit.middle)
 }
 
-// phasesGain returns the nats a symbol that a block gains as PSK at a timing.
-func (t *trial) phasesGain(timing int) float64 {
+// phasesGain returns the nats a symbol that a block gains as PSK at a timing, and the
+// logarithm to base 2 of its symmetry.
+func (t *trial) phasesGain(timing int) (gain float64, octaves int) {
 	if t.kurtosis[timing] > maxTrialKurtosis {
-		return noGain
+		return noGain, 0
 	}
 	y := t.symbolsAt(timing)
-	gain, ok := phaseGain(y, t.raised[:], t.periodogram)
+	gain, octaves = phaseGain(y, t.raised[:], t.periodogram)
 	overNoise := gain + math.Log(unpredictedShare(y))
-	if !ok || !(overNoise > noGain) || isOversampled(y) {
-		return noGain
+	if octaves == 0 || !(overNoise > noGain) || isOversampled(y) {
+		return noGain, octaves
 	}
-	rival, ok := phaseGain(t.symbolsAt(opposite(timing)), t.raised[:], t.periodogram)
-	if !ok {
-		return noGain
+	rival, rivalOctaves := phaseGain(t.symbolsAt(opposite(timing)), t.raised[:], t.periodogram)
+	if rivalOctaves == 0 {
+		return noGain, octaves
 	}
 	// Half a symbol later BPSK still has two phases, and only its magnitudes tell the timings apart.
 	contrast := gain + envelopeGain(t.kurtosis[timing]) - rival - envelopeGain(t.kurtosis[opposite(timing)])
-	return min(overNoise, contrastWeight*(contrast-oppositeMargin))
+	return min(overNoise, contrastWeight*(contrast-oppositeMargin)), octaves
 }
 
 // railsGain returns the nats a symbol that a block gains as offset QPSK. Its square has one

@@ -14,7 +14,7 @@ const (
 // The cost of work, in the units of [Survey.Advance].
 const (
 	// MaxStep is the most work that one step does.
-	MaxStep = 1_200_000
+	MaxStep = 1_250_000
 
 	samplesAStep      = 1 << 15 // inputs that one step filters or sums
 	binsAStep         = 1 << 12 // bins of the spectrum that one step smooths
@@ -30,10 +30,12 @@ const (
 
 // Limits of memory.
 const (
-	maxPending  = 32  // steps that wait at once
-	maxFindings = 48  // in one input
-	maxListed   = 128 // bands that stand out in one spectrum
-	linesAPiece = 6   // peaks followed up in one piece of a periodogram
+	maxPending    = 32  // steps that wait at once
+	readingsATask = 12  // that are credible
+	extraTasks    = 5   // beside the bands that stand out: four that are examined regardless, and baseband
+	maxFindings   = 48  // signals in one input
+	maxListed     = 128 // bands that stand out in one spectrum
+	linesAPiece   = 6   // peaks followed up in one piece of a periodogram
 )
 
 // The spectrum.
@@ -100,7 +102,7 @@ const (
 // Lines in a periodogram.
 const (
 	falseAlarms   = 1e-7  // chance of a line in a periodogram of noise; a search may go on for days
-	floorBins     = 128   // fewest bins whose median is the floor
+	floorBins     = 128   // fewest bins from which a floor is taken
 	floorPieces   = 32    // most pieces, each with a floor of its own
 	rateTolerance = 0.006 // share by which a stated rate may be wrong, which is what the link's clock follows
 	weakMargin    = 0.42  // times the threshold at which a line is worth a trial; noise gives one in ten periodograms
@@ -121,6 +123,8 @@ const (
 	coherenceSteps   = 32   // measurements of the skirts' coherence in one symbol rate
 	minCoherence     = 0.06 // coherence of symbols 2 dB below the noise
 	ampleCoherence   = 0.25 // coherence of symbols 3 dB above the noise
+	mirrorReach      = 1.5  // rates from either end of a real spectrum within which the side lobes of the mirror image matter
+	cutSkirt         = 1.1  // ratio of two coherences of one signal, beyond which the lesser has lost part of a skirt
 	pairBalance      = 3    // greatest ratio that a channel leaves between the two lines of offset QPSK
 )
 
@@ -134,7 +138,7 @@ const (
 	combMargin       = 10   // times the threshold at which a harmonic would show the rest of its comb
 	fmOctaves        = 6    // octaves below its width in which the rate of FSK is sought: an index up to about 30
 	maxFMKurtosis    = 1.7  // kurtosis of the band; a constant envelope gives 1, and noise 2
-	maxAudioKurtosis = 5    // kurtosis of the frequency of FSK; noise has 3
+	maxAudioKurtosis = 4    // kurtosis of the frequency of FSK; noise has 3
 	outerLevel       = 1.35 // most that the outer tones deviate, over the RMS deviation: that of four levels
 	carsonRates      = 2.3  // rates by which audio tones are wider than their outer two are apart
 	steadySpan       = 512  // samples in which FSK must show its envelope; noise is then 3 sigma from passing
@@ -156,15 +160,25 @@ const (
 	oversampledShare = 0.78  // share of a block's changes at one position that marks it oversampled; Manchester code has two thirds
 	predictorOrder   = 8     // past symbols from which the next is predicted
 	signContext      = 8     // signs from which the next is predicted
-	simplerWeight    = 4.0   // times the gain by which a reading must beat one that accounts for more
-	flatTopKurtosis  = 1.35  // kurtosis below which a real waveform has flat tops; a square wave has 1, and a sinusoid 1.5
+	envelopeSamples  = 1.5   // independent samples of the envelope of FSK in a symbol
+	tieWeight        = 2     // by which the simpler reading is favoured, where two are true of one signal
 	contrastWeight   = 3     // most gain of PSK, over the contrast between its two timings
 	decisiveNats     = 500   // nats that leave no doubt: some 500 clean symbols
 	decisiveGain     = 0.5   // nats a symbol that they must come from: two levels, 9 dB above the noise
+	decisiveKurtosis = 1.2   // of the envelope, below which FSK leaves no doubt: that of a carrier 10 dB above the noise
 	chanceNats       = 0.005 // nats a symbol tried that a wrong reading gains by chance runs
 	minRunNats       = 30    // nats that a run of blocks must gain to count
 	maxBlockLoss     = 0.25  // most nats a symbol that one block counts against a run
 	oppositeMargin   = 0.1   // nats a symbol by which chance sets two timings of a block apart
+)
+
+// Codes that change within every bit.
+const (
+	maxRepeats      = 1    // pairs in a block that may fail to change, by an error
+	minCodeHarmonic = 0.12 // third harmonic below which it is FSK; that has up to 0.08 off the air, and rounded codes 0.18 or more
+	maxCodeHarmonic = 0.5  // third harmonic above which it is BPSK
+	biphaseWeight   = 16   // times its gain that the reading counts, which outweighs those of the other two signals
+	harmonicReach   = 8    // symbols on each side of one measurement of the third harmonic
 )
 
 // The carrier's line.
@@ -178,8 +192,9 @@ const (
 	maxTone       = 0.3  // share of the power in one line, above which the signal is a tone
 	minKeyedTone  = 0.15 // share of the power in the carrier of OOK, which has a half when there is no noise
 	minPi4Offset  = 0.3  // rates from 0 beyond which a line in the fourth power may be one of π/4-QPSK's two
-	minTwinShare  = 0.25 // least ratio of powers between those two; a sideband of QPSK has a tenth
-	oqpskReach    = 0.44 // rates searched in the square of offset QPSK, whose next line is a whole rate away
+	minTwinShare  = 0.05 // least ratio of powers between those two, which an echo makes unequal
+	minLoneRatio  = 8    // of a line of offset QPSK to its surroundings; noise there reaches 5 or 6
+	oqpskReach    = 0.25 // rates searched about the lines of offset QPSK; further off, the rest of its square is much stronger
 )
 
 // MeterWindows are the spans, in symbols, in which the carrier's line is sought: short
