@@ -111,16 +111,15 @@ func (c *correlator) drain(step int, take func(lag int, sum float64)) {
 	switch pieces, transform := c.pieces(), vec.Steps(n); {
 	case step < pieces:
 		from, to := vec.Piece(step, n)
-		for k := from; k < to; k++ {
-			c.all[k] = c.sum[vec.Reverse(k, n)]
-		}
+		vec.ReorderPart(c.all[from:to], c.sum, from)
 		c.terms = 0
 	case step < pieces+transform:
 		c.fft.Step(c.all, step-pieces)
 	default:
 		from, to := vec.Piece(step-pieces-transform, c.lags+1)
-		for lag := from; lag < to; lag++ {
-			take(lag, float64(real(c.all[vec.Reverse(lag, n)]))/float64(n))
+		vec.ReorderPart(c.later[from:to], c.all, from)
+		for i, z := range c.later[from:to] {
+			take(from+i, float64(real(z))/float64(n))
 		}
 	}
 }

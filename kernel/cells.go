@@ -47,6 +47,7 @@ func (m metric) squared(x, z []float64) (sum float64) {
 // A cell is some neighbouring points, which the graph takes as one node.
 type cell struct {
 	members []int32
+	values  []float64 // of the members, in their order, so that a pass over them stays in the cache
 	center  []float64
 	axis    int     // of the longest side
 	middle  float64 // of that side
@@ -55,13 +56,27 @@ type cell struct {
 
 func (c cell) weight() float64 { return float64(len(c.members)) }
 
-func (m metric) newCell(p parzen.Points, members []int32) cell {
-	c := cell{members: members, center: make([]float64, p.Dim)}
+// cellOf returns the cell of some of the points.
+func (m metric) cellOf(p parzen.Points, members []int32) cell {
+	values := make([]float64, len(members)*p.Dim)
+	for j, i := range members {
+		for k, v := range p.At(int(i)) {
+			values[j*p.Dim+k] = v
+		}
+	}
+	return m.newCell(members, values)
+}
+
+// at returns the coordinates of one of the cell's members.
+func (c cell) at(j int) []float64 { return c.values[j*len(c.center):][:len(c.center)] }
+
+func (m metric) newCell(members []int32, values []float64) cell {
+	c := cell{members: members, values: values, center: make([]float64, len(m))}
 	longest := 0.0
-	for k, first := range p.At(int(members[0])) {
+	for k, first := range c.at(0) {
 		lo, hi, sum := first, first, 0.0
-		for _, i := range members {
-			v := p.Values[int(i)*p.Dim+k]
+		for at := k; at < len(values); at += len(m) {
+			v := values[at]
 			if v < lo {
 				lo = v
 			}
@@ -92,7 +107,7 @@ func (m metric) gather(p parzen.Points, clusters int) []cell {
 
 // split divides some of the points into at most count cells. It reorders members.
 func (m metric) split(p parzen.Points, members []int32, count int) []cell {
-	cells := []cell{m.newCell(p, members)}
+	cells := []cell{m.cellOf(p, members)}
 	for len(cells) < count {
 		next := 0
 		for i := range cells {
@@ -100,20 +115,34 @@ func (m metric) split(p parzen.Points, members []int32, count int) []cell {
 				next = i
 			}
 		}
-		c, n := cells[next], 0
+		c := cells[next]
 		if c.urgency == 0 {
 			break
 		}
-		for j, i := range c.members {
-			if p.Values[int(i)*p.Dim+c.axis] <= c.middle {
-				c.members[n], c.members[j] = i, c.members[n]
-				n++
-			}
-		}
-		cells[next] = m.newCell(p, c.members[:n])
-		cells = append(cells, m.newCell(p, c.members[n:]))
+		n := c.partition()
+		cells[next] = m.newCell(c.members[:n], c.values[:n*p.Dim])
+		cells = append(cells, m.newCell(c.members[n:], c.values[n*p.Dim:]))
 	}
 	return cells
+}
+
+// partition moves the members in the lower half of the longest side to the front, and
+// returns their number. It swaps every member, as a branch would be mispredicted half the time.
+func (c cell) partition() (n int) {
+	members, values, dim := c.members, c.values, len(c.center)
+	for j := range members {
+		isLower := values[j*dim+c.axis] <= c.middle
+		members[n], members[j] = members[j], members[n]
+		for k := range dim {
+			values[n*dim+k], values[j*dim+k] = values[j*dim+k], values[n*dim+k]
+		}
+		step := 0
+		if isLower {
+			step = 1
+		}
+		n += step
+	}
+	return n
 }
 
 // label gives each point the label of its nearest node.
@@ -122,8 +151,10 @@ func (m metric) label(p parzen.Points, cells, nodes []cell, nodeLabels []int) []
 	var near []int
 	for _, c := range cells {
 		radius := 0.0
-		for _, i := range c.members {
-			radius = max(radius, m.squared(p.At(int(i)), c.center))
+		for x := range slices.Chunk(c.values, len(m)) {
+			if squared := m.squared(x, c.center); squared > radius {
+				radius = squared
+			}
 		}
 		for j, node := range nodes {
 			distance[j] = math.Sqrt(m.squared(node.center, c.center))
@@ -138,10 +169,13 @@ func (m metric) label(p parzen.Points, cells, nodes []cell, nodeLabels []int) []
 			}
 		}
 		if !mixed {
-			near = near[:1]
+			for _, i := range c.members {
+				labels[i] = nodeLabels[near[0]]
+			}
+			continue
 		}
-		for _, i := range c.members {
-			x, least := p.At(int(i)), math.Inf(1)
+		for member, i := range c.members {
+			x, least := c.at(member), math.Inf(1)
 			for _, j := range near {
 				if d := m.squared(x, nodes[j].center); d < least {
 					least, labels[i] = d, nodeLabels[j]

@@ -115,9 +115,11 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 		sets[label] = parzen.Points{Dim: p.Dim, Values: make([]float64, 0, size*p.Dim)}
 	}
 	for _, c := range cells { // with neighbours together, the sums stay in the cache
-		for _, i := range c.members {
-			label := result.Labels[i]
-			sets[label].Values = append(sets[label].Values, p.At(int(i))...)
+		for member, i := range c.members {
+			set := &sets[result.Labels[i]]
+			for _, v := range c.values[member*p.Dim:][:p.Dim] {
+				set.Values = append(set.Values, v)
+			}
 		}
 	}
 	if result.Divergence, err = parzen.Divergence(parzen.Config{Bandwidth: h}, sets...); err != nil {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/deconv/deconv/internal/fault"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 const (
@@ -50,7 +51,7 @@ func newGraph(m metric, nodes []cell) *graph {
 		for j := range nodes {
 			b := &nodes[j]
 			if squared := m.squared(a.center, b.center); squared < edgeReach*edgeReach {
-				e := edge{to: j, kernel: math.Exp(-squared / 2)}
+				e := edge{to: j, kernel: vec.Gaussian(squared)}
 				edges = append(edges, e)
 				g.degree[i] += e.kernel * b.weight()
 			}

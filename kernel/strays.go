@@ -135,7 +135,7 @@ func rareStates(p parzen.Points, m metric, nodes, strays []cell, most int) (stat
 		if largest == nil {
 			break
 		}
-		states = append(states, m.newCell(p, largest))
+		states = append(states, m.cellOf(p, largest))
 		strays = slices.DeleteFunc(strays, func(c cell) bool { return m.within(2*radius, center, c) })
 	}
 	return states

@@ -3,6 +3,8 @@ package parzen
 import (
 	"math"
 	"slices"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 const (
@@ -179,7 +181,7 @@ func (s *summer) direct(sources, targets subset) {
 				if z := sources.At(int(i)); s.shape != Gaussian {
 					sum += sources.weightOf(i) * s.window(x, z)
 				} else if squared := s.squared(x, z); squared < limit {
-					sum += sources.weightOf(i) * math.Exp(-squared/2)
+					sum += sources.weightOf(i) * vec.Gaussian(squared)
 				}
 			}
 			s.sums[j] += sum
@@ -190,7 +192,7 @@ func (s *summer) direct(sources, targets subset) {
 // window returns the window centred on z at x.
 func (s *summer) window(x, z []float64) float64 {
 	if s.shape == Gaussian {
-		return math.Exp(-s.squared(x, z) / 2)
+		return vec.Gaussian(s.squared(x, z))
 	}
 	product := 1.0
 	for k := 0; k < len(x) && product > 0; k++ {

@@ -44,7 +44,11 @@ func encode(w io.Writer, encoding Encoding, each size, figures ...Figure) error 
 	}
 	canvas := vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(dotsPerInch))
 	drawOn(canvas)
-	return png.Encode(w, paletted(canvas.Image()))
+	var encoder png.Encoder
+	if slices.ContainsFunc(figures, func(f Figure) bool { return f.raster != nil }) {
+		encoder.CompressionLevel = png.BestSpeed // A longer search finds little to save in noise.
+	}
+	return encoder.Encode(w, paletted(canvas.Image()))
 }
 
 // An svgCanvas holds each text to the width that the layout gave it, so that

@@ -51,17 +51,25 @@ func (r *Recorder) writePage(dst io.Writer, run Run, first []section) error {
 	for _, s := range slices.Concat(run.Records.sections(run.Rate), run.Search.sections(run.SourceRate), first, r.sections(c, run)) {
 		fmt.Fprintf(w, "<section>\n<h2>%s</h2>\n<p>%s</p>\n<div class=\"figures\">\n", escape(s.heading), escape(s.words))
 		for _, f := range s.figures {
-			var svg strings.Builder
-			if err := encode(&svg, SVG, panelSize, f); err != nil {
+			if err := writeFigure(w, panelSize, f); err != nil {
 				return err
 			}
-			_, element, _ := strings.Cut(svg.String(), "<svg ")
-			fmt.Fprintf(w, `<svg role="img" aria-label="%s" %s`, escape(f.Title), element)
 		}
 		fmt.Fprint(w, "</div>\n</section>\n")
 	}
 	fmt.Fprint(w, "</body>\n</html>\n")
 	return w.Flush()
+}
+
+// writeFigure writes a figure as an element of a page.
+func writeFigure(w io.Writer, each size, f Figure) error {
+	var svg strings.Builder
+	if err := encode(&svg, SVG, each, f); err != nil {
+		return err
+	}
+	_, element, _ := strings.Cut(svg.String(), "<svg ")
+	_, err := fmt.Fprintf(w, `<svg role="img" aria-label="%s" %s`, escape(f.Title), element)
+	return err
 }
 
 func escape(text string) string { return html.EscapeString(strings.ToValidUTF8(text, "\uFFFD")) }

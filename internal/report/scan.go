@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
 
 	packets "github.com/deconv/deconv/burst"
 	"github.com/deconv/deconv/stream"
@@ -188,15 +187,4 @@ func (s *Scan) writeRows(w io.Writer) {
 	if s.omitted > 0 {
 		fmt.Fprintf(w, "<p>These are the first %d. There were %d more.</p>\n", mostListed, s.omitted)
 	}
-}
-
-// writeFigure writes a figure as an element of a page.
-func writeFigure(w io.Writer, each size, f Figure) error {
-	var svg strings.Builder
-	if err := encode(&svg, SVG, each, f); err != nil {
-		return err
-	}
-	_, element, _ := strings.Cut(svg.String(), "<svg ")
-	_, err := fmt.Fprintf(w, `<svg role="img" aria-label="%s" %s`, escape(f.Title), element)
-	return err
 }

@@ -60,3 +60,14 @@ func (f *FFT) splitPart(block []complex64, number, from, to int) {
 		}
 	}
 }
+
+// ReorderPart is [Reorder] for the bins from number first on.
+func ReorderPart(dst, x []complex64, first int) {
+	if first == 0 {
+		Reorder(dst, x)
+		return
+	}
+	for k := range dst {
+		dst[k] = x[Reverse(first+k, len(x))]
+	}
+}

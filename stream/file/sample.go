@@ -93,6 +93,11 @@ func decode[T float32 | float64](dst []T, src []byte, e encoding) {
 			dst[i] = T(int8(src[i])) * scale
 		}
 	case e.size == 2:
+		for ; len(dst) >= 4; dst, src = dst[4:], src[8:] { // The commonest case goes four at a time.
+			word := le.Uint64(src)
+			dst[0], dst[1] = T(int16(word))*scale, T(int16(word>>16))*scale
+			dst[2], dst[3] = T(int16(word>>32))*scale, T(int16(word>>48))*scale
+		}
 		for i := range dst {
 			dst[i] = T(int16(le.Uint16(src[2*i:]))) * scale
 		}
