@@ -1,7 +1,7 @@
 package pipeline_test
 
 import (
-	"flag"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -13,14 +13,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
 	"github.com/deconv/deconv/stream"
 )
-
-var randomLinks = flag.Int("links", 8, "the number of random links whose error rate is checked")
 
 // A decoded run keeps all that a receiver writes.
 type decoded struct {
@@ -127,8 +126,8 @@ func TestALockedRunsErrorRateIsNearItsEstimate(t *testing.T) {
 		constellation.PAM2, constellation.QPSK, constellation.PAM4, constellation.BPSK,
 		constellation.PAM8, constellation.PSK8, constellation.PAM3, constellation.QAM16,
 	}
-	var locked int
-	for seed := range *randomLinks {
+	links, locked := check.Count(8, 64), 0
+	for seed := range links {
 		r, a := rand.New(rand.NewPCG(uint64(seed), 26)), alphabets[seed%len(alphabets)]
 		link := randomLink[complex64]
 		if a.For(false) == a {
@@ -138,8 +137,8 @@ func TestALockedRunsErrorRateIsNearItsEstimate(t *testing.T) {
 			locked++
 		}
 	}
-	t.Logf("%d of %d locked", locked, *randomLinks)
-	assert.GreaterOrEqual(t, 2*locked, *randomLinks)
+	t.Logf("%d of %d locked", locked, links)
+	assert.GreaterOrEqual(t, 2*locked, links)
 }
 
 func TestBitsThroughANullAreRightByDefault(t *testing.T) {
@@ -197,5 +196,60 @@ func TestSoftBitsAreZeroWhereThereIsNoSignal(t *testing.T) {
 				assert.False(t, s.Start < 44_000 && s.End > 31_500, "%v is locked, offline %v", s, offline)
 			}
 		}
+	}
+}
+
+func TestUnevenLevelsAreRightFromTheFirstLabel(t *testing.T) {
+	for a, levels := range map[constellation.Alphabet][]float64{
+		constellation.PAM4: {-3, -0.6, 1.4, 2.6},               // whose upper two a look takes for one
+		constellation.PAM8: {0, 1, 1.9, 2.7, 3.4, 4, 4.5, 4.9}, // which no fit finds from even ones
+	} {
+		points := make([]complex128, len(levels))
+		for k, level := range levels {
+			points[k^k>>1] = complex(level-(levels[0]+levels[len(levels)-1])/2, 0)
+		}
+		for seed := range uint64(3) {
+			var sent []float32
+			source := func(r *rand.Rand) complex128 {
+				label := r.IntN(len(points))
+				sent = append(sent, real(a.Points()[label]))
+				return points[label]
+			}
+			_, x := synth.MakeLink[float32](synth.Link{Source: source, Echoes: []complex128{1, 0.2}, SamplesPerSymbol: 4, SNR: 38, Seed: seed}, 14_000)
+			d := decode(t, pipeline.Config{SamplesPerSymbol: 4}, x, len(x))
+			require.Equal(t, a, d.status.Each[0].Symbols.Alphabet, "seed %d", seed)
+			assert.Less(t, wrongBits(d.labels[2000:13_000], 2000, sent, a), 100, "%v, seed %d", a, seed)
+		}
+	}
+}
+
+func TestFourLevelsThroughALongChannelAreNotTakenForBits(t *testing.T) {
+	channel := synth.Channel{B: []complex128{0.65, 0.51, 0.39, 0.4}}
+	for seed := range uint64(check.Count(5, 40)) {
+		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: channel, SNR: 13, Seed: seed}, 9000)
+		d := decode(t, pipeline.Config{}, x, len(x))
+		assert.NotEqual(t, constellation.PAM2, d.status.Each[0].Symbols.Alphabet, "seed %d", seed)
+	}
+}
+
+func TestTheOutputWaitsWithTheLabelsForASearch(t *testing.T) {
+	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{0.68, 0.62, 0.4}}, SNR: 8, Seed: 1}, 20_000)
+	d := decode(t, pipeline.Config{}, x, len(x))
+	assert.Greater(t, d.status.LockedShare(), 0.55)
+	assert.Less(t, synth.Score(sent, d.output, 9000, 12_000, 64).Residual, -6.0)
+}
+
+func TestAGuessAtTheLabelsChangesNeitherTheVerdictNorTheOutput(t *testing.T) {
+	_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0.3}}, SNR: 10, Seed: 1}, 160_000)
+	for _, offline := range []bool{false, true} {
+		c := pipeline.Config{Offline: offline}
+		d := decode(t, c, x, len(x))
+		require.False(t, d.status.Each[0].Named())
+		plain, err := pipeline.NewReceiver(nil, stream.Format{Channels: 1}, c)
+		require.NoError(t, err)
+		require.NoError(t, errors.Join(plain.Write(x), plain.Flush(t.Context()), plain.Close()))
+		assert.InDelta(t, plain.Status().LockedShare(), d.status.LockedShare(), 0.01)
+		assert.Greater(t, d.status.LockedShare(), 0.8)
+		assert.Equal(t, slices.Max(d.labels[150_000:]), slices.Max(d.labels[:10_000]), "the labels keep one alphabet")
 	}
 }

@@ -73,7 +73,7 @@ func (r *Receiver) Status() Status {
 		s.Kurtosis = r.impacts.kurtosis()
 	}
 	if r.equalizer == nil {
-		s.Verdict = judge(r.evidence(&s, link.Status{}, 0))
+		s.Verdict = r.verdict(&s, link.Status{}, 0, 0)
 		return s
 	}
 
@@ -82,24 +82,34 @@ func (r *Receiver) Status() Status {
 	if r.config.Offline || e.TrimDelay {
 		s.Delay = 0
 	}
-	s.Verdict = judge(r.evidence(&s, s.Status, r.locks.locked).with(r.detector.readers, r.gauge.outputs))
-	for i, o := range r.gauge.outputs {
-		stages := r.equalizer.OutputStatus(i)
-		s.Each[i] = Output{
-			Verdict: judge(r.evidence(&s, stages, r.locks.each[i]).with(r.detector.readers[i:i+1], r.gauge.outputs[i:i+1])), Realignments: stages.Realignments,
-			Symbols: o.reading, Before: o.before, HasBefore: o.hasBefore,
+	sources := len(r.gauge.outputs)
+	s.Verdict = r.verdict(&s, s.Status, 0, sources)
+	for i := range sources {
+		o := &r.gauge.outputs[i]
+		s.Each[i] = Output{Verdict: s.Verdict, Realignments: s.Realignments, Symbols: o.reading, Before: o.before, HasBefore: o.hasBefore}
+		if sources > 1 {
+			stages := r.equalizer.OutputStatus(i)
+			s.Each[i].Verdict, s.Each[i].Realignments = r.verdict(&s, stages, i, i+1), stages.Realignments
 		}
 	}
 	return s
 }
 
-// evidence gathers what the verdict on one output, or on all, rests on.
-func (r *Receiver) evidence(s *Status, stages link.Status, lockedOutputs int64) evidence {
+// verdict gathers the evidence on the outputs from first up to end, whose stages report a status, and has it judged.
+func (r *Receiver) verdict(s *Status, stages link.Status, first, end int) Verdict {
+	e := evidence{
+		signal: r.signal, source: r.config.Equalizer.Source, hasReference: s.HasReference,
+		offline: r.config.Offline, frozen: r.config.Freeze && !s.Fitted,
+		found: s.FrontEnd.Found, stages: stages, kurtosis: s.Kurtosis.After, outputs: r.locks.outputs, lockedOutputs: r.locks.locked,
+	}
 	if s.Fitted {
-		stages = r.equalizer.fit.status
+		e.stages = r.equalizer.fit.status
 	}
-	return evidence{
-		signal: r.signal, source: r.config.Equalizer.Source, hasReference: s.HasReference, frozen: r.config.Freeze && !s.Fitted,
-		offline: r.config.Offline, found: s.FrontEnd.Found, stages: stages, kurtosis: s.Kurtosis.After, outputs: r.locks.outputs, lockedOutputs: lockedOutputs,
+	if end-first == 1 {
+		e.lockedOutputs = r.locks.each[first]
 	}
+	for i := first; i < end; i++ {
+		e.add(r.detector.readers[i], &r.gauge.outputs[i])
+	}
+	return judge(&e)
 }

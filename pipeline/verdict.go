@@ -1,8 +1,6 @@
 package pipeline
 
 import (
-	"slices"
-
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/equalizer/link"
@@ -58,39 +56,28 @@ type evidence struct {
 	outputs, lockedOutputs int64
 
 	// What the detector makes of the symbols.
+	named     bool // they have an alphabet
 	sequenced bool // a sequence detector reads them, whether or not the equalizer has opened the eye
-	refuted   bool // they are not those of a source, whatever the equalizer says
+	refuted   bool // the latest are not those of a source, whatever the equalizer says
 	madeUp    bool // they are a short pattern, which the filter may have made of another
-	formless  bool // they are a link's, but fit no alphabet and are hardly other than noise
 	pattern   trellis.Pattern
 }
 
-// with adds what the readers of some outputs have found. A recording is refuted only if no part of it is locked.
-func (e evidence) with(readers []reader, measured []gauged) evidence {
-	for _, r := range readers {
-		e.sequenced = r.Sequenced()
-		if pattern := r.Pattern(); pattern.Dependent {
-			e.pattern = pattern
-		}
-		e.refuted = e.refuted || r.Refutes()
+// add adds what has been found in the symbols of one output.
+func (e *evidence) add(r reader, measured *gauged) {
+	e.named = e.named || measured.reading.Alphabet != constellation.None
+	e.sequenced = r.Sequenced()
+	e.refuted = e.refuted || r.Refutes()
+	e.madeUp = e.madeUp || measured.madeUp
+	if pattern := r.Pattern(); pattern.Dependent {
+		e.pattern = pattern
 	}
-	if e.offline {
-		e.refuted = e.refuted && (e.lockedOutputs == 0 || e.pattern.Dependent && e.lockedOutputs < e.outputs/2)
-	}
-	isNamed := func(o gauged) bool { return o.reading.Alphabet != constellation.None }
-	if e.signal.Clocked && !e.hasReference && !slices.ContainsFunc(measured, isNamed) && e.stages.Entropy > -minLinkStructure {
-		e.refuted, e.formless = true, true
-	}
-	if slices.ContainsFunc(measured, func(o gauged) bool { return o.madeUp }) {
-		e.sequenced, e.refuted, e.madeUp = false, true, true
-	}
-	return e
 }
 
 // judge returns the verdict. Nothing else writes one.
-func judge(e evidence) Verdict {
+func judge(e *evidence) Verdict {
 	v := Verdict{Equalizer: e.stages.State, Entropy: e.stages.Entropy, Outputs: e.outputs, LockedOutputs: e.lockedOutputs}
-	equalized := v.Equalizer == equalizer.Locked && !e.refuted
+	equalized, refutation := v.Equalizer == equalizer.Locked, e.refutation()
 	noCarrier := e.signal.HasCarrier() && !e.stages.CarrierLocked
 
 	switch {
@@ -100,9 +87,9 @@ func judge(e evidence) Verdict {
 		v.Failed, v.Cause = EqualizerStage, ConstantInput
 	case e.signal.Clocked && !e.stages.ClockLocked:
 		v.Failed, v.Cause = ClockStage, e.clockCause(v.LockedShare())
-	case e.sequenced: // It follows the carrier itself, and needs no open eye.
-	case v.Equalizer == equalizer.Locked && e.refuted:
-		v.Failed, v.Cause = EqualizerStage, e.refutation()
+	case e.sequenced && !e.madeUp: // It follows the carrier itself, and needs no open eye.
+	case equalized && refutation != NoCause:
+		v.Failed, v.Cause = EqualizerStage, refutation
 	case noCarrier && (equalized || e.signal.Kind == frontend.OQPSK): // OQPSK's loop comes before the equalizer.
 		v.Failed, v.Cause = CarrierStage, NoCarrier
 	case !equalized:
@@ -112,9 +99,9 @@ func judge(e evidence) Verdict {
 	switch {
 	case v.Failed == NoStage:
 		v.State = equalizer.Locked
-	case (e.pattern.Dependent || e.madeUp) && v.Equalizer == equalizer.Locked:
+	case equalized && (e.pattern.Dependent || e.madeUp):
 		v.State = equalizer.Correlated
-	case v.Equalizer == equalizer.Locked || v.Cause == FewImpacts:
+	case equalized || v.Cause == FewImpacts:
 		v.State = equalizer.Searching
 	default:
 		v.State = v.Equalizer
@@ -122,13 +109,20 @@ func judge(e evidence) Verdict {
 	return v
 }
 
-// refutation says why symbols that the equalizer has locked on are no source.
-func (e evidence) refutation() Cause {
+// refutation says why symbols that the equalizer has locked on are no source, or returns [NoCause].
+func (e *evidence) refutation() Cause {
+	isFormless := e.signal.Clocked && !e.hasReference && !e.named && e.stages.Entropy > -minLinkStructure
+	// A recording is judged as a whole, and not by its end.
+	isMostlyPattern := e.pattern.Dependent && e.lockedOutputs < e.outputs/2
+	heldEarlier := e.offline && e.lockedOutputs > 0 && !isMostlyPattern
+
 	switch {
 	case e.madeUp:
 		return UnsurePattern
-	case e.formless:
+	case isFormless:
 		return ClosedEye
+	case !e.refuted || heldEarlier:
+		return NoCause
 	case e.pattern.Oversampled && !e.signal.Clocked:
 		return Oversampled
 	case e.pattern.Dependent && e.signal.Clocked:
@@ -140,7 +134,7 @@ func (e evidence) refutation() Cause {
 }
 
 // clockCause says why there is no symbol clock.
-func (e evidence) clockCause(lockedShare float64) Cause {
+func (e *evidence) clockCause(lockedShare float64) Cause {
 	switch {
 	case e.stages.RateTooFar:
 		return WrongSymbolRate
@@ -151,7 +145,7 @@ func (e evidence) clockCause(lockedShare float64) Cause {
 }
 
 // equalizerCause reads the state of an equalizer that is not locked, in the light of what was asked for.
-func (e evidence) equalizerCause() Cause {
+func (e *evidence) equalizerCause() Cause {
 	switch state := e.stages.State; {
 	case state == equalizer.Gaussian && e.frozen, state == equalizer.Unsuited:
 		return UnsuitedFilter

@@ -23,10 +23,17 @@ func (s Status) Words() string {
 		return fmt.Sprintf("The lock is lost: %v", s.Cause)
 	case !s.Ended:
 		return fmt.Sprintf("Not locked yet: %v", s.Cause)
+	case s.Passed():
+		return fmt.Sprintf("Locked for %.0f %% of the input, where the output was %s; at its end %v", 100*s.LockedShare(), s.Each[0].Words(), s.Cause)
 	case s.LockedShare() >= notableShare:
 		return fmt.Sprintf("Locked for %.0f %% of the input, but not at its end, where %v", 100*s.LockedShare(), s.Cause)
 	}
 	return fmt.Sprintf("Not locked, so nothing is known to be recovered: %v", s.Cause)
+}
+
+// Passed reports whether the input has ended after its one source had gone, as when a recording of a satellite's pass ends in noise.
+func (s Status) Passed() bool {
+	return s.Ended && !s.Locked() && s.Sources == 1 && s.Each[0].Named() && s.LockedShare() >= notableShare
 }
 
 // recovered says what each output of a locked pipeline is.

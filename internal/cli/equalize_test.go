@@ -104,7 +104,7 @@ func TestRunSaysWhyNothingWasRecovered(t *testing.T) {
 		"taken as silence: 1 sample": noise,
 		"the input is constant":      make([]float32, 2000),
 		"needs --offline":            pam[:300],
-		"but not at its end":         append(pam, make([]float32, 3000)...),
+		"where the output was 4-PAM": append(pam, make([]float32, 3000)...),
 	} {
 		said := deconv(t, "run", writeRecording(t, "in.f32", mono48k, x), "-o", os.DevNull).ok().stdout
 		assert.Contains(t, said, words)

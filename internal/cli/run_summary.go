@@ -90,6 +90,9 @@ func (r *run) advice(s pipeline.Status) string {
 	if r.seen.SymbolRate > 0 { // which a note names
 		return "; other flags suit this input"
 	}
+	if s.Passed() { // The flags suited the signal while it was there.
+		return ""
+	}
 	switch s.Cause {
 	case pipeline.Unsettled:
 		if !live {

@@ -153,7 +153,7 @@ func symbolsNotes(s pipeline.Status, o pipeline.Output, hint constellation.Alpha
 		}
 		return notes
 	}
-	if !s.Locked() || !r.Current && !s.Fitted {
+	if !s.Locked() && !s.Passed() || s.Locked() && !r.Current && !s.Fitted {
 		add("When last measured, after %s, the output was %s", count(r.End, "symbol"), o.Words())
 	}
 	if r.Memory > 1 {

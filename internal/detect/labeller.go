@@ -39,6 +39,7 @@ func (c *course) reverse() {
 // A labeller decides each symbol of a block alone.
 type labeller[T vec.Sample] struct {
 	course
+	still  bool // the carrier has been taken off
 	labels [blockLen]uint8
 	soft   []float32 // the bits of those labels; nil unless they are wanted
 	lost   int       // how many of them were locked, though far from the points
@@ -118,9 +119,14 @@ func (l *labeller[T]) slice(from, to int, limit float64) (noise float64) {
 	if noise < limit {
 		l.averaged = min(l.averaged+n, driftMemory)
 		l.drift += cmplx.Phase(complex128(l.Carrier)*cmplx.Conj(coasted)) / l.averaged
-	} else {
-		l.Slicer = before
-		l.Carrier = complex64(coasted)
+		return noise
+	}
+	l.Slicer = before
+	l.Carrier = complex64(coasted)
+	if l.still { // The loop that has stilled the carrier is then the better guide.
+		symmetry := float64(l.Alphabet.Symmetry())
+		l.Carrier = complex64(dsp.Phasor(math.Round(dsp.Turns(complex128(before.Carrier))*symmetry) / symmetry))
+		l.Frequency, l.drift = 0, 0
 	}
 	return noise
 }

@@ -39,7 +39,7 @@ type Config struct {
 	Sequence Use
 	// NeedsLock says that symbols are locked only while the equalizer is, whatever a sequence detector makes of them.
 	NeedsLock bool
-	// Still says that the cleaned symbols are to have no carrier. Otherwise they turn as the equalizer's do.
+	// Still says that the carrier has been taken off the equalizer's output, and that the cleaned symbols are to have none either.
 	Still bool
 	// ReadsInput says that the equalizer's input has one sample a symbol, so that a sequence detector can read
 	// it too. InputDelay is then about the number of symbols by which the output is later.
@@ -109,6 +109,7 @@ func NewReader[T vec.Sample](c Config) (*Reader[T], error) {
 		length = holdLen
 	}
 	r.output.ring, r.locks = make([]T, length), make([]lockFlags, length/blockLen)
+	r.labeller.still = c.Still
 	if c.Soft != nil {
 		r.labeller.soft = make([]float32, blockLen*constellation.QAM256.Bits())
 	}

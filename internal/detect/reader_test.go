@@ -306,3 +306,24 @@ func TestASearchAndItsDetectorDoNotAllocate(t *testing.T) {
 	require.NoError(t, err)
 	assert.True(t, r.Sequenced())
 }
+
+func TestAStilledCarrierIsTrustedWhileTheEyeIsShut(t *testing.T) {
+	r, a := seeded(1), constellation.QAM64
+	sent := randomLabels(a, 23_000, r)
+	// The symbols turn a little while the loop before settles, and noise then shuts the eye.
+	y, _ := synth.Draw[complex64](synth.Stretch{Source: sending(a, sent), Sigma: 0.02, Gain: 1, Phase: -0.03, Frequency: 1e-5}, 3000, r)
+	shut, _ := synth.Draw[complex64](synth.Stretch{Source: sending(a, sent[len(y):]), Sigma: 0.33 * a.MinDistance(), Gain: 1}, 20_000, r)
+	var log labelLog
+	metered(t, Config{Labels: &log, Still: true}, append(y, shut...), 0, 1000)
+	assert.Less(t, wrongLabels(a, log.labels[3000:], sent[3000:]), 5000, "a slicer that is told the carrier has 4,300")
+}
+
+func TestASlipOfTheCarrierCountsInTheEstimate(t *testing.T) {
+	r, a := seeded(1), constellation.QAM16
+	y, _ := synth.Draw[complex64](synth.Stretch{Source: synth.QAM(16), Sigma: 0.03, Gain: 1}, 20_000, r)
+	spinning, _ := synth.Draw[complex64](synth.Stretch{Source: synth.QAM(16), Sigma: 0.03, Gain: 1, Frequency: 0.05}, 200, r)
+	copy(y[10_300:], spinning)
+	reading := metered(t, Config{Labels: new(labelLog)}, y, 0, 1000)
+	require.Equal(t, a, reading.Alphabet)
+	assert.InDelta(t, math.Log(0.5*200/20_000), math.Log(reading.BitErrorRate), math.Log(3))
+}

@@ -169,7 +169,7 @@ func (s *Search) conclude() {
 	// The scores of a short excerpt are less sure.
 	margin := sourceMargin * math.Sqrt(BlockLen/float64(s.views[0].blocks[0].samples()))
 	// A density of any shape can copy a source that has been equalized, so it only has a veto.
-	r.Source = r.Evidence > max(namingMargins*margin, t.even, t.uneven-margin) && r.SymbolErrors < maxSymbolErrors
+	r.Source = r.Evidence > max(margin, t.even, t.uneven-margin) && r.SymbolErrors < maxSymbolErrors
 	r.Continuous = !r.Source && t.even > max(r.Evidence-margin, plainEvidence)
 	r.Dependent = s.views[r.View].local > max(r.Evidence, 0)+margin
 	if r.Source {

@@ -73,6 +73,14 @@ func TestBitsWinATieWithDuobinaryUnlessItIsAskedFor(t *testing.T) {
 	}
 }
 
+func TestAFadeIsNotReadAsMoreLevels(t *testing.T) {
+	_, x := link{alphabet: constellation.PAM2, taps: []complex128{1}, snr: 22}.make(1, ExcerptLen)
+	for n := range x {
+		x[n] *= complex(1+1.5*float32(n/150%2), 0)
+	}
+	assert.NotEqual(t, constellation.PAM4, search(x, false, constellation.None).Alphabet)
+}
+
 func TestMLT3KeepsItsThreeLevels(t *testing.T) {
 	var phase int
 	mlt3 := func(r *rand.Rand) uint8 {

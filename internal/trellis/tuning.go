@@ -87,18 +87,15 @@ const (
 	tieMargin = 0.01
 	// growthMargin is the lead that a larger model of the same alphabet needs. It is worth 0.04 dB of noise.
 	growthMargin = 0.005
-	// sourceMargin is the lead over Gaussian noise that shows some structure, on a whole excerpt.
+	// sourceMargin is the lead over Gaussian noise that a reading needs, on a whole excerpt.
 	// Noise and tones come within a third of it.
 	sourceMargin = 0.02
-	// namingMargins is how many of those a reading needs to be a source. With less, bits through a
-	// long channel also account for four or more levels whose own channel is too long to be tried.
-	namingMargins = 2
 	// plainEvidence is the lead over Gaussian noise at which a fit has found the signal's
 	// structure. A longer channel that then gains nothing ends the search of its alphabet.
 	plainEvidence = 0.1
-	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more,
-	// the points have run together, and their mixture is only a way to draw a smooth density.
-	maxSymbolErrors = 0.12
+	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more, the points have run
+	// together. They may then only draw a smooth density, or be the highest bit of a larger alphabet whose channel is too long.
+	maxSymbolErrors = 0.08
 	// clearErrors is the share of wrong symbols below which no larger alphabet is tried.
 	// An alphabet that is too coarse for the signal has 0.02 or more.
 	clearErrors = 0.01
