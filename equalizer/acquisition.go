@@ -28,7 +28,7 @@ type acquisition[T Sample] struct {
 	search *search[T]
 	inputs int
 	recent *adapt.Buffer[T] // the intake's latest blocks
-	batch  *adapt.Buffer[T] // the search's own copy of them
+	batch  *adapt.Buffer[T] // those that the search holds
 
 	round   int     // the place in the schedule of the round that is running, or next
 	adopted bool    // the last round's result was taken
@@ -42,7 +42,7 @@ type acquisition[T Sample] struct {
 func newAcquisition[T Sample](c Config, r *adapt.Regressor[T], in *intake[T]) *acquisition[T] {
 	return &acquisition[T]{
 		search: newSearch(c, r, in.inputs), inputs: c.Inputs, savings: burstVisits * c.Inputs,
-		recent: in.recent, batch: adapt.NewBuffer[T](r.Layout, in.recent.Cap(), false),
+		recent: in.recent, batch: in.recent.NewView(),
 	}
 }
 
@@ -61,6 +61,7 @@ func (a *acquisition[T]) rewind() {
 // stop abandons the present search, and any result.
 func (a *acquisition[T]) stop() {
 	a.search.stop()
+	a.batch.Keep(0)
 	a.ended = false
 }
 
@@ -144,7 +145,7 @@ func (a *acquisition[T]) allow(incumbent adapt.Filter[T]) bool {
 		return false
 	}
 	// A search that fell behind makes up for it with more blocks.
-	a.batch.CopyLatest(a.recent, r.blocks*3/2)
+	a.batch.Share(a.recent, r.blocks*3/2)
 	a.search.begin(a.batch, incumbent, a.adopted, r)
 	return true
 }
@@ -171,6 +172,9 @@ func (a *acquisition[T]) work() {
 	steady, left := steadyVisits*vec.Width[T](), a.search.advance(a.allowed)
 	a.savings = max(a.savings-max(a.allowed-max(left, steady), 0), 0)
 	a.allowed, a.ended = left, !a.searching()
+	if a.ended {
+		a.batch.Keep(0)
+	}
 }
 
 // acquire advances the acquisition, and takes its result if that is clearly

@@ -62,6 +62,9 @@ func (o *output[T]) watchAlphabet() {
 	end := blocks * o.Outputs
 	y := o.identified[max(end-trainedOutputs, 0):end]
 	o.alphabet = o.identifier.identify(y)
+	if f := o.decisions.feedback; f != nil && closureOf[T](o.alphabet) < spareClosure {
+		f.fitted = false // The channel that it was for has gone.
+	}
 	o.identify.fail(longestIdentify)
 	if o.identify.last == longestIdentify {
 		o.decisions.wanted = false
@@ -72,5 +75,6 @@ func (o *output[T]) watchAlphabet() {
 		o.applied.Set(o.filter)
 		o.decisions.wanted = false
 		o.decisions.start(slicerFor(o.Layout, o.alphabet, len(y)), nil)
+		o.decisions.fed = false
 	}
 }

@@ -62,9 +62,14 @@ type Config struct {
 	// WidelyLinear filters the conjugate of each I/Q input too, which removes the
 	// image that I/Q imbalance makes.
 	WidelyLinear bool
-	// Feedback adds decision feedback, which does far better across a spectral
+	// Feedback forces decision feedback, which does far better across a spectral
 	// null. It says that the symbols are independent, so partial response is
 	// undone. The output is the value before the decision.
+	//
+	// Without it, a filter of up to 128 taps on one input, with no Delay, turns feedback
+	// on where the eye is not wide open and that lowers the error by a third or more. A
+	// channel that is short enough for a sequence detector of 64 branches is left linear,
+	// as package pipeline does better with that detector.
 	Feedback bool
 	// Reference, if not nil, is what is being sent. The output then has its sign
 	// and phase, and only finding it gives a lock.
@@ -211,9 +216,15 @@ func (c Config) layout() adapt.Layout {
 	return l
 }
 
+// choosesFeedback reports whether the equalizer decides for itself when to use feedback.
+func (c Config) choosesFeedback() bool {
+	isPlain := c.Algorithm == Auto && c.Inputs == 1 && !c.WidelyLinear && !c.trained()
+	return isPlain && c.Source != Impulsive && c.Delay == nil && c.Taps <= maxChoosingTaps
+}
+
 // feedbackTaps returns the number of taps on past decisions.
 func (c Config) feedbackTaps() int {
-	if !c.Feedback {
+	if !c.Feedback && !c.choosesFeedback() {
 		return 0
 	}
 	return max(c.Taps/c.Decimation/2, minFeedback)

@@ -13,10 +13,11 @@ import (
 type decisionTracker[T Sample] struct {
 	*adapt.Regressor[T]
 	on     bool
+	fed    bool // they are made with feedback
 	wanted bool // there are new taps, which decisions could refine
 	slicer
 	lms      *adapt.LMS[T]
-	feedback *feedbackFilter[T] // nil unless asked for
+	feedback *feedbackFilter[T] // nil if there can be none
 	symbols  []T                // past ones, and the block's
 	e        []T                // the block's errors, of the linear filter
 
@@ -29,7 +30,7 @@ type decisionTracker[T Sample] struct {
 
 func newDecisionTracker[T Sample](c Config, r *adapt.Regressor[T]) *decisionTracker[T] {
 	d := &decisionTracker[T]{Regressor: r, lms: adapt.NewLMS(r), e: make([]T, r.Outputs), wanted: c.Filter == nil}
-	if c.Feedback {
+	if c.feedbackTaps() > 0 {
 		d.feedback = newFeedbackFilter(r, c.feedbackTaps())
 	}
 	d.symbols = make([]T, d.past()+r.Outputs)
@@ -51,10 +52,13 @@ func (d *decisionTracker[T]) start(s slicer, before []T) {
 	clear(d.symbols)
 	copy(d.symbols[d.Outputs:], before[max(len(before)-d.past(), 0):])
 	d.lms.Reset()
-	if d.feedback != nil {
+	if d.fed = d.feedback != nil; d.fed {
 		d.feedback.start()
 	}
 }
+
+// isBlind reports whether the decisions are the linear filter's own, with neither feedback nor a reference.
+func (d *decisionTracker[T]) isBlind() bool { return !d.fed && d.pattern.Reference == nil }
 
 // emit sets y to a block's outputs from one place on.
 func (d *decisionTracker[T]) emit(y []T, linear adapt.Filter[T], b adapt.Block[T], from int, isPadding, adapts bool) {
@@ -68,10 +72,10 @@ func (d *decisionTracker[T]) emit(y []T, linear adapt.Filter[T], b adapt.Block[T
 		n := min(len(y), d.due-d.next)
 		e := d.e[d.next:][:n]
 		d.Forward(y[:n], linear, b, d.next)
-		if d.feedback != nil {
+		if d.fed {
 			d.feedback.emit(&d.slicer, y[:n], e, b, d.next)
 		} else {
-			decide(&d.slicer, y[:n], e, nil, b, 0, d.next)
+			decide(&d.slicer, y[:n], e, nil, b, d.past(), d.next)
 		}
 		y, d.next = y[n:], d.next+n
 		if d.next == d.due {
@@ -90,7 +94,7 @@ func (d *decisionTracker[T]) update(linear adapt.Filter[T], b adapt.Block[T], ad
 		d.lms.Update(linear, e, b, d.updated)
 	}
 	sliced := e
-	if f := d.feedback; f != nil {
+	if f := d.feedback; d.fed {
 		sliced = f.e[d.updated:d.due]
 		if adapts {
 			f.lms.Update(f.filter, sliced, b, d.updated)
@@ -98,7 +102,7 @@ func (d *decisionTracker[T]) update(linear adapt.Filter[T], b adapt.Block[T], ad
 	}
 	squares := constellation.FollowOffset(&d.Slicer, sliced)
 	// Known symbols that are fed back may predict themselves, whatever the input is.
-	if d.feedback != nil && d.pattern.Reference != nil {
+	if d.fed && d.pattern.Reference != nil {
 		squares = vec.Dot(e, e)
 	}
 	d.squares, d.count = d.squares+squares, d.count+len(e)
@@ -112,7 +116,7 @@ func (d *decisionTracker[T]) open() bool {
 	if sum, energy, _ := vec.Moments(d.symbols); vec.Power(sum) > constantShare*energy*float64(len(d.symbols)) {
 		return false
 	}
-	if d.feedback != nil && !(d.linearShare() > minLinearShare) {
+	if d.fed && !(d.linearShare() > minLinearShare) {
 		return false
 	}
 	return closure[T](&d.slicer, d.squares/float64(max(d.count, 1))) < lostClosure
@@ -127,7 +131,7 @@ func (d *decisionTracker[T]) linearShare() float64 {
 // rescale keeps the output as it is when the inputs' latest scalings are applied.
 func (d *decisionTracker[T]) rescale(linear adapt.Filter[T], in inputs[T]) {
 	shift := in.rescale(linear)
-	if d.feedback != nil {
+	if d.fed {
 		shift = in.rescale(d.feedback.filter)
 	}
 	d.Offset += shift
@@ -148,9 +152,10 @@ func (o *output[T]) learnFromDecisions() bool {
 		o.correct(averaging(d.blocks+2, slowModeMemory))
 	}
 	o.filter.Set(o.applied)
-	if f := d.feedback; f != nil {
+	if f := d.feedback; d.fed {
 		f.hold(f.filter, o.applied)
 		f.heldShare += averaging(d.blocks+1, levelMemory) * (d.linearShare() - f.heldShare)
+		o.dropNeedlessFeedback()
 	}
 	d.blocks = increment(d.blocks)
 	if o.lock == locked && d.blocks%every != 0 {
@@ -168,7 +173,7 @@ func (o *output[T]) learnFromDecisions() bool {
 	case d.pattern.Reference != nil || o.config.Reference == nil && o.detector.structured():
 		o.on(sourceSeen)
 	}
-	if o.training == nil && d.lms.Idle() && d.blocks > d.patience && d.squares > blindJitter*float64(d.count) {
+	if d.isBlind() && d.lms.Idle() && d.blocks > d.patience && d.squares > blindJitter*float64(d.count) {
 		d.on, d.patience = false, min(2*d.patience+entropyMemory, longestPause)
 		o.blind.rule.Reset(restError)
 	}
@@ -179,7 +184,7 @@ func (o *output[T]) learnFromDecisions() bool {
 func (o *output[T]) correct(gain float64) {
 	d, b := o.decisions, o.in.block
 	f := d.feedback
-	if f == nil {
+	if !d.fed {
 		if o.blind.precondition(b, o.applied.At, false) {
 			o.blind.newton.Correct(o.applied, d.e, b, o.blind.pre, gain)
 		}
@@ -206,7 +211,7 @@ func (o *output[T]) loseDecisions() {
 // stopBlindDecisions hands the taps in use back to the entropy, unless the
 // decisions are needed for feedback or a reference.
 func (o *output[T]) stopBlindDecisions() {
-	if o.decisions.on && o.training == nil {
+	if o.decisions.on && o.decisions.isBlind() {
 		o.decisions.on = false
 		o.filter.Set(o.applied)
 	}

@@ -29,6 +29,7 @@
 //	acquisition.go   bounded work on search.go, which is multi-start descent
 //	blind.go         one entropy step a block
 //	decisions.go     decision-directed tracking; feedback.go and training.go add to it
+//	choice.go        when feedback comes on by itself
 //	pace.go          how much work each call may do
 //	fit.go           the same search, on a recording; partner.go adds a second core
 //	tuning.go        every constant

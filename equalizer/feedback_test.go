@@ -140,3 +140,55 @@ func TestABurstOfWrongDecisionsEnds(t *testing.T) {
 		assert.Less(t, synth.Score(sent, y, at+1000, at+1900, 100).Residual, -20.0, "after %d", at)
 	}
 }
+
+func testChoice[T equalizer.Sample](t *testing.T, scenarios []scenario, want bool) {
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			sent, x := synth.Make[T](synth.Scene{Source: s.source, Channel: s.channel, SNR: s.snr}, s.samples)
+			bothWays(t, func(t *testing.T, run runner[T]) {
+				y, status := run(t, equalizer.Config{}, x)
+				assert.Less(t, scoreEnd(sent, y).Residual, s.mark)
+				assert.Equal(t, want, status.Feedback)
+			})
+		})
+	}
+}
+
+func TestFeedbackComesOnForDenseSymbolsAndLongChannels(t *testing.T) {
+	testChoice[float32](t, []scenario{
+		{"2-PAM, late echo", synth.PAM(2), lateEcho, 14, 14000, -10.5},
+		{"8-PAM, Proakis B", synth.PAM(8), proakisB, 40, 24000, -31},
+	}, true)
+	testChoice[complex64](t, []scenario{{"16-QAM, a null", synth.QAM(16), taps(1, 1), 32, 14000, -27}}, true)
+}
+
+func TestFeedbackStaysOffUnlessItIsClearlyBetter(t *testing.T) {
+	testChoice[float32](t, []scenario{
+		{"an open eye", synth.PAM(2), synth.Resonance, 30, 12000, -17.5},
+		{"a flat spectrum", synth.PAM(4), allPass, 16, 12000, -14},
+		{"AMI, through a long channel", alternateMarks(), synth.Telephone, 30, 12000, -20},
+		{"no symbols", synth.Uniform, synth.Resonance, 30, 16000, -16},
+		{"a channel for the sequence detector", synth.PAM(2), proakisB, 25, 12000, 0},
+	}, false)
+}
+
+func TestFeedbackGoesOffWhenTheEchoHasFaded(t *testing.T) {
+	sent := symbolsOf[float32](synth.PAM(4), 0, 60_000)
+	x := noise[float32](taps(1), 1, len(sent))
+	for n := 8; n < len(x); n++ {
+		echo := vec.Clamp(1.3-float32(n)/40_000, 0, 0.9)
+		x[n] = sent[n] + echo*sent[n-8] + 0.04*x[n]
+	}
+	_, e := equalize(t, equalizer.Config{}, x[:16_000])
+	assert.True(t, e.Status().Feedback)
+	e.Process(x[16_000:], x[16_000:])
+	assert.False(t, e.Status().Feedback)
+	assert.Zero(t, e.Status().Realignments)
+	assert.Nil(t, e.Filter().Feedback)
+	requireRecovered(t, sent, x, -26)
+}
+
+func TestFeedbackThatWasNotAskedForSurvivesFaults(t *testing.T) {
+	sent := symbolsOf[float32](synth.PAM(2), 0, fieldLen)
+	requireSurvives(t, equalizer.Config{}, sent, -14, hear(sent, lateEcho, 18, 0))
+}

@@ -146,7 +146,7 @@ func (e *Equalizer[T]) Filter() *Filter {
 	var feedback *Feedback
 	switch o, d := e.outputs[0], e.outputs[0].decisions; {
 	case d.feedback == nil || !d.feedback.fitted:
-	case d.on:
+	case d.on && d.fed:
 		feedback = exportFeedback(e.layout, d.feedback.filter, d.feedback.alphabet, d.Frequency)
 	case o.lock != locked || e.frozen: // it is waiting for those symbols to come back
 		taps[0], feedback = d.feedback.heldLinear, exportFeedback(e.layout, d.feedback.held, d.feedback.alphabet, d.Frequency)

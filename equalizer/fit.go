@@ -94,7 +94,8 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 	}
 	f.centre()
 	var feedback *Feedback
-	if f.config.trained() && status.State != Silent {
+	mayGain := f.config.choosesFeedback() && mayBeSymbols(status.Entropy, shape)
+	if (f.config.trained() || mayGain) && status.State != Silent {
 		feedback = f.train(&outputs[0], &status)
 	}
 	if !status.Decisions {
@@ -239,13 +240,16 @@ func (f *fitter[T]) lineCode(c *candidate[T]) bool {
 // train tries each way on a few runs of blocks, and takes the first result. That
 // is turned so that its symbols start at the alphabet's own phase.
 func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Feedback) {
-	t, n := newTrainer(f.config, f.Regressor, f.in), f.Len()
-	blocks := max(min(t.batch.Cap(), n-1), 1)
-	for first := 0; first+blocks <= n && !status.Decisions; first += max(blocks, n/fitPlaces) {
-		for skipped := 0; !t.load(f.blockReader, first, blocks) && skipped < n/fitPlaces; skipped++ {
+	t, n := newTrainer(f.config, f.Regressor, f.in, f.identifier), f.Len()
+	blocks, places := max(min(t.batch.Cap(), n-1), 1), fitPlaces
+	if t.optional {
+		places = choicePlaces
+	}
+	for first := 0; first+blocks <= n && !status.Decisions && t.phase != declined; first += max(blocks, n/places) {
+		for skipped := 0; !t.load(f.blockReader, first, blocks) && skipped < n/places; skipped++ {
 			first = min(first+1, n-blocks)
 		}
-		for way := 0; way < t.ways() && t.batch.Len() == blocks && !status.Decisions; way++ {
+		for way := 0; way < t.ways() && t.batch.Len() == blocks && !status.Decisions && t.phase != declined; way++ {
 			t.begin(way, *linear)
 			t.advance()
 			status.Decisions = t.phase == succeeded

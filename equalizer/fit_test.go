@@ -180,7 +180,7 @@ func TestFitTakesAnyBits(t *testing.T) {
 	_, signal := synth.Make[float32](pam4, 3000)
 	check.Property(t, func(t *rapid.T) {
 		x := hostile(t, signal)
-		x = x[:min(len(x), 1300)]
+		x = x[:min(len(x), check.Count(400, 1300))]
 		c := equalizer.Config{Taps: rapid.IntRange(2, 9).Draw(t, "taps"), Decimation: rapid.IntRange(1, 2).Draw(t, "decimation")}
 		requireFitIsUsable[float32](t, c, x)
 		requireFitIsUsable[complex64](t, c, x)

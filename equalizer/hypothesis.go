@@ -38,8 +38,8 @@ var hypotheses = [...]hypothesis{
 // guesses are the alphabets to try, for real and for I/Q samples, when the linear
 // estimate is too poor to name one.
 var guesses = [2][]constellation.Alphabet{
-	{constellation.PAM2, constellation.PAM4},
-	{constellation.QPSK, constellation.QAM16, constellation.BPSK, constellation.PSK8},
+	{constellation.PAM2, constellation.PAM4, constellation.PAM8},
+	{constellation.QPSK, constellation.QAM16, constellation.BPSK, constellation.PSK8, constellation.QAM64},
 }
 
 // A blindTrial is the state of one hypothesis, which looks for a decision-feedback
@@ -198,8 +198,10 @@ func (t *trainer[T]) confirmFeedback() phase {
 		return confirmingFeedback
 	case t.reference != nil:
 		return t.findRecurrence()
-	case t.explains(1 - minLinearShare):
-		return succeeded
+	case !t.explains(1 - minLinearShare):
+		return failed
+	case t.optional && !t.feedbackIsBetter():
+		return declined
 	}
-	return failed
+	return succeeded
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -152,7 +153,7 @@ func echoed(x []float32) {
 // Taps that pass only noise are corrected along R's weak directions, which move with the channel.
 func TestTwoInputsReturnToTheirFloorAfterAnotherChannel(t *testing.T) {
 	heavy(t)
-	for seed := range uint64(24) {
+	for seed := range uint64(check.Count(6, 24)) {
 		sent := symbolsOf[float32](synth.PAM(4), seed, 100_000)
 		rows := [][]float32{hear(sent, synth.Mixed, 30, 0), hear(sent, synth.Telephone, 30, 1)}
 		steady, _ := equalize(t, equalizer.Config{Inputs: 2}, interleave(rows...))
@@ -167,7 +168,7 @@ func TestTwoInputsReturnToTheirFloorAfterAnotherChannel(t *testing.T) {
 // While one input is dead, the first output can lock on a mixture, and then take the second one's source.
 func TestBothSourcesComeBackWithADeadInput(t *testing.T) {
 	heavy(t)
-	for seed := uint64(12); seed < 20; seed++ {
+	for seed := uint64(12); seed < uint64(check.Count(15, 20)); seed++ {
 		a, b := symbolsOf[complex64](synth.QAM(16), 2*seed, 90_000), symbolsOf[complex64](synth.QAM(16), 2*seed+1, 90_000)
 		x := interleave(mixture(a, b))
 		for n := 15_000; n < 65_000; n++ {

@@ -134,6 +134,7 @@ func (o *output[T]) on(e event) {
 		o.stopBlindDecisions()
 		o.resting = 0
 		search.restartWithSavings()
+		o.training.restart()
 	}
 }
 

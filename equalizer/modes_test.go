@@ -146,6 +146,7 @@ func modesOf[T equalizer.Sample](t *testing.T, source synth.Source, n int) map[s
 	}
 	modes := map[string]mode[T]{
 		"feedback":            {equalizer.Config{Feedback: true}, hear(a, proakisB, 30, 0)},
+		"chosen feedback":     {equalizer.Config{}, hear(a, taps(1, 0, 0, 0, 0, 0, 0, 0.95), 15, 0)},
 		"reference":           {equalizer.Config{Reference: reference}, hear(cycled(period, 77, n), synth.Mixed, 30, 0)},
 		"reference, feedback": {equalizer.Config{Reference: reference, Feedback: true}, hear(cycled(period, 77, n), proakisB, 30, 0)},
 		"long PRBS":           {equalizer.Config{Reference: long}, hear(bits, synth.Mixed, 30, 0)},
@@ -235,10 +236,10 @@ func testNoiseInMode[T equalizer.Sample](t *testing.T, m mode[T]) {
 
 func TestNoModeLocksOnNoise(t *testing.T) {
 	heavy(t)
-	for name, m := range modesOf[float32](t, synth.PAM(2), 10000) {
+	for name, m := range modesOf[float32](t, synth.PAM(2), check.Count(4000, 10000)) {
 		t.Run("real/"+name, func(t *testing.T) { testNoiseInMode(t, m) })
 	}
-	for name, m := range modesOf[complex64](t, synth.QAM(4), 10000) {
+	for name, m := range modesOf[complex64](t, synth.QAM(4), check.Count(4000, 10000)) {
 		t.Run("iq/"+name, func(t *testing.T) { testNoiseInMode(t, m) })
 	}
 }

@@ -39,10 +39,10 @@ type output[T Sample] struct {
 	acquisition *acquisition[T]
 	blind       *blindTracker[T]
 	decisions   *decisionTracker[T]
-	training    *training[T] // nil without feedback or a reference
+	training    *training[T] // nil if there can be neither feedback nor a reference
 	textbook    *textbook[T] // nil unless it does the learning
 
-	identifier *identifier[T]    // nil if there is training, which has its own
+	identifier *identifier[T]
 	identified []T               // scratch for the outputs that it is given
 	alphabet   constellation.Fit // of the output, when it was last identified
 	identify   backoff
@@ -70,10 +70,9 @@ func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *outp
 	for _, other := range earlier {
 		other.later = append(other.later, o)
 	}
-	if c.trained() {
-		o.training = newTraining(c, o.Regressor, in.inputs)
-	} else {
-		o.identifier, o.identified = newIdentifier[T](o.Meter), make([]T, max(identifiedOutputs/l.Outputs, 1)*l.Outputs)
+	o.identifier, o.identified = newIdentifier[T](o.Meter), make([]T, max(identifiedOutputs/l.Outputs, 1)*l.Outputs)
+	if c.trained() || c.choosesFeedback() {
+		o.training = newTraining(c, o.Regressor, in.inputs, o.identifier)
 	}
 	if c.Algorithm == SIG {
 		o.textbook, err = newTextbook[T](c, l)
@@ -137,6 +136,9 @@ func (o *output[T]) learn() {
 		o.watchAnchor()
 	}
 	if o.decisions.on && o.learnFromDecisions() {
+		if o.training != nil && o.decisions.isBlind() {
+			o.train(false)
+		}
 		return
 	}
 	if !o.restoreFeedback() {
@@ -189,7 +191,7 @@ func (o *output[T]) learnBlindly() {
 	if adapts && !o.decisions.on {
 		o.acquire()
 	}
-	if o.training == nil && o.textbook == nil {
+	if !o.config.trained() && o.textbook == nil && !o.decisions.on {
 		o.watchAlphabet()
 	}
 	o.rest()

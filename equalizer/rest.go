@@ -25,7 +25,7 @@ func (o *output[T]) rest() {
 func (o *output[T]) busy() bool {
 	measuring := o.blind.surprised || o.blind.age <= gradedAge
 	searching := !o.frozen && (!o.acquisition.exhausted() || o.acquisition.hasBetterResult())
-	deciding := o.identify.due() && o.wantsAlphabet() || o.training.wantsBlock()
+	deciding := o.identify.due() && o.wantsAlphabet() || o.trainingWantsBlock()
 	return measuring || searching || deciding || o.textbook != nil || o.in.rarePulses()
 }
 

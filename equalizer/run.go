@@ -24,7 +24,7 @@ type run[T Sample] struct {
 func newRun[T Sample](linear *adapt.Regressor[T], past, blocks int) *run[T] {
 	n := blocks * linear.Outputs
 	return &run[T]{
-		Regressor: linear, batch: adapt.NewBuffer[T](linear.WithFeedback(past).Layout, blocks, true), past: past,
+		Regressor: linear, batch: adapt.NewBuffer[T](linear.WithFeedback(past).Layout, blocks, 0, true), past: past,
 		u: make([]T, n), z: make([]T, n), errors: make([]T, linear.Outputs), decided: linear.NewAutocorrelation(past, linear.Outputs),
 	}
 }

@@ -100,7 +100,7 @@ func (e *Equalizer[T]) OutputStatus(output int) Status {
 	s := Status{
 		State: o.state(), Entropy: o.blind.entropy, Delay: e.config.bounded(o.Delay(o.applied)), Realignments: o.realignments,
 		Outputs: o.outputs, LockedOutputs: o.lockedOutputs, NonFinite: e.nonFinite,
-		Decisions: d.on, Feedback: d.on && d.feedback != nil, Reference: d.pattern.Tally, Mirrored: d.pattern.mirrored,
+		Decisions: d.on, Feedback: d.on && d.fed, Reference: d.pattern.Tally, Mirrored: d.pattern.mirrored,
 	}
 	if d.on {
 		s.Frequency = d.Frequency / (2 * math.Pi)

@@ -12,6 +12,7 @@ type trainer[T Sample] struct {
 	in         inputs[T]
 	identifier *identifier[T]
 	phase      phase
+	optional   bool // feedback was not asked for, and must show that it is worth using
 
 	// The result: the linear filter and, if there is feedback, the decision-feedback one.
 	linear, filter       adapt.Filter[T]
@@ -29,7 +30,10 @@ type phase int
 const (
 	waiting phase = iota // no attempt is under way
 	succeeded
+	declined // feedback is optional, and of no use
 	failed
+
+	weighingFeedback // in choice.go
 
 	// Blind decision feedback, in hypothesis.go.
 	whiteningInput
@@ -46,16 +50,16 @@ const (
 	fittingKnownFeedback
 )
 
-func newTrainer[T Sample](c Config, linear *adapt.Regressor[T], in inputs[T]) *trainer[T] {
+func newTrainer[T Sample](c Config, linear *adapt.Regressor[T], in inputs[T], id *identifier[T]) *trainer[T] {
 	past := c.feedbackTaps()
 	blocks := min(max(trainedOutputs/linear.Outputs, 2), searchBlocks[T](linear.Layout))
 	joint := linear.WithFeedback(past)
 	t := &trainer[T]{
-		run: newRun(linear, past, blocks), in: in, identifier: newIdentifier[T](linear.Meter),
+		run: newRun(linear, past, blocks), in: in, identifier: id, optional: c.choosesFeedback(),
 		linear: adapt.NewFilter[T](linear.Layout), filter: adapt.NewFilter[T](joint.Layout),
 		linearFit: adapt.NewRegression(linear), x: make([]T, blocks*linear.Outputs*linear.Stride),
 	}
-	if c.Feedback {
+	if past > 0 {
 		t.filterFit, t.blindTrial = adapt.NewRegression(joint), newBlindTrial(joint, c.Inputs, len(t.u))
 	}
 	if c.Reference != nil {
@@ -78,6 +82,8 @@ func (t *trainer[T]) begin(way int, incumbent adapt.Filter[T]) {
 	switch {
 	case t.correlator != nil:
 		t.phase = t.beginPeriod(way)
+	case t.optional && way == 0:
+		t.phase = weighingFeedback
 	case t.past == 0:
 		t.phase = decidingBits
 	default:
@@ -92,6 +98,8 @@ func (t *trainer[T]) working() bool { return t.phase > failed }
 func (t *trainer[T]) advance() {
 	for t.working() && t.HasCredit() {
 		switch t.phase {
+		case weighingFeedback:
+			t.phase = t.weighFeedback()
 		case whiteningInput:
 			t.phase = t.whitenInput()
 		case minimizingKurtosis:

@@ -14,14 +14,15 @@ type training[T Sample] struct {
 	*trainer[T]
 	retry    backoff
 	attempts int    // that have failed since the last change
+	waited   int    // blocks since an attempt became due
 	began    uint32 // the number of the last block in the attempt's run
 
 	latest               *run[T]         // the blocks that a result is joined to
 	joinedLinear, joined adapt.Filter[T] // the result, at their gain
 }
 
-func newTraining[T Sample](c Config, r *adapt.Regressor[T], in inputs[T]) *training[T] {
-	t := newTrainer(c, r, in)
+func newTraining[T Sample](c Config, r *adapt.Regressor[T], in inputs[T], id *identifier[T]) *training[T] {
+	t := newTrainer(c, r, in, id)
 	return &training[T]{
 		trainer: t, latest: newRun(r, t.past, (joinedOutputs+r.Outputs-1)/r.Outputs),
 		joinedLinear: adapt.NewFilter[T](r.Layout), joined: adapt.NewFilter[T](r.WithFeedback(t.past).Layout),
@@ -35,13 +36,44 @@ func (t *training[T]) restart() {
 	}
 }
 
-// wantsBlock reports whether an attempt is due or under way.
-func (t *training[T]) wantsBlock() bool { return t != nil && (t.phase != waiting || t.retry.due()) }
+// mayTrain reports whether an attempt's result could be of use.
+func (o *output[T]) mayTrain() bool {
+	t := o.training
+	return t != nil && (t.reference != nil || !o.frozen && (!t.optional || o.mayNeedFeedback()))
+}
+
+// trainingWantsBlock reports whether an attempt is due or under way.
+func (o *output[T]) trainingWantsBlock() bool {
+	t := o.training
+	return t != nil && t.phase != waiting || o.mayTrain() && t.retry.due()
+}
+
+// hasWaited counts a block, and reports whether an attempt that is due may begin. Feedback that was not
+// asked for lets a search for the linear filter go first. It then waits for a full run, unless spikes keep breaking it.
+func (o *output[T]) hasWaited() bool {
+	t, search := o.training, o.acquisition
+	if !t.optional {
+		return true
+	}
+	t.waited++
+	isSearching := !o.decisions.on && search.searching() && search.burst() > savedVisits
+	return !isSearching && (o.in.run() >= t.batch.Cap() || t.waited > t.batch.Cap())
+}
 
 // fail ends an attempt. They come less and less often once every way has been tried on a full run.
 func (t *training[T]) fail() {
+	wasDeclined := t.phase == declined
 	t.phase, t.attempts = waiting, increment(t.attempts)
-	if t.attempts%t.ways() != 0 || t.attempts <= t.batch.Cap() {
+	isLastWay := t.attempts%t.ways() == 0
+	if t.optional && (isLastWay || wasDeclined) {
+		t.attempts, t.retry.last = 0, max(t.retry.last, firstChoiceWait/2)
+		if !wasDeclined { // which cost far more
+			t.retry.last *= failedChoiceGrowth
+		}
+		t.retry.fail(longestPause)
+		return
+	}
+	if !isLastWay || t.attempts <= t.batch.Cap() {
 		return
 	}
 	longestWait := longestIdentify
@@ -62,14 +94,14 @@ func (o *output[T]) train(appeared bool) {
 	if t.correlator != nil && o.lock.anchored() { // older blocks are from before it came back
 		most = max(minPerTap*t.Len()/t.Outputs, 2)
 	}
-	mayTrain := t.reference != nil || !o.frozen
-	if t.phase == waiting && t.retry.tick() && mayTrain && t.loadLatest(o.in, most) {
+	mayTrain := o.mayTrain()
+	if t.phase == waiting && t.retry.tick() && mayTrain && o.hasWaited() && t.loadLatest(o.in, most) {
 		t.begin(t.attempts%t.ways(), o.filter)
-		t.began = o.in.number
+		t.began, t.waited = o.in.number, 0
 	}
 	o.advanceTraining()
 	switch {
-	case t.phase == failed, t.phase == succeeded && !mayTrain:
+	case t.phase == failed, t.phase == declined, t.phase == succeeded && !mayTrain:
 		t.fail()
 	case t.phase == succeeded && t.reference != nil:
 		o.takeReference()
@@ -138,6 +170,11 @@ func (o *output[T]) restoreFeedback() bool {
 		vec.Scale(t.joined.W[:t.Rows*t.Taps], gain)
 		vec.Scale(r.u, gain)
 	}
+	// This spares most blocks of noise the fit of an alphabet, which costs many times what they do.
+	width := float64(vec.Width[T]())
+	if kurtosis := float64(len(r.u))/participation(r.u, vec.Floats(r.z)[:len(r.u)]) - (4 - width); !(kurtosis < noiseKurtosis/width) {
+		return false
+	}
 	fit := t.identifier.assume(r.u, f.alphabet)
 	if fit.Alphabet == constellation.None {
 		return false
@@ -167,4 +204,7 @@ func (o *output[T]) startTrainedDecisions() {
 	}
 	t.phase = waiting
 	d.start(t.latest.last, t.latest.block(t.latest.batch.Len()-1).Symbols)
+	if t.optional && o.lock == locked { // The symbols may have another timing than the linear filter's.
+		o.keepTiming()
+	}
 }

@@ -11,6 +11,7 @@ const (
 	maxMagnitude    = 1e15    // largest normalized input, so that a block of its squares still fits a float32
 	searchSamples   = 1 << 16 // samples that are kept for searches
 	minSearchBlocks = 8       // fewest blocks that are kept for searches
+	spareBlocks     = 32      // real blocks, or half as many I/Q ones, that are kept beside those that a search holds
 	maxSearchBlocks = 32      // most blocks that are kept, for each dimension; a nearly Gaussian source needs them all
 )
 
@@ -192,6 +193,7 @@ const (
 	burstRate        = 1.0 / 8 // rate a symbol of the running closure that shows a burst of errors
 	burstClosure     = 0.5     // running closure above which there is a burst
 	minLinearShare   = 0.25    // least share of the decisions in a linear estimate; through Proakis's channel C it is 0.6
+	noiseKurtosis    = -0.3    // excess kurtosis that a linear estimate of real symbols is below, and joinedOutputs of noise seldom are
 	trainedOutputs   = 2048    // outputs in a least-squares fit, which leaves 48 taps 0.1 dB off
 	joinedOutputs    = 512     // latest outputs on which a trained filter finds its gain and carrier before it is used
 	minPerTap        = 16      // outputs a tap in a hurried fit, which leaves it 0.3 dB off
@@ -203,6 +205,18 @@ const (
 	mirroredLead     = 2       // factor by which a mirrored reference's squared correlation must exceed the plain one's
 	prbsAgreement    = 64      // bits in a row that must obey the recurrence
 	shortestPiece    = 16      // symbols in the shortest correlation, for carrier offsets up to 0.03 cycles a symbol
+)
+
+// Feedback that was not asked for.
+const (
+	maxChoosingTaps    = 128  // most taps for which its memory is reserved
+	spareClosure       = 0.05 // closure below which there is nothing to gain: about one error in 100,000
+	worthwhileGain     = 1.5  // factor by which it must lower the error: 0.2 nats for each real value
+	sequenceBranches   = 64   // most branches of a sequence detector, which does better on a channel that fits them
+	negligibleTail     = 0.02 // share of a channel's power in the last taps that do not count towards its length
+	firstChoiceWait    = 16   // learned blocks between two trials at first; the wait doubles while they fail
+	failedChoiceGrowth = 4    // further factor on that wait after a trial of every hypothesis
+	choicePlaces       = 2    // places in a recording at which it is tried
 )
 
 // The diagnosis.

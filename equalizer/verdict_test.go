@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -73,11 +74,12 @@ func locksOnNothing[T equalizer.Sample](t *testing.T, d damage, seed uint64, fit
 // There are 38 kinds: each damage on real and on I/Q noise, of several spectra. One in seven is fitted offline.
 func TestAtMostOneIn500InputsWithNoSourceLocks(t *testing.T) {
 	heavy(t)
-	const each = 28
+	each := uint64(check.Count(3, 28))
 	var locked []string
 	for i, name := range slices.Sorted(maps.Keys(sourceless)) {
-		for k := range uint64(each) {
-			seed, fit := uint64(i)*each+k, k%7 == 0
+		for k := range each {
+			seed := uint64(i)*28 + k
+			fit := (uint64(i)+k)%7 == 0
 			if locksOnNothing[float32](t, sourceless[name], seed, fit) {
 				locked = append(locked, name+map[bool]string{true: ", offline"}[fit])
 			}
@@ -86,7 +88,7 @@ func TestAtMostOneIn500InputsWithNoSourceLocks(t *testing.T) {
 			}
 		}
 	}
-	inputs := 2 * each * len(sourceless)
+	inputs := 2 * int(each) * len(sourceless)
 	t.Logf("%d of %d locked: %q", len(locked), inputs, locked)
 	assert.LessOrEqual(t, 500*len(locked), inputs, "%q", locked)
 }

@@ -60,7 +60,7 @@ func (r *Receiver) diagnose() Diagnosis {
 	}
 
 	deepNull := d.FeedbackGain >= worthwhileGain || d.FeedbackGain >= neededGain && !o.Named()
-	mayFeedBack := !c.Feedback && o.Symbols.Memory == 0 && c.Sources == 1 && c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && !r.signal.isSubband()
+	mayFeedBack := !c.Feedback && !status.Feedback && o.Symbols.Memory == 0 && c.Sources == 1 && c.Algorithm == equalizer.Auto && c.Source != equalizer.Impulsive && !r.signal.isSubband()
 	if deepNull && mayFeedBack {
 		isSymbols := o.Named() || r.gauge.probe.Kurtosis() < heavyKurtosis
 		d.TryFeedback = isSymbols && !isLineCode(points, o.Symbols.Alphabet)

@@ -116,7 +116,7 @@ func TestFeedbackIsSuggestedOnlyForANullInAChannelOfSymbols(t *testing.T) {
 	} {
 		c.scene.SNR = 30
 		_, x := synth.Make[float32](c.scene, 30000)
-		p, _ := finished(t, pipeline.Config{}, x)
+		p, _ := finished(t, pipeline.Config{Equalizer: equalizer.Config{Delay: new(32)}}, x) // which does not turn it on itself
 		assert.Equal(t, c.want, p.Status().Diagnosis.TryFeedback, name)
 	}
 }

@@ -61,8 +61,6 @@ func (p plan) compare(saved *equalizer.Filter) error {
 		return fmt.Errorf("the filter's number of sources is %d, not %d", saved.Sources(), e.Sources)
 	case saved.Tuning.Center != 0 && s.Kind == frontend.Baseband:
 		return errors.New("the filter was made with a carrier, and this run has none")
-	case saved.Feedback != nil && !e.Feedback: // A filter has feedback only while that is of use.
-		return errors.New("the filter was made with decision feedback, and this run has none")
 	case saved.Len() != taps:
 		return fmt.Errorf("the filter has %d taps, not %d", saved.Len(), taps)
 	}

@@ -12,11 +12,10 @@ type Autocorrelation[T Sample] struct {
 	r      []T // r[m] is the mean of conj(x[n]) x[n+m]
 	blocks int
 
-	convolver     *Convolver[T]
-	taper         []float32
-	tapered, conj []T
-	latest        []T // r of the last block alone
-	short         [predictorLags]complex128
+	convolver *Convolver[T]
+	taper     []float32
+	latest    []T // r of the last block alone
+	short     [predictorLags]complex128
 }
 
 // NewAutocorrelation returns an estimate of at least so many lags, from blocks of a given length.
@@ -29,8 +28,8 @@ func (c *Convolver[T]) NewAutocorrelation(lags, blockLen int) *Autocorrelation[T
 	lags = max(lags, 2*predictorLags)
 	a := &Autocorrelation[T]{
 		convolver: c, r: make([]T, lags), latest: make([]T, lags), taper: make([]float32, blockLen*vec.Width[T]()),
-		tapered: make([]T, blockLen+lags), conj: make([]T, blockLen),
 	}
+	c.reserve(blockLen, lags)
 	// Tapering keeps the estimate positive definite and its notches deep.
 	for i := range a.taper {
 		t := (float64(i/vec.Width[T]()) + 0.5) / float64(blockLen)
@@ -47,9 +46,9 @@ func (c *Autocorrelation[T]) Reset() {
 
 // Add averages in the block that ends x, with a weight of at least rate.
 func (c *Autocorrelation[T]) Add(x []T, rate float64) {
-	vec.Multiply(vec.Floats(c.tapered), vec.Floats(x[len(x)-len(c.conj):]), c.taper)
-	vec.Conjugate(c.conj, c.tapered[:len(c.conj)])
-	c.convolver.Filter(c.latest, c.tapered, c.conj)
+	n := len(c.taper) / vec.Width[T]()
+	vec.Multiply(vec.Floats(c.convolver.padded), vec.Floats(x[len(x)-n:]), c.taper)
+	c.convolver.autocorrelate(c.latest, n)
 	c.blocks = min(c.blocks+1, math.MaxInt32-1)
 	rate = max(rate, 1/float64(c.blocks))
 	vec.Mix(c.r, 1-rate, c.latest, rate)

@@ -9,52 +9,83 @@ type Batch[T Sample] interface {
 }
 
 // A Buffer is a [Batch] of the latest blocks that it was given, oldest first.
+// Buffers can share their blocks, so that a search can hold some without a copy.
 type Buffer[T Sample] struct {
-	blocks   []Block[T]
+	slots    []*slot[T]
 	first, n int
+	free     *[]*slot[T]
 }
 
-// NewBuffer returns an empty buffer for so many blocks. Each has room for symbols if told to.
-func NewBuffer[T Sample](l Layout, blocks int, symbols bool) *Buffer[T] {
-	b := &Buffer[T]{blocks: make([]Block[T], blocks)}
-	for i := range b.blocks {
-		b.blocks[i] = NewBlock[T](l)
+// A slot is the memory of one block, with the number of buffers that hold it.
+type slot[T Sample] struct {
+	Block[T]
+	holders int
+}
+
+// NewBuffer returns an empty buffer for some blocks, with memory for spare ones more
+// for its views to hold. Each has room for symbols if told to.
+func NewBuffer[T Sample](l Layout, blocks, spare int, symbols bool) *Buffer[T] {
+	free := make([]*slot[T], blocks+spare)
+	for i := range free {
+		free[i] = &slot[T]{Block: NewBlock[T](l)}
 		if symbols {
-			b.blocks[i].Symbols = make([]T, l.Feedback+l.Outputs)
+			free[i].Symbols = make([]T, l.Feedback+l.Outputs)
 		}
 	}
-	return b
+	return &Buffer[T]{slots: make([]*slot[T], blocks), free: &free}
+}
+
+// NewView returns an empty buffer that can [Buffer.Share] b's blocks. While
+// it holds more old ones than b has spare, b keeps fewer.
+func (b *Buffer[T]) NewView() *Buffer[T] {
+	return &Buffer[T]{slots: make([]*slot[T], len(b.slots)), free: b.free}
 }
 
 // Len returns the number of blocks.
 func (b *Buffer[T]) Len() int { return b.n }
 
 // Cap returns the most blocks that it can hold.
-func (b *Buffer[T]) Cap() int { return len(b.blocks) }
+func (b *Buffer[T]) Cap() int { return len(b.slots) }
+
+func (b *Buffer[T]) at(i int) **slot[T] { return &b.slots[(b.first+i)%len(b.slots)] }
 
 // Block returns the i-th block, which may be changed in place.
-func (b *Buffer[T]) Block(i int) (Block[T], bool) { return b.blocks[(b.first+i)%len(b.blocks)], true }
+func (b *Buffer[T]) Block(i int) (Block[T], bool) { return (*b.at(i)).Block, true }
 
 // Keep drops all but the latest n blocks.
 func (b *Buffer[T]) Keep(n int) {
-	if n < b.n {
-		b.first, b.n = (b.first+b.n-n)%len(b.blocks), n
+	for b.n > n {
+		oldest := *b.at(0)
+		if oldest.holders--; oldest.holders == 0 {
+			*b.free = append(*b.free, oldest)
+		}
+		b.first, b.n = (b.first+1)%len(b.slots), b.n-1
 	}
 }
 
 // Push copies in the rows of a block, in place of the oldest if it is full.
 func (b *Buffer[T]) Push(block Block[T]) {
-	b.Keep(len(b.blocks) - 1)
-	place, _ := b.Block(b.n)
-	copy(place.X, block.X)
-	b.n++
+	b.Keep(b.Cap() - 1)
+	for len(*b.free) == 0 {
+		b.Keep(b.n - 1)
+	}
+	last := len(*b.free) - 1
+	s := (*b.free)[last]
+	*b.free = (*b.free)[:last]
+	copy(s.X, block.X)
+	b.hold(s)
 }
 
-// CopyLatest replaces the blocks by the latest n of another buffer, or all if it has fewer.
-func (b *Buffer[T]) CopyLatest(from *Buffer[T], n int) {
+// Share has a view hold the latest n blocks of the buffer that it was made from, or all if that has fewer.
+func (b *Buffer[T]) Share(from *Buffer[T], n int) {
 	b.Keep(0)
 	for i := max(from.n-n, 0); i < from.n; i++ {
-		block, _ := from.Block(i)
-		b.Push(block)
+		b.hold(*from.at(i))
 	}
+}
+
+func (b *Buffer[T]) hold(s *slot[T]) {
+	s.holders++
+	*b.at(b.n) = s
+	b.n++
 }

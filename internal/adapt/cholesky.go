@@ -13,11 +13,11 @@ import (
 // its factors R = L Lᴴ. Factorizing costs the cube of the number of taps.
 type Cholesky[T Sample] struct {
 	*Regressor[T]
-	r, latest    []T       // row k holds the mean, and the last block's sum, of x_k conj(x_j), for j up to k
-	lower, upper []T       // conj(L) and its adjoint, by rows
-	inverse      []float64 // of their diagonal
-	blocks       int
-	column       int // the next to factorize, while a factorization is under way, and otherwise 0
+	r, latest []T       // row k holds the mean, and the last block's sum, of x_k conj(x_j), for j up to k
+	factors   []T       // conj(L) below the diagonal and its adjoint above, by rows
+	inverse   []float64 // of their diagonal
+	blocks    int
+	column    int // the next to factorize, while a factorization is under way, and otherwise 0
 
 	earlier           []int // the tap that meets each tap's samples one output later, or -1
 	first, last, work []T
@@ -28,11 +28,11 @@ type Cholesky[T Sample] struct {
 func NewCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 	n := r.Len()
 	c := &Cholesky[T]{
-		Regressor: r, r: make([]T, n*n), latest: make([]T, n*n), lower: make([]T, n*n), upper: make([]T, n*n),
+		Regressor: r, r: make([]T, n*n), latest: make([]T, n*n), factors: make([]T, n*n),
 		inverse: make([]float64, n), earlier: make([]int, n),
 		first: make([]T, n), last: make([]T, n), work: make([]T, n), sequence: make([]T, r.Outputs),
 	}
-	for _, matrix := range [...][]T{c.r, c.latest, c.lower, c.upper} {
+	for _, matrix := range [...][]T{c.r, c.latest, c.factors} {
 		clear(matrix) // so that the system maps its pages now, and not in a real-time call
 	}
 	for j := range c.earlier {
@@ -113,7 +113,7 @@ func (c *Cholesky[T]) Factorize() bool {
 			c.column = j
 			return false
 		}
-		row := c.lower[j*n:][:j]
+		row := c.factors[j*n:][:j]
 		for k, v := range row {
 			c.turn(k, v)
 		}
@@ -121,8 +121,8 @@ func (c *Cholesky[T]) Factorize() bool {
 		least := loading * max(own, 1)
 		c.inverse[j] = 1 / math.Sqrt(max(own+least-vec.Dot(row, row), least))
 		for k := j + 1; k < n; k++ {
-			v := dsp.Scaled(vec.Complex(c.r[k*n+j])-c.inner(c.lower[k*n:], row, 0), c.inverse[j])
-			c.lower[k*n+j], c.upper[j*n+k] = vec.From[T](v), vec.From[T](cmplx.Conj(v))
+			v := dsp.Scaled(vec.Complex(c.r[k*n+j])-c.inner(c.factors[k*n:], row, 0), c.inverse[j])
+			c.factors[k*n+j], c.factors[j*n+k] = vec.From[T](v), vec.From[T](cmplx.Conj(v))
 		}
 	}
 	c.column = 0
@@ -155,10 +155,10 @@ func (c *Cholesky[T]) Solve(d, g []T) {
 		c.turn(k, d[k])
 	}
 	for k := range d {
-		set(k, g[k], c.inner(c.lower[k*n:], d[:k], 0))
+		set(k, g[k], c.inner(c.factors[k*n:], d[:k], 0))
 	}
 	for k := len(d) - 1; k >= 0; k-- {
-		set(k, d[k], c.inner(c.upper[k*n+k+1:], d[k+1:], k+1))
+		set(k, d[k], c.inner(c.factors[k*n+k+1:], d[k+1:], k+1))
 	}
 }
 

@@ -8,6 +8,7 @@ type Convolver[T Sample] struct {
 	*Meter
 	fft              *vec.FFT // nil if nothing is long enough to need it
 	signal, taps, xy []complex64
+	padded, conj     []T // scratch for autocorrelate
 }
 
 // NewConvolver returns a convolver for jobs in which either the outputs or the taps number at most short.
@@ -38,6 +39,20 @@ func (c *Convolver[T]) Filter(dst, x, taps []T) {
 	default:
 		c.sumPartitions(dst, x, taps, size)
 	}
+}
+
+// reserve makes room to autocorrelate n samples, at a number of lags.
+func (c *Convolver[T]) reserve(n, lags int) {
+	if n+lags > len(c.padded) {
+		c.padded, c.conj = make([]T, n+lags), make([]T, n+lags)
+	}
+}
+
+// autocorrelate sets r[m] to the sum of conj(x[n]) x[n+m], where x is the first n samples of c.padded.
+func (c *Convolver[T]) autocorrelate(r []T, n int) {
+	clear(c.padded[n:][:len(r)])
+	vec.Conjugate(c.conj, c.padded[:n])
+	c.Filter(r, c.padded, c.conj[:n])
 }
 
 // plan returns the size of FFT that is least work, or 0 to filter directly, and that work.

@@ -12,7 +12,7 @@ func Example() {
 	l := adapt.Layout{Rows: 1, Taps: 16, Stride: 1, Outputs: 256}
 	_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0.5}}, SNR: 40}, 4200)
 
-	r, batch := adapt.NewRegressor[float32](l), adapt.NewBuffer[float32](l, 16, false)
+	r, batch := adapt.NewRegressor[float32](l), adapt.NewBuffer[float32](l, 16, 0, false)
 	pre := adapt.NewPreconditioner(r)
 	for i := range batch.Cap() {
 		block := adapt.Block[float32]{X: x[i*l.Outputs:][:l.RowLen()]}

@@ -11,26 +11,32 @@ import (
 type SpectralFactor[T Sample] struct {
 	autocorrelation Autocorrelation[T]
 	a, b            []complex128
-	padded, conj    []T
 }
 
 // NewSpectralFactor returns a finder for factors of an order, whose taps are up
 // to stride samples apart, from signals of up to n samples.
 func NewSpectralFactor[T Sample](c *Convolver[T], order, stride, n int) *SpectralFactor[T] {
 	lags := factorLags*order*stride + 1
+	c.reserve(n, lags)
 	return &SpectralFactor[T]{
 		autocorrelation: Autocorrelation[T]{convolver: c, r: make([]T, lags)},
-		a:               make([]complex128, factorLags*order+1), b: make([]complex128, order+1), padded: make([]T, n+lags), conj: make([]T, n),
+		a:               make([]complex128, factorLags*order+1), b: make([]complex128, order+1),
 	}
 }
 
 // Find takes the factor B of x at every stride-th sample, whose first tap is 1. It sets
 // feedback to the taps that undo it: the others, negated and oldest first.
-func (s *SpectralFactor[T]) Find(feedback, x []T, stride int) {
-	clear(s.padded[copy(s.padded, x):])
-	vec.Conjugate(s.conj[:len(x)], x)
-	s.autocorrelation.convolver.Filter(s.autocorrelation.r, s.padded, s.conj[:len(x)])
+//
+// If x is a channel's output, it returns the factor by which ideal decision feedback
+// would lower a linear filter's error. That is the arithmetic mean of the inverse
+// spectrum over its geometric mean, or the summed power of the predictor's taps.
+func (s *SpectralFactor[T]) Find(feedback, x []T, stride int) (gain float64) {
+	c := s.autocorrelation.convolver
+	c.autocorrelate(s.autocorrelation.r, copy(c.padded, x))
 	s.autocorrelation.Predict(s.a, stride)
+	for _, v := range s.a {
+		gain += vec.Power(v)
+	}
 	clear(s.b)
 	s.b[0] = 1
 	for n := 1; n < len(s.b); n++ {
@@ -39,4 +45,5 @@ func (s *SpectralFactor[T]) Find(feedback, x []T, stride int) {
 		}
 		feedback[len(feedback)-n] = vec.From[T](-s.b[n])
 	}
+	return gain
 }

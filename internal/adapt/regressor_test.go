@@ -39,7 +39,8 @@ func TestARegressorFiltersAndGivesTheGradientForTheTaps(t *testing.T) {
 
 func TestABufferKeepsTheLatestBlocksInOrder(t *testing.T) {
 	l := layouts["plain"]
-	buffer, other := NewBuffer[float32](l, 3, false), NewBuffer[float32](l, 3, false)
+	buffer := NewBuffer[float32](l, 3, 1, false)
+	view := buffer.NewView()
 	firsts := func(b *Buffer[float32]) (all []float32) {
 		for i := range b.Len() {
 			block, _ := b.Block(i)
@@ -51,8 +52,14 @@ func TestABufferKeepsTheLatestBlocksInOrder(t *testing.T) {
 		buffer.Push(Block[float32]{X: []float32{float32(i)}})
 	}
 	assert.Equal(t, []float32{2, 3, 4}, firsts(buffer))
-	other.CopyLatest(buffer, 2)
-	buffer.Keep(1)
-	assert.Equal(t, []float32{3, 4}, firsts(other))
-	assert.Equal(t, []float32{4}, firsts(buffer))
+
+	view.Share(buffer, 2)
+	for i := 5; i < 9; i++ {
+		buffer.Push(Block[float32]{X: []float32{float32(i)}})
+	}
+	assert.Equal(t, []float32{3, 4}, firsts(view))
+	assert.Equal(t, []float32{7, 8}, firsts(buffer), "one block less, while the view holds one more than is spare")
+	view.Keep(0)
+	buffer.Push(Block[float32]{X: []float32{9}})
+	assert.Equal(t, []float32{7, 8, 9}, firsts(buffer))
 }

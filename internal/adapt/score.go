@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"math"
+	"sync"
 
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/parzen"
@@ -39,39 +40,60 @@ type scorer struct {
 	tables [kernels][]float32 // ψ, at the nodes from first on
 	first  [kernels]int
 
-	// For I/Q, the density in the plane is that of the modulus over the area of
-	// a ring, smoothed alike.
+	*rings
+}
+
+// For I/Q, the density in the plane is that of the modulus over the area of a ring, smoothed alike.
+type rings struct {
 	ring   []float32             // the area at each node of the fine kernel
 	growth [bandwidths][]float32 // the slope of its logarithm, a node
 }
 
-// fold is how far below zero the smoothed density of a modulus reaches, in nodes.
-const fold = 6
+const (
+	// fold is how far below zero the smoothed density of a modulus reaches, in nodes.
+	fold = 6
+	// nodes is the number across the finest grid.
+	nodes = int(2*span/finestStep) + 4*fold
+)
 
-func newScorer(dims int) *scorer {
-	const nodes = 2*span/finestStep + 4*fold
-	s := &scorer{dims: dims, f: make([]float32, nodes), ring: make([]float32, nodes)}
+// tableLen returns the number of nodes in a kernel's table.
+func tableLen(k Kernel) int { return nodes>>k.grid() + 2*fold }
+
+var sharedRings = sync.OnceValue(func() *rings {
+	r := &rings{}
 	for k := range bandwidths {
-		n := int(nodes)>>k + 2*fold
-		s.tables[k], s.growth[k] = make([]float32, n), make([]float32, n)
-		for i := 0; dims == 2 && i < n; i++ {
-			area := ringArea(k, i)
-			s.growth[k][i] = float32((ringArea(k, i+1) - ringArea(k, i-1)) / (2 * area))
-			if k == Fine {
-				s.ring[i] = float32(area)
-			}
+		for i := range tableLen(k) {
+			r.growth[k] = append(r.growth[k], float32((ringArea(k, i+1)-ringArea(k, i-1))/(2*ringArea(k, i))))
 		}
 	}
-
-	// A Parzen score tends to the cube as its kernel widens. These two need no
-	// density, and so are the surest guides while the output is nearly Gaussian.
-	first := -len(s.tables[Fine]) / 2
-	s.first[HeavyTails], s.first[LightTails] = first, first
-	for node := first; node <= -first; node++ {
-		y := float64(node) * Fine.Bandwidth() / 1.5
-		s.tables[HeavyTails] = append(s.tables[HeavyTails], float32(y/(1+y*y/heavyKnee)))
-		s.tables[LightTails] = append(s.tables[LightTails], float32(y*y*y))
+	for i := range tableLen(Fine) {
+		r.ring = append(r.ring, float32(ringArea(Fine, i)))
 	}
+	return r
+})
+
+// fixedScores returns the tables of HeavyTails and LightTails, whose middle node is 0. A Parzen
+// score tends to the cube as its kernel widens. These two need no density, and so
+// are the surest guides while the output is nearly Gaussian.
+var fixedScores = sync.OnceValues(func() (heavy, light []float32) {
+	for node := -tableLen(Fine) / 2; node <= tableLen(Fine)/2; node++ {
+		y := float64(node) * Fine.Bandwidth() / 1.5
+		heavy = append(heavy, float32(y/(1+y*y/heavyKnee)))
+		light = append(light, float32(y*y*y))
+	}
+	return heavy, light
+})
+
+func newScorer(dims int) *scorer {
+	s := &scorer{dims: dims, f: make([]float32, nodes)}
+	if dims == 2 {
+		s.rings = sharedRings()
+	}
+	for k := range bandwidths {
+		s.tables[k] = make([]float32, tableLen(k))
+	}
+	s.tables[HeavyTails], s.tables[LightTails] = fixedScores()
+	s.first[HeavyTails], s.first[LightTails] = -tableLen(Fine)/2, -tableLen(Fine)/2
 	return s
 }
 

@@ -20,7 +20,7 @@ func addRunRegressors(cmd *cobra.Command) runFeature {
 	f := &regressorFlags{}
 	defer flagGroup(cmd, filterGroup)()
 	flags := cmd.Flags()
-	flags.BoolVar(&f.feedback, "feedback", false, "add decision feedback, which does far better across a spectral null; the symbols must be independent")
+	flags.BoolVar(&f.feedback, "feedback", false, "force decision feedback, which otherwise comes on when it is clearly better; the symbols must be independent")
 	flags.BoolVar(&f.widelyLinear, "widely-linear", false, "filter the conjugate too, which removes the image that I/Q imbalance makes")
 	flags.Var(number(&f.sources, 1, pipeline.MaxSources), "sources", "separate this many sources, from at least as many channels (default 1)")
 	flags.Lookup("channel").Usage = "`channel` to use, by name or by index from 0, or A-B for a difference; repeat it to combine up to 8 (default 0, or all with --sources)"
@@ -56,7 +56,7 @@ type regressorSummary struct {
 	Inputs         []inputSummary  `json:"inputs,omitempty"`  // if there are several
 	Sources        []sourceSummary `json:"sources,omitempty"` // likewise
 	ImageDB        *float64        `json:"image_db,omitempty"`
-	Feedback       *bool           `json:"feedback,omitempty"`         // whether it is in use, if it was asked for
+	Feedback       *bool           `json:"feedback,omitempty"`         // whether it is in use, if it is or was asked for
 	FeedbackGainDB *float64        `json:"feedback_gain_db,omitempty"` // if it is suggested
 	DelayCostDB    *float64        `json:"delay_cost_db,omitempty"`    // with --delay
 	Suggestions    []string        `json:"suggestions,omitempty"`
@@ -96,7 +96,7 @@ func summarizeRegressors(r *run, s *runSummary) {
 	if d.DelayCost > notableDelayCost {
 		s.notef("The bound on the delay costs about %.0f dB; this channel needs a longer --delay.", *s.DelayCostDB)
 	}
-	if s.status.HasFeedback {
+	if s.status.HasFeedback || s.status.Feedback {
 		if s.Feedback = &s.status.Feedback; !s.status.Feedback && s.status.Locked() {
 			s.notef("Feedback was not in use at the end, as it gained nothing or found no symbols to trust; the output is the linear filter's.")
 		}

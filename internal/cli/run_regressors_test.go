@@ -75,9 +75,11 @@ func TestRunRefusesRegressorsThatMakeNoSense(t *testing.T) {
 
 func TestRunSuggestsTheFlagThatHelps(t *testing.T) {
 	null := writeScene(t, synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0, 0, 0, 0, 0, 0, 0, 0.9}}, SNR: 30}, 30000)
-	assert.Equal(t, []string{"--feedback"}, summaryOf[runSummary](deconv(t, "run", null, "--json")).Suggestions)
-	s := summaryOf[runSummary](deconv(t, "run", null, "--json", "--feedback"))
-	assert.True(t, *s.Feedback && s.Modulation == "4-PAM" && s.Suggestions == nil)
+	assert.Equal(t, []string{"--feedback"}, summaryOf[runSummary](deconv(t, "run", null, "--json", "--delay=32")).Suggestions)
+	for _, flags := range [][]string{{"--delay=32", "--feedback"}, nil} {
+		s := summaryOf[runSummary](deconv(t, append([]string{"run", null, "--json"}, flags...)...))
+		assert.True(t, *s.Feedback && s.Modulation == "4-PAM" && s.Suggestions == nil, flags)
+	}
 
 	r, held := rand.New(rand.NewPCG(1, 2)), []uint8{}
 	for range 5000 {
@@ -92,7 +94,7 @@ func TestRunSuggestsTheFlagThatHelps(t *testing.T) {
 	}
 	image := writeRecording(t, "image.cf32", stream.Format{Channels: 1, Complex: true}, vec.Floats(x))
 	assert.Equal(t, []string{"--widely-linear"}, summaryOf[runSummary](deconv(t, "run", image, "--json")).Suggestions)
-	s = summaryOf[runSummary](deconv(t, "run", image, "--json", "--widely-linear"))
+	s := summaryOf[runSummary](deconv(t, "run", image, "--json", "--widely-linear"))
 	assert.InDelta(t, -20, *s.ImageDB, 1)
 	assert.Greater(t, *s.SNR, 28.0)
 }
