@@ -113,6 +113,7 @@ func (r *Reader[T]) consider(result *trellis.Result) {
 	switch {
 	case s.on && !s.lost():
 		if result.SymbolErrors > betterErrors*s.symbolErrors {
+			r.hunter.waitLonger() // The detector follows the channel by itself.
 			return
 		}
 	case !s.on && m.seen == result.Alphabet && !m.reading.Assumed:

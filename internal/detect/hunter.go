@@ -92,10 +92,13 @@ func (h *hunter[T]) advance(symbols int, now int64) *trellis.Result {
 	case h.search.Result().Continuous: // If its eye opens, a look will see that.
 		h.gap = longestGap
 	default:
-		h.gap = min(gapGrowth*h.gap, longestGap)
+		h.waitLonger()
 	}
 	return h.search.Result()
 }
+
+// waitLonger lengthens the gap to the next search.
+func (h *hunter[T]) waitLonger() { h.gap = min(gapGrowth*h.gap, longestGap) }
 
 // stop abandons a search that is no longer needed.
 func (h *hunter[T]) stop(now int64) {

@@ -212,7 +212,7 @@ func (r *Reader[T]) lockChanged(locked bool) {
 		r.meter.interrupt()
 	}
 	if r.hunter != nil {
-		r.hunter.news = true
+		r.hunter.news = r.hunter.news || !r.sequence.holds()
 		if !locked && r.run >= leastBurst && r.needsSearch() && r.hunter.due(r.output.count) {
 			r.startSearch()
 		}
