@@ -57,7 +57,7 @@ func (r *Reader[T]) decideSequences(final bool) error {
 		r.settled = false
 	}
 	if s.absent == lostBlocks {
-		r.hunter.news = true
+		r.hunter.notify(r.output.count)
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ type hunter[T vec.Sample] struct {
 	searches int   // that have ended, since the signal was new
 	last     int64 // the place at which the last one ended
 	gap      int64 // from there to the next
-	news     bool  // the lock has come or gone since
+	news     bool  // the signal has come or gone since
+	newsAt   int64 // the place at which it last did
 
 	views [trellis.MaxViews]view[T]
 	from  int64 // where the excerpts start
@@ -45,6 +46,15 @@ func newHunter[T vec.Sample](l *trellis.Lattice, symbolRate float64) *hunter[T] 
 }
 
 func (h *hunter[T]) searched() bool { return h.searches > 0 }
+
+// notify says that the signal has come or gone at a place. After a long calm it
+// may be another signal, of which the earlier searches say nothing.
+func (h *hunter[T]) notify(now int64) {
+	if now-h.newsAt >= calmLen {
+		h.gap = firstGap
+	}
+	h.news, h.newsAt = true, now
+}
 
 // due reports whether a search may start at a place in the stream.
 func (h *hunter[T]) due(now int64) bool {
@@ -104,5 +114,6 @@ func (h *hunter[T]) waitLonger() { h.gap = min(gapGrowth*h.gap, longestGap) }
 func (h *hunter[T]) stop(now int64) {
 	if h.running {
 		h.running, h.last = false, now
+		h.waitLonger()
 	}
 }

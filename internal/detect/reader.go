@@ -212,7 +212,9 @@ func (r *Reader[T]) lockChanged(locked bool) {
 		r.meter.interrupt()
 	}
 	if r.hunter != nil {
-		r.hunter.news = r.hunter.news || !r.sequence.holds()
+		if !r.sequence.holds() {
+			r.hunter.notify(r.output.count)
+		}
 		if !locked && r.run >= leastBurst && r.needsSearch() && r.hunter.due(r.output.count) {
 			r.startSearch()
 		}

@@ -327,3 +327,25 @@ func TestASlipOfTheCarrierCountsInTheEstimate(t *testing.T) {
 	require.Equal(t, a, reading.Alphabet)
 	assert.InDelta(t, math.Log(0.5*200/20_000), math.Log(reading.BitErrorRate), math.Log(3))
 }
+
+func TestASignalThatFollowsALongRunOfAnotherIsSoonSearched(t *testing.T) {
+	_, first := synth.Make[float32](synth.Scene{Source: synth.Uniform, Channel: synth.Channel{B: []complex128{1}}, SNR: 30}, 140_000)
+	_, second := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 15}, 40_000)
+	r, err := NewReader[float32](Config{Sequence: ForOutput})
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(r.Write(nil, first, true), r.Write(nil, second, false)))
+	assert.True(t, r.Sequenced())
+}
+
+func TestSearchesThatAreAbandonedComeEverMoreSeldom(t *testing.T) {
+	_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 22}, 400_000)
+	r, err := NewReader[float32](Config{Sequence: ForOutput})
+	require.NoError(t, err)
+	starts := map[int64]bool{}
+	for block := range slices.Chunk(y, blockLen) {
+		require.NoError(t, r.Write(nil, block, true))
+		starts[r.hunter.from] = true
+	}
+	assert.True(t, r.Sequenced())
+	assert.LessOrEqual(t, len(starts), 4)
+}

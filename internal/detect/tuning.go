@@ -91,6 +91,8 @@ const (
 	firstGap, longestGap = 1 << 13, 1 << 24
 	// newsShare is the part of that gap which must pass if the lock has come or gone since.
 	newsShare = 16
+	// calmLen is the number of symbols with no such news after which the next starts the gaps afresh.
+	calmLen = 1 << 17
 	// glanceGap is the most symbols between two glances at an input that looks like noise.
 	glanceGap = 1 << 15
 	// searchWork is the least work that a symbol earns for a search: about 4 µs with SIMD, so that 256 symbols stall for 1 ms.
