@@ -58,7 +58,7 @@ func (r *Reader[T]) hunt() {
 	if h == nil {
 		return
 	}
-	isSteady := r.locked && r.run >= trellis.ExcerptLen+settleLen || r.config.Offline && now >= r.firstSearchAt()
+	isSteady := r.locked && r.run >= steadyLen || r.config.Offline && now >= r.firstSearchAt()
 	// A lock that comes and goes may do so because its alphabet is wrong.
 	isAwaited := r.isNamed() && !r.settled && now >= r.firstSearchAt()
 	switch {

@@ -215,7 +215,9 @@ func (r *Reader[T]) lockChanged(locked bool) {
 		if !r.sequence.holds() {
 			r.hunter.notify(r.output.count)
 		}
-		if !locked && r.run >= leastBurst && r.needsSearch() && r.hunter.due(r.output.count) {
+		// A burst that was too short to be searched while it lasted is searched now.
+		wasBurst := !locked && r.run >= leastBurst && r.run < steadyLen+blockLen
+		if wasBurst && r.needsSearch() && r.hunter.due(r.output.count) {
 			r.startSearch()
 		}
 	}

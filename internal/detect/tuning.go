@@ -84,6 +84,8 @@ const (
 	betterErrors = 0.8
 	// settleLen is the number of symbols after a lock that are left out of an excerpt, as the taps are still moving.
 	settleLen = 1024
+	// steadyLen is the length of a lock that gives a whole excerpt after those.
+	steadyLen = settleLen + trellis.ExcerptLen
 	// leastBurst is the shortest locked stretch that is searched when it ends.
 	leastBurst = 1024
 	// firstGap is the number of symbols that an equalizer is given to lock, before its input is searched.
