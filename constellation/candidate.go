@@ -199,6 +199,17 @@ func (c *candidate) frequency(level int) float64 {
 	return float64(c.uses[level]) / float64(c.symbols)
 }
 
+// crowdsItsOuterLevels reports whether PAM of four or more levels uses the outer
+// two more than the rest, and returns the threshold beyond which they lie.
+func (c *candidate) crowdsItsOuterLevels() (threshold float32, crowded bool) {
+	g := &geometries[c.Alphabet]
+	if g.family != pamFamily || g.levels < 4 || !c.shaped {
+		return 0, false
+	}
+	top := g.levels - 1
+	return (g.level[top] + g.level[top-1]) / 2, c.frequency(0)+c.frequency(top) > 2/float64(g.levels)
+}
+
 // clear reports whether the error is so small that no finer alphabet can be hidden in it.
 func (c *candidate) clear(dims float64) bool {
 	return c.Alphabet != None && c.outliers <= int(outlierShare*float64(c.symbols)) &&

@@ -29,7 +29,7 @@ type Fit struct {
 // It fits each alphabet to the stretch by its decisions, and takes the one that
 // describes it in the fewest nats. That one, as a mixture of Gaussians, must then
 // be much likelier than the best density with no alphabet: any with one mode on
-// each axis and, for I/Q, any that is the same at every phase. So an alphabet is
+// each axis, perhaps clipped, and, for I/Q, any that is the same at every phase. So an alphabet is
 // named once its eye is about open, up to a few percent of symbol errors.
 type Identifier[T Sample] struct {
 	scaled  []T         // the stretch at unit power, without its spikes
@@ -108,6 +108,9 @@ func (id *Identifier[T]) identify(y []T, only Alphabet) Fit {
 	}
 
 	null := id.null.logLikelihood(aligned, best.Gain, isIQ[T]())
+	if limit, crowded := best.crowdsItsOuterLevels(); crowded && !isIQ[T]() {
+		null = max(null, id.null.clipped(aligned, best.Gain, limit))
+	}
 	if best.cost+null/float64(len(y)) > decisionLoss*float64(vec.Width[T]()) {
 		return Fit{}
 	}

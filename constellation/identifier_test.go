@@ -132,3 +132,14 @@ func TestIdentifySurvivesSpikesAndBadInput(t *testing.T) {
 	_, err := constellation.NewIdentifier[float32](10)
 	assert.Error(t, err)
 }
+
+func TestNoiseThatIsPiledUpAtALimitersRailsHasNoAlphabet(t *testing.T) {
+	r, id := seeded(1), identifier[float32](t, 4096)
+	for _, rail := range []float64{0.4, 0.5, 0.7, 1} {
+		y := make([]float32, 4096)
+		for n := range y {
+			y[n] = float32(max(-rail, min(r.NormFloat64(), rail)) + 0.04*rail*r.NormFloat64())
+		}
+		assert.LessOrEqual(t, len(id.Identify(y).Alphabet.Points()), 3, "rails at %g", rail)
+	}
+}

@@ -49,6 +49,29 @@ func (m *nullModel) logLikelihood(aligned []complex64, scale float64, iq bool) f
 	return max(m.unimodal(&i, len(aligned))+m.unimodal(&q, len(aligned)), circular(&radii, len(aligned)))
 }
 
+// clipped returns the log likelihood of real samples under the best density with one mode beyond
+// each of two limits, and one between them: that of noise which a limiter has piled up at its rails.
+func (m *nullModel) clipped(aligned []complex64, scale float64, limit float32) (sum float64) {
+	var parts [3]histogram
+	var counts [3]int
+	for _, z := range aligned {
+		part := 1
+		if real(z) < -limit {
+			part = 0
+		} else if real(z) > limit {
+			part = 2
+		}
+		parts[part].add(float32(scale) * real(z))
+		counts[part]++
+	}
+	for part, n := range counts {
+		if n > 0 {
+			sum += m.unimodal(&parts[part], n) + float64(n)*math.Log(float64(n)/float64(len(aligned)))
+		}
+	}
+	return sum
+}
+
 // unimodal returns the log likelihood of n values under the best density that
 // rises to one mode and then falls: Grenander's estimator, at the best mode.
 func (m *nullModel) unimodal(h *histogram, n int) float64 {
