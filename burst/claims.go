@@ -122,7 +122,7 @@ func (c *claims) drownsPulse(when span, power float64) bool {
 }
 
 // causes reports whether what was found is an image, a harmonic or the splatter of a
-// stronger burst: it comes and goes with that burst, and has no symbol rate of its own.
+// stronger burst: it starts with that burst and lies within it, and has no symbol rate of its own.
 func (c *claims) causes(found *claim) bool {
 	for i := range c.list {
 		old := &c.list[i]
@@ -136,8 +136,9 @@ func (c *claims) causes(found *claim) bool {
 		if !old.when.widened(slack).holds(found.when) {
 			continue
 		}
-		coincides := found.when.widened(slack).holds(old.when)
-		if coincides && (found.rate == 0 || old.sharesClock(found)) {
+		// A harmonic of clipping ends early if the sender fades.
+		startsWith := found.when.from-slack <= old.when.from
+		if startsWith && (found.rate == 0 || old.sharesClock(found)) {
 			return true
 		}
 	}

@@ -141,14 +141,14 @@ func TestTheCallersErrorEndsTheScan(t *testing.T) {
 
 func TestRealRemoteControlsAndSensorsAreRead(t *testing.T) {
 	for _, c := range []struct {
-		file, name, start string // each packet starts with those digits
-		packets           int
+		file, name, start  string // each packet starts with those digits
+		packets, fragments int
 	}{
-		{"cc1101.complex", "2-FSK", "aaaaaaaa9a7d9a7d", 1},
-		{"homematic.complex32s", "2-FSK", "aaaaaaaae9cae9ca", 2},
-		{"two_participants.complex16s", "2-FSK", "aaaaaaaa67686768", 18},
-		{"enocean.complex", "OOK", "aad3d5", 3},
-		{"ook_overshoot.complex16s", "OOK", "88ee8e8eee8e8eee88ee8888", 4},
+		{"cc1101.complex", "2-FSK", "aaaaaaaa9a7d9a7d", 1, 0},
+		{"homematic.complex32s", "2-FSK", "aaaaaaaae9cae9ca", 2, 0},
+		{"two_participants.complex16s", "2-FSK", "aaaaaaaa67686768", 18, 0},
+		{"enocean.complex", "OOK", "aad3d5", 3, 0},
+		{"ook_overshoot.complex16s", "OOK", "88ee8e8eee8e8eee88ee8888", 4, 1}, // The button is let go in the fifth word.
 	} {
 		t.Run(c.file, func(t *testing.T) {
 			r, err := file.Open(check.SharedData(t, "packets/"+c.file), file.ReaderConfig{})
@@ -161,9 +161,8 @@ func TestRealRemoteControlsAndSensorsAreRead(t *testing.T) {
 				return b.Name() != c.name || !strings.HasPrefix(b.Hex(), c.start)
 			})
 			assert.Len(t, read, c.packets)
-			if c.file != "ook_overshoot.complex16s" { // which ends in another sender's fragments
-				assert.Len(t, *found, c.packets)
-			}
+			assert.Equal(t, int64(c.packets), s.Stats().Locked)
+			assert.Len(t, *found, c.packets+c.fragments)
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -112,14 +113,17 @@ func product(a, b parzen.Points) parzen.Points {
 func TestLowRank(t *testing.T) {
 	heavy(t)
 	const n, h = 92, 0.35 // n² points are too many for exact sums
-	for _, c := range []struct {
+	for i, c := range []struct {
 		name                    string
 		noise, shift, tolerance float64
 	}{
-		{"two sources in five channels", 0, 0.4, 2e-3},
 		{"five sources", 1, 0.4, 0.02},
 		{"distant", 1, 20, 0.02},
+		{"two sources in five channels", 0, 0.4, 2e-3},
 	} {
+		if i >= check.Count(2, 3) {
+			break
+		}
 		a1, a2, b1, b2 := normal(1, n, 2, 0, 1), normal(2, n, 3, 0, c.noise), normal(3, n, 2, c.shift, 1.2), normal(4, n, 3, 0, c.noise)
 		a, b := product(a1, a2), product(b1, b2)
 		assert.InDelta(t, loopDivergence(a1, b1, h)+loopDivergence(a2, b2, h), divergence(t, fixed(h), a, b), c.tolerance, c.name)

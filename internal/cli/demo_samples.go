@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/deconv/deconv/internal/synth"
+	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
 	"github.com/deconv/deconv/stream/file"
 )
@@ -19,6 +20,7 @@ var demoSampleFiles = []struct {
 	make   func() []float32
 }{
 	{"laplace.f32", stream.Format{Channels: 1}, laplaceThroughAllPass},
+	{"motor.wav", stream.Format{Rate: demoMotorRate, Channels: 1}, damagedMotor},
 	{"pulses.f32", stream.Format{Channels: 1}, photodetectorPulses},
 	{"shots.npy", stream.Format{Channels: demoShots}, ultrasoundShots},
 	{"tone.f32", stream.Format{Channels: 1}, toneInCauchyNoise},
@@ -77,6 +79,16 @@ func ultrasoundShots() []float32 {
 		}
 	}
 	return frames
+}
+
+const demoMotorRate = 12_000
+
+// damagedMotor is 10 s of vibration, in g. The shaft turns at 1,772 rpm, and the inner race of
+// a bearing with 9 balls of 7.94 mm on a circle of 39.04 mm strikes 5.415 times a turn.
+func damagedMotor() []float32 {
+	x := synth.Machine{Rate: demoMotorRate, Shaft: 1772.0 / 60, Seed: 1, Tones: 3, Order: 5.415, Impact: 3, Load: 0.5}.Record(10)
+	vec.Scale(x, 0.02)
+	return x
 }
 
 // toneInCauchyNoise has 440 Hz, at a rate of 8 kHz.

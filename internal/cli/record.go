@@ -12,8 +12,10 @@ import (
 
 const (
 	// rateTolerance is how far the measured rate may lie from the one in the
-	// file's header before that is worth a warning.
+	// file's header before that is corrected.
 	rateTolerance = 0.005
+	// rateSeconds of samples measure a rate well enough for that, even on a busy host.
+	rateSeconds = 5
 	// voltsHeadroom, in dB, puts the full scale of integer PCM at 10 V, above
 	// the range of every chip.
 	voltsHeadroom = 20
@@ -83,15 +85,29 @@ disk. SigMF marks where samples were lost.`,
 		if err != nil {
 			return err
 		}
+		rateWarning := out.correctRate(format.Rate, in.rate(), frames)
 		if err := in.results.commit(); err != nil {
 			return err
 		}
-		if rate := in.rate(); format.Rate > 0 && math.Abs(rate/format.Rate-1) > rateTolerance {
-			warnf(cmd, "the true rate was not the nominal %s; read %s with --rate %.6g", withUnit(format.Rate, "Hz"), out.name, rate)
+		if rateWarning != "" {
+			warnf(cmd, "%s", rateWarning)
 		}
 		s := summarize()
 		return printer.summary(s, fmt.Sprintf("Recorded %s from %s to %s.\n%s",
 			describeStream(format, frames), in.name, out.name, s.timingWords()))
 	}
 	return cmd
+}
+
+// correctRate has a recording of some frames state the rate that was measured, if the
+// nominal one is wrong. It returns what the user must know of that, or "".
+func (out *output) correctRate(nominal, measured float64, frames int64) string {
+	if nominal == 0 || math.Abs(measured/nominal-1) <= rateTolerance {
+		return ""
+	}
+	words := "the true rate was not the nominal " + withUnit(nominal, "Hz")
+	if float64(frames) >= rateSeconds*nominal && out.writer != nil && out.writer.Restate(measured) {
+		return fmt.Sprintf("%s, so %s states %s", words, out.name, withUnit(out.writer.Rate(), "Hz"))
+	}
+	return fmt.Sprintf("%s; read %s with --rate %.6g", words, out.name, measured)
 }

@@ -261,3 +261,24 @@ func TestLiveInputRefusesWhatItCannotDo(t *testing.T) {
 	deconv(t, "info", raw, "--status-json").fails(exitUsage, "needs a live input")
 	deconv(t, "info", "--simulate", raw).fails(exitUsage, "--simulate needs --adc")
 }
+
+func TestARecordingStatesTheRateThatWasMeasured(t *testing.T) {
+	const measured = 1093.25
+	for name, want := range map[string]float64{"a.wav": 1093, "a.sigmf-meta": measured, "a.csv": 1000} {
+		in, flags := gappyInput(t, io.Discard), outputFlags{path: filepath.Join(t.TempDir(), name)}
+		in.sampled = true
+		out, err := flags.create(in.cmd, in, in.Format())
+		require.NoError(t, err)
+		frames, err := in.copyTo(out)
+		require.NoError(t, err)
+		assert.Empty(t, out.correctRate(1000, 1001, 1e6))
+		assert.Contains(t, out.correctRate(1000, measured, frames), "--rate 1093.25", "too short to be sure")
+		warning := out.correctRate(1000, measured, 1e6)
+		require.NoError(t, in.results.commit())
+
+		format, values := readRecording(t, flags.path)
+		assert.InDelta(t, want, format.Rate, 1e-6, name)
+		assert.Len(t, values, int(frames))
+		assert.Equal(t, want == 1000, strings.Contains(warning, "--rate"), warning)
+	}
+}

@@ -302,6 +302,8 @@ func (k *keyedReader) reading(t *keyedTrial) Reading {
 	r.SymbolRate = float64(to-from) / (r.End - r.Start)
 	// Some clock fits even transitions that come at random, though not well.
 	r.Locked = r.Locked && (t.clock >= clockLine || t.margin >= unclockedMargin)
+	// A burst with too few symbols to lock has enough at a multiple of its rate.
+	r.Locked = r.Locked && t.repeats() == 1
 	// An echo one symbol late makes four levels out of two.
 	r.dependent = t.alphabet == constellation.PAM4 && t.dependence() > 0
 	if r.Locked {

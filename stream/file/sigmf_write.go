@@ -45,11 +45,12 @@ func createSigMF(out *output) (layout, error) {
 // follows the captures, so one write adds another and leaves valid JSON. The
 // annotations are filled in at the end.
 type sigmfMeta struct {
-	path   string
-	global sigmfGlobal
-	target *target
-	end    int64 // where sigmfTail starts
-	buf    []byte
+	path    string
+	global  sigmfGlobal
+	target  *target
+	headLen int   // bytes before the first capture
+	end     int64 // where sigmfTail starts
+	buf     []byte
 
 	kept        Metadata
 	annotations []Annotation
@@ -69,17 +70,17 @@ const (
 )
 
 func (m *sigmfMeta) create(cfg WriterConfig) error {
-	global, err := m.kept.marshalGlobal(m.global)
+	head, err := m.head(m.global)
 	if err != nil {
 		return err
 	}
-	if len(global) > maxSigMFMeta/2 {
+	if len(head) > maxSigMFMeta/2 {
 		return fmt.Errorf("its global fields would fill the %d MB that SigMF metadata is limited to", maxSigMFMeta>>20)
 	}
 	if m.target, err = createTarget(m.path, cfg); err != nil {
 		return err
 	}
-	m.buf = fmt.Appendf(nil, "{\n  \"global\": %s,\n  \"captures\": [", global)
+	m.buf, m.headLen = head, len(head)
 	var first Segment
 	for len(m.segments) > 0 && m.segments[0].Start <= 0 {
 		first, m.segments = m.segments[0], m.segments[1:]
