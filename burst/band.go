@@ -16,6 +16,8 @@ type channel struct {
 	spread float64
 	// core is the part of the band without the skirts.
 	core dsp.Band
+	// pulses is how many the signal has, once its train is being read.
+	pulses int
 }
 
 // slack returns the samples within which the ends of a burst in the channel are known.

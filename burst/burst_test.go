@@ -12,6 +12,7 @@ import (
 	"github.com/deconv/deconv/burst"
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 )
 
@@ -49,6 +50,9 @@ func TestEachModulationIsReadInEachCondition(t *testing.T) {
 		{name: "drifting carrier", symbols: 400, packets: 1, sps: 8, snr: 10, echo: 0.1, least: 1, change: func(p *sent) { p.Drift = 0.005 }},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			if c.name != "plain" {
+				check.Long(t)
+			}
 			r := newRand(1)
 			var packets []sent
 			for _, name := range slices.Repeat(modulations, c.packets) {
@@ -74,6 +78,7 @@ func TestEachModulationIsReadInEachCondition(t *testing.T) {
 
 // An echo weakens one tone, and FSK then looks like OOK, like BPSK or like four tones.
 func TestFSKThroughAStrongEchoIsNotTakenForAnotherKind(t *testing.T) {
+	check.Long(t)
 	for _, seed := range []uint64{108, 121, 132} {
 		r := newRand(seed)
 		p := send(r, "2-FSK", randomLabels(r, "2-FSK", 200), 12*between(r, 1, 1.5), between(r, -0.1, 0.1), 27)

@@ -24,11 +24,12 @@ const (
 
 // A claim is a signal that has been accounted for.
 type claim struct {
-	when  span
-	band  dsp.Band
-	power float64
-	rate  float64  // of its symbols, or 0 if it was not read
-	mask  spectrum // the density that it accounts for, with its skirts
+	when   span
+	band   dsp.Band
+	power  float64
+	rate   float64 // of its symbols, or 0 if it was not read
+	pulses int
+	mask   spectrum // the density that it accounts for, with its skirts
 }
 
 // setMask takes a claim's mask from the spectrum of its span. Outside the claim's band, each
@@ -115,6 +116,21 @@ func (c *claims) drownsPulse(when span, power float64) bool {
 	for i := range c.list {
 		old := &c.list[i]
 		if old.when.to != endless && old.power > power && old.when.widened(old.when.len()/8).holds(when) {
+			return true
+		}
+	}
+	return false
+}
+
+// keys reports whether a stronger burst has the same pulses as the signal in a span and a channel.
+// That is a harmonic or an image of OOK, and would be slow to read as it is wide.
+func (c *claims) keys(when span, found channel) bool {
+	const fewestPulses = 4
+	slack := when.len() / 32
+	for i := range c.list {
+		old := &c.list[i]
+		coincides := old.when.widened(slack).holds(when) && when.widened(slack).holds(old.when)
+		if coincides && old.pulses == found.pulses && found.pulses >= fewestPulses && old.power > spurRatio*found.power {
 			return true
 		}
 	}

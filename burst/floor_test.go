@@ -11,6 +11,7 @@ import (
 
 	"github.com/deconv/deconv/burst"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -33,6 +34,7 @@ func addTone(x []complex64, from, to int, amplitude, frequency float64) {
 }
 
 func TestTheFloorMayBeUnevenOrMove(t *testing.T) {
+	check.Long(t)
 	for name, change := range map[string]func(x []complex64){
 		"slope of 20 dB": func(x []complex64) {
 			for n := len(x) - 1; n > 0; n-- {
@@ -64,6 +66,7 @@ func TestTheFloorMayBeUnevenOrMove(t *testing.T) {
 }
 
 func TestASteadyCarrierInsideABurstsBandDoesNotHideIt(t *testing.T) {
+	check.Long(t)
 	const frequency = 0.103
 	for name, c := range map[string]struct {
 		from, to int     // the samples in which the carrier is on
@@ -91,6 +94,7 @@ func TestASteadyCarrierInsideABurstsBandDoesNotHideIt(t *testing.T) {
 }
 
 func TestSilenceNoiseCarriersAndClicksGiveNoRow(t *testing.T) {
+	check.Long(t)
 	assert.Empty(t, scan(t, nil))
 	assert.Empty(t, scan(t, make([]complex64, 10)))
 	assert.Empty(t, scan(t, make([]complex64, 100_000)))
@@ -106,6 +110,7 @@ func TestSilenceNoiseCarriersAndClicksGiveNoRow(t *testing.T) {
 }
 
 func TestWhatCarriesNoSymbolsDoesNotLock(t *testing.T) {
+	check.Long(t)
 	const each, room, kinds = 5, 12_000, int(synth.Interferences)
 	r := newRand(13)
 	x := synth.Noise(r, (each*kinds+1)*room)
@@ -121,6 +126,7 @@ func TestWhatCarriesNoSymbolsDoesNotLock(t *testing.T) {
 }
 
 func TestASignalThatOutlastsTheHistoryIsReportedOnce(t *testing.T) {
+	check.Long(t)
 	for _, start := range []float64{-100, 90_000} {
 		r := newRand(14)
 		long := send(r, "QPSK", randomLabels(r, "QPSK", 20_000), 25, 0.2, 20)

@@ -35,7 +35,8 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 		}
 		return locked
 	}
-	if !s.config.mayWant(c.Band) && len(train) == 1 {
+	c.pulses = len(train)
+	if !s.config.mayWant(c.Band) && len(train) == 1 || s.claims.keys(when, c) {
 		s.claim(Burst{Start: when.from, End: when.to}, c)
 		return false
 	}
@@ -144,7 +145,7 @@ func (s *Scanner) read(when span, c channel) (b Burst, plain bool) {
 // claim records that a burst has been accounted for. The latest view must be of its span.
 // It reports whether the burst is only a by-product of one that was claimed before.
 func (s *Scanner) claim(b Burst, c channel) (isSpur bool) {
-	found := claim{when: span{b.Start, b.End}, band: c.Band, power: c.power, rate: b.SymbolRate}
+	found := claim{when: span{b.Start, b.End}, band: c.Band, power: c.power, rate: b.SymbolRate, pulses: c.pulses}
 	if reach := 0.6 * b.Width; reach > 0 && reach < width(c.Band)/2 {
 		found.band = dsp.Band{Low: b.Center - reach, High: b.Center + reach}
 	}

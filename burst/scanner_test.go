@@ -57,6 +57,7 @@ func TestHowTheInputIsCutChangesNothing(t *testing.T) {
 }
 
 func TestScanningAllocatesNothing(t *testing.T) {
+	check.Long(t)
 	r := newRand(20)
 	long := send(r, "QPSK", randomLabels(r, "QPSK", 20_000), 8, 0.2, 8) // too weak to lock, so it is surveyed
 	more := vec.Floats(capture(r, []sent{long}, 200_000))
@@ -86,6 +87,7 @@ func TestABurstIsReportedSoonAfterItEnds(t *testing.T) {
 }
 
 func TestAFloodLongerThanTheHistoryIsReadWhole(t *testing.T) {
+	check.Long(t)
 	r := newRand(22)
 	var packets []sent
 	for i := range 150 {
@@ -140,6 +142,7 @@ func TestTheCallersErrorEndsTheScan(t *testing.T) {
 }
 
 func TestRealRemoteControlsAndSensorsAreRead(t *testing.T) {
+	check.Long(t)
 	for _, c := range []struct {
 		file, name, start  string // each packet starts with those digits
 		packets, fragments int

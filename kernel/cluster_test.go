@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/kernel"
 	"github.com/deconv/deconv/parzen"
 )
@@ -149,8 +150,11 @@ func TestClusterFindsTheTruth(t *testing.T) {
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if testing.Short() && c.n > 500 && c.name != "rings" {
-				t.Skip("large")
+			if c.n > 500 || c.k > 4 {
+				check.Long(t)
+			}
+			if c.k > check.Count(64, kernel.MaxClusters) {
+				t.Skip("for make test-full")
 			}
 			p, truth := c.source.draw(1, c.n)
 			got, err := kernel.Cluster(p, kernel.ClusterConfig{Clusters: c.k, Bandwidth: c.bandwidth})
@@ -171,6 +175,7 @@ func withState(s source, oneIn, label int, noise float64, at ...float64) source 
 }
 
 func TestARareStateGetsASpareCluster(t *testing.T) {
+	check.Long(t)
 	for name, c := range map[string]struct {
 		source source
 		at     []float64

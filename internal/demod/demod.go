@@ -174,6 +174,8 @@ func kinds(ripple float64, hasCarrier bool) []survey.Kind {
 		return fskFirst
 	case ripple < minOnOffRipple:
 		return linearFirst[:2]
+	case ripple > onOffRipple:
+		return ookFirst[:1]
 	case hasCarrier:
 		return ookFirst
 	}

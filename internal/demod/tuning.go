@@ -63,6 +63,7 @@ const (
 	sweepShare    = 0.6  // of the power, in the line that a sweep gives when it is multiplied by itself at a delay
 	periodicShare = 0.85 // of the power, that repeats after a period
 	fskRipple     = 0.24 // deviation of the envelope below which FSK is tried first; shaped PSK has 0.25 or more
+	onOffRipple   = 0.85 // likewise, above which it can only be OOK; Gaussian noise has 0.76 if real, and else 0.52
 	steadyRipple  = 0.17 // likewise, below which any lock as FSK is taken
 )
 

@@ -104,7 +104,9 @@ func TestTimesPutEachRowInItsPlace(t *testing.T) {
 				got := timelineOf(t, r)
 				require.Len(t, got.places, len(c.places))
 				for i, place := range c.places {
-					require.Equal(t, [2]int64{place, place % 1000}, [2]int64{got.places[i], int64(got.values[i])}, "row %d", i)
+					if want, row := [2]int64{place, place % 1000}, [2]int64{got.places[i], int64(got.values[i])}; row != want {
+						require.Equal(t, want, row, "row %d", i)
+					}
 				}
 			})
 		}

@@ -36,10 +36,12 @@ func TestAFittedLevelHoldsAnySignal(t *testing.T) {
 			got := readPath(path)
 			require.Len(t, got.values, len(values))
 			assert.Empty(t, got.warnings)
+			peak, worst, gain := 0.0, 0.0, math.Pow(10, w.Headroom()/20)
 			for i, x := range got.values {
-				require.LessOrEqual(t, math.Abs(float64(x)), 1.0)
-				require.InDelta(t, values[i], float64(x)*math.Pow(10, w.Headroom()/20), 1e-4*c.amplitude, "%s %v", name, c)
+				peak, worst = max(peak, math.Abs(float64(x))), max(worst, math.Abs(float64(x)*gain-float64(values[i])))
 			}
+			assert.LessOrEqual(t, peak, 1.0)
+			assert.LessOrEqual(t, worst, 1e-4*c.amplitude, "%s %v", name, c)
 		}
 	}
 }

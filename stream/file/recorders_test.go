@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -132,6 +133,7 @@ func TestCompressedVariablesAreInflatedAsTheyAreRead(t *testing.T) {
 }
 
 func TestACompressedVariableIsCheckedAndBounded(t *testing.T) {
+	check.Long(t)
 	file := matFile(deflated(matArray("x", 6, 100_000, 1, matElement(2, make([]byte, 100_000)))))
 	file[len(file)-1]++
 	require.ErrorContains(t, readBytes("", file).err, "checksum")
@@ -178,6 +180,7 @@ func TestSamplesThatSigMFLostAreGaps(t *testing.T) {
 }
 
 func TestTooManySigMFCapturesAreRefused(t *testing.T) {
+	check.Long(t)
 	meta := `{"global": {"core:datatype": "ri8"}, "captures": [` + strings.Repeat("{},", maxSigMFEntries) + `{}]}`
 	require.ErrorContains(t, readPath(storeSigMF(t, meta)).err, "entries")
 }

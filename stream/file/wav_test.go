@@ -22,6 +22,7 @@ type zeros struct{}
 func (zeros) Read(b []byte) (int, error) { return len(b), nil }
 
 func TestWAVPipeRunsPastItsPlaceholder(t *testing.T) {
+	check.Long(t)
 	const frames = 5 << 30 / 4
 	for _, size := range []uint32{0, soxPlaceholder, arecordPlaceholder, placeholder} {
 		header := wavHeader{f32, 1, 8000}.append(nil, unknown)
