@@ -27,12 +27,15 @@ func (c Config) Resuming(saved *equalizer.Filter, in stream.Format) (Config, err
 	if err != nil {
 		return c, err
 	}
+	resumed := c
+	resumed.Equalizer.Filter = saved
+	with, err := resolve(resumed, in)
+	if c.Auto && err == nil { // Whatever signal the earlier run found is this job's.
+		fresh.signal = with.signal
+	}
 	if err := fresh.compare(saved); err != nil {
 		return c, &fault.Error{Package: "pipeline", Reason: err}
 	}
-	resumed := c
-	resumed.Equalizer.Filter = saved
-	_, err = resolve(resumed, in)
 	if refusal, ok := errors.AsType[*ConfigError](err); ok { // The fault is the filter's, and not c's.
 		return c, refusal.Err
 	}
@@ -73,6 +76,7 @@ func (p plan) compare(saved *equalizer.Filter) error {
 		{"clock recovery", clocked, s.Clocked},
 		{"the offset of OQPSK", saved.Tuning.OQPSK, staggered},
 		{"an FM discriminator", saved.Tuning.FM, s.Kind == frontend.FM},
+		{"an envelope detector", saved.Tuning.OOK, s.Kind == frontend.OOK},
 		{"a band of its own", !clocked && saved.Tuning.BandHigh > saved.Tuning.BandLow, s.isSubband()},
 		{"a conjugate path", saved.WidelyLinear(), e.WidelyLinear},
 		{"I/Q samples", saved.Complex, p.equalizesIQ() && !staggered},

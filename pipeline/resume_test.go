@@ -32,6 +32,7 @@ func TestOnlyTheSameJobsFilterIsResumed(t *testing.T) {
 		"slower link":  {mono, pipeline.Config{SamplesPerSymbol: 10}},
 		"passband":     {mono, pipeline.Config{SymbolRate: 9600, Carrier: true}},
 		"carrier":      {iq, pipeline.Config{SymbolRate: 12000, Carrier: true}},
+		"OOK":          {iq, pipeline.Config{SymbolRate: 12000, OOK: true}},
 		"OQPSK":        {iq, pipeline.Config{SymbolRate: 12000, OQPSK: true}},
 	}
 	for was, earlier := range jobs {
@@ -49,6 +50,10 @@ func TestOnlyTheSameJobsFilterIsResumed(t *testing.T) {
 			assert.NotErrorAs(t, err, new(*pipeline.ConfigError), "%s after %s: %v", is, was, err)
 			assert.Nil(t, c.Equalizer.Filter)
 		}
+		// A job that is told nothing takes whatever signal was found before.
+		_, err = pipeline.Config{Auto: true, Equalizer: earlier.config.Equalizer}.Resuming(saved, earlier.format)
+		require.NoError(t, err, "auto after %s", was)
+
 		_, err = pipeline.Config{SymbolRate: 9600}.Resuming(saved, stream.Format{Channels: 1})
 		require.ErrorAs(t, err, new(*pipeline.ConfigError))
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
@@ -30,6 +31,7 @@ const (
 	offCenter                      // at pairCenter
 	staggered                      // OQPSK
 	keyed                          // FSK
+	onOff                          // keyed by its amplitude instead
 	crowded                        // by a stronger signal
 	diverse                        // on two antennas
 	mixed                          // with another source on those
@@ -81,6 +83,9 @@ func (s scene) transmit(source uint64) []complex128 {
 		for n := range x {
 			phase += float64(i[n]) * math.Pi / 2 / pairSPS
 			x[n] = cmplx.Rect(1, phase)
+			if s&onOff != 0 {
+				x[n] = complex(1+0.7*float64(i[n]), 0)
+			}
 		}
 		return x
 	}
@@ -185,12 +190,15 @@ var pairFeatures = []struct {
 	heeded      func(pairRun) bool
 }{
 	{"sps", "", oversampled, func(r pairRun) bool { return isAt(r.SamplesPerSymbol, pairSPS) }},
-	{"auto", "--baud auto", oversampled, func(r pairRun) bool { return isAt(r.SymbolRate, pairRate/pairSPS) }},
+	{"auto", "--auto", oversampled, func(r pairRun) bool { return isAt(r.SymbolRate, pairRate/pairSPS) }},
+	{"baud", "--baud auto", oversampled, func(r pairRun) bool { return isAt(r.SymbolRate, pairRate/pairSPS) }},
 	{"carrier", "--carrier", oversampled | offCenter, func(r pairRun) bool { return r.CarrierLocked != nil && *r.CarrierLocked }},
 	{"center", "--center 15k", oversampled | offCenter | crowded, func(r pairRun) bool { return isAt(r.Center, pairCenter) }},
 	{"band", "--band 5k:27k", oversampled | offCenter | crowded, func(r pairRun) bool { return isAt(r.Center, pairCenter) }},
 	{"oqpsk", "--oqpsk", oversampled | staggered, func(r pairRun) bool { return r.filter.Tuning.OQPSK && r.Modulation == "QPSK" }},
 	{"fm", "--fm", oversampled | keyed, func(r pairRun) bool { return r.filter.Tuning.FM && r.Modulation == "2-PAM" }},
+	{"ook", "--ook", oversampled | keyed | onOff | offCenter, func(r pairRun) bool { return r.filter.Tuning.OOK && r.Modulation == "2-PAM" }},
+	{"look-ahead", "--look-ahead 32k --center 15k", oversampled | offCenter | crowded, func(r pairRun) bool { return isAt(r.Center, pairCenter) }},
 	{"out-sps", "--out-sps 3", oversampled, func(r pairRun) bool {
 		_, bytes := r.wrote("out*")
 		return bytes >= 3*4*r.Outputs*int64(r.filter.Sources()*map[bool]int{false: 1, true: 2}[r.filter.Complex])
@@ -202,6 +210,12 @@ var pairFeatures = []struct {
 		_, bytes := r.wrote("labels.u8")
 		return bytes == r.Outputs*int64(r.filter.Sources())
 	}},
+	{"soft", "--soft @/soft.s8", 0, func(r pairRun) bool {
+		_, bytes := r.wrote("soft.s8")
+		return bytes == r.Outputs*map[string]int64{"2-PAM": 1, "QPSK": 2}[r.Modulation]
+	}},
+	{"delay", "--delay 100", 0, func(r pairRun) bool { return r.Delay <= 100 }},
+	{"trace", "--trace @/trace.csv", 0, wrote("trace.csv")},
 	{"feedback", "--feedback", 0, func(r pairRun) bool { return r.Feedback != nil && r.filter.Feedback != nil }},
 	{"reference", "--reference @/pattern.npy", 0, func(r pairRun) bool {
 		return r.Reference != nil && r.Reference.Symbols > 0 && *r.Reference.SymbolErrorRate < 0.01
@@ -226,6 +240,22 @@ var pairFeatures = []struct {
 var refusedPairs = map[string]string{
 	"carrier+fm":          "no carrier phase",
 	"oqpsk+fm":            "no carrier phase",
+	"carrier+ook":         "only keyed on and off",
+	"oqpsk+ook":           "only keyed on and off",
+	"fm+ook":              "only keyed on and off",
+	"ook+widely-linear":   "after --ook are real",
+	"ook+sources":         "a linear mixture",
+	"soft+sources":        "for one source",
+	"trace+offline":       "a filter as it learns",
+	"auto+delay":          "the input is held",
+	"baud+delay":          "the input is held",
+	"carrier+delay":       "the input is held",
+	"center+delay":        "the input is held",
+	"band+delay":          "the input is held",
+	"oqpsk+delay":         "the input is held",
+	"fm+delay":            "the input is held",
+	"ook+delay":           "the input is held",
+	"look-ahead+delay":    "the input is held",
 	"oqpsk+reference":     "OQPSK takes one input",
 	"oqpsk+channels":      "OQPSK takes one input",
 	"oqpsk+widely-linear": "OQPSK takes one input",
@@ -241,7 +271,7 @@ var refusedPairs = map[string]string{
 
 // flags returns those that read a scene, given the flags of its features.
 func (s scene) flags(given string) string {
-	if s&oversampled != 0 && !strings.Contains(given, "--baud") {
+	if s&oversampled != 0 && !strings.Contains(given, "--baud") && !strings.Contains(given, "--auto") {
 		given += fmt.Sprint(" --sps ", pairSPS)
 	}
 	if s&crowded != 0 && s&keyed == 0 {
@@ -266,8 +296,11 @@ func TestEveryPairOfFlagsWorksOrIsRefused(t *testing.T) {
 	}
 	captures := map[scene]string{}
 	for i, a := range pairFeatures {
-		for _, b := range pairFeatures[i+1:] {
+		for j, b := range pairFeatures[i+1:] {
 			name, s, parent := a.name+"+"+b.name, a.scene|b.scene, t
+			if _, refused := refusedPairs[name]; !refused && j%check.Count(5, 1) != 0 {
+				continue
+			}
 			t.Run(name, func(t *testing.T) {
 				if captures[s] == "" {
 					format, frames := s.capture()
