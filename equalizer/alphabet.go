@@ -1,6 +1,8 @@
 package equalizer
 
 import (
+	"math"
+
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/vec"
@@ -13,13 +15,13 @@ type identifier[T Sample] struct {
 }
 
 func newIdentifier[T Sample](m *adapt.Meter) *identifier[T] {
-	id, _ := constellation.NewIdentifier[T](trainedOutputs) // which is in range
+	id, _ := constellation.NewIdentifier[T](identifiedOutputs) // which is in range
 	return &identifier[T]{id, m}
 }
 
 // identify names the alphabet of the start of y.
 func (i *identifier[T]) identify(y []T) constellation.Fit {
-	i.meter.Spend(min(len(y), trainedOutputs) * vec.Width[T]() * identifyWork)
+	i.meter.Spend(min(len(y), identifiedOutputs) * vec.Width[T]() * identifyWork)
 	return i.id.Identify(y)
 }
 
@@ -31,7 +33,9 @@ func (i *identifier[T]) assume(y []T, a constellation.Alphabet) constellation.Fi
 }
 
 // forgetAlphabet has the alphabet identified anew, as soon as it is wanted.
-func (o *output[T]) forgetAlphabet() { o.alphabet, o.identify = constellation.Fit{}, backoff{} }
+func (o *output[T]) forgetAlphabet() {
+	o.alphabet, o.closure, o.identify = constellation.Fit{}, math.Inf(1), backoff{}
+}
 
 // wantsAlphabet reports whether the alphabet would be of use: to follow a channel
 // that may be moving, or to tell a line code from other correlated outputs.
@@ -60,9 +64,10 @@ func (o *output[T]) watchAlphabet() {
 		o.ForwardBlock(o.identified[i*o.Outputs:][:o.Outputs], o.filter, b)
 	}
 	end := blocks * o.Outputs
-	y := o.identified[max(end-trainedOutputs, 0):end]
+	y := o.identified[max(end-identifiedOutputs, 0):end]
 	o.alphabet = o.identifier.identify(y)
-	if f := o.decisions.feedback; f != nil && closureOf[T](o.alphabet) < spareClosure {
+	o.closure = closureOf[T](o.alphabet)
+	if f := o.decisions.feedback; f != nil && o.closure < spareClosure {
 		f.fitted = false // The channel that it was for has gone.
 	}
 	o.identify.fail(longestIdentify)
@@ -71,7 +76,7 @@ func (o *output[T]) watchAlphabet() {
 	}
 	// Decisions cannot tell a pattern from the others that a filter can turn it into.
 	white := o.blind.redundancy < maxRedundancy
-	if closureOf[T](o.alphabet) < openClosure && o.mayDecide() && white && o.looksLikeSource() && !o.duplicatesEarlier(o.filter) {
+	if o.closure < openClosure && o.mayDecide() && white && o.looksLikeSource() && !o.duplicatesEarlier(o.filter) {
 		o.applied.Set(o.filter)
 		o.decisions.wanted = false
 		o.decisions.start(slicerFor(o.Layout, o.alphabet, len(y)), nil)

@@ -21,7 +21,7 @@ func mayBeSymbols(entropy float64, shape adapt.Shape) bool {
 // mayNeedFeedback reports whether the output could be symbols, and is not known
 // to have an open eye. Three clean levels may be the sums of two symbols.
 func (o *output[T]) mayNeedFeedback() bool {
-	isOpen := closureOf[T](o.alphabet) < spareClosure && o.alphabet.Alphabet != constellation.PAM3
+	isOpen := o.closure < spareClosure && o.alphabet.Alphabet != constellation.PAM3
 	return o.detector.structured() && mayBeSymbols(o.blind.entropy, o.blind.shape) && !isOpen
 }
 
@@ -31,6 +31,7 @@ func (t *trainer[T]) weighFeedback() phase {
 	if t.factor.Find(t.minusB, t.row(0, 0, 1), t.Stride) < worthwhileGain {
 		return declined
 	}
+	t.length = channelLength(t.minusB)
 	t.outputsOf(t.u, t.linear)
 	fit := t.identifier.identify(t.u)
 	needed := closureOf[T](fit) > spareClosure
@@ -51,8 +52,8 @@ func (t *trainer[T]) weighFeedback() phase {
 // feedbackIsBetter reports whether the fitted feedback filter clearly beats the best
 // linear one for the same symbols, on a channel too long for a sequence detector.
 func (t *trainer[T]) feedbackIsBetter() bool {
-	linear, length := t.linearFit.Error, channelLength(t.filter.W[t.Rows*t.Taps:])
-	isNeeded := closure[T](&t.first, linear) > spareClosure && !fitsTrellis(t.first.Alphabet, length)
+	linear := t.linearFit.Error
+	isNeeded := closure[T](&t.first, linear) > spareClosure && !fitsTrellis(t.first.Alphabet, t.length)
 	return isNeeded && linear > worthwhileGain*t.filterFit.Error
 }
 

@@ -169,7 +169,9 @@ func TestFeedbackStaysOffUnlessItIsClearlyBetter(t *testing.T) {
 		{"AMI, through a long channel", alternateMarks(), synth.Telephone, 30, 12000, -20},
 		{"no symbols", synth.Uniform, synth.Resonance, 30, 16000, -16},
 		{"a channel for the sequence detector", synth.PAM(2), proakisB, 25, 12000, 0},
+		{"the longest such channel", synth.PAM(2), taps(0.2, 0.4, 0.6, 0.6, 0.4, 0.2), 25, 12000, 0},
 	}, false)
+	testChoice[complex64](t, []scenario{{"QPSK for the sequence detector", synth.QAM(4), proakisB, 20, 12000, 0}}, false)
 }
 
 func TestFeedbackGoesOffWhenTheEchoHasFaded(t *testing.T) {

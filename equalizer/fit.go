@@ -94,7 +94,8 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 	}
 	f.centre()
 	var feedback *Feedback
-	mayGain := f.config.choosesFeedback() && mayBeSymbols(status.Entropy, shape)
+	isEnough := f.Len()*f.Outputs >= minPerTap*(f.Taps+f.config.feedbackTaps()) // for fitting alone not to open an eye
+	mayGain := f.config.choosesFeedback() && isEnough && status.State != Gaussian && mayBeSymbols(status.Entropy, shape)
 	if (f.config.trained() || mayGain) && status.State != Silent {
 		feedback = f.train(&outputs[0], &status)
 	}
@@ -229,7 +230,7 @@ func (f *fitter[T]) lineCode(c *candidate[T]) bool {
 	for i := 0; i < some.Len() && !f.config.Feedback; i++ {
 		if b, ok := some.Block(i); ok {
 			f.Apply(f.y, c.Filter, b)
-			if lineCode[T](f.identifier.identify(f.y), c.Entropy, c.PredictionGain) {
+			if lineCode(closureOf[T](f.identifier.identify(f.y)), c.Entropy, c.PredictionGain) {
 				return true
 			}
 		}

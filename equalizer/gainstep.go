@@ -18,19 +18,25 @@ type stepWatch struct {
 	settling  int     // pieces since a step, while they refine its size, and otherwise 0
 }
 
-// stepGain takes a piece of outputs, and returns the factor that undoes any step.
-// Once the means are full, only the pieces that are marked as samples go into them.
-func stepGain[T Sample](w *stepWatch, piece []T, isSample bool) float64 {
-	power := vec.Dot(piece, piece)/stepPiece + math.SmallestNonzeroFloat32
-	if full := w.pieces == stepMemory; !full || w.settling == 0 && power > w.low && power < w.high {
-		if isSample || !full {
-			_, _, peak := vec.Moments(piece)
-			w.average(power, peak)
-		}
+// isUsual reports whether a piece of some power shows no step.
+func (w *stepWatch) isUsual(power float64) bool {
+	return w.pieces == stepMemory && w.settling == 0 && power > w.low && power < w.high
+}
+
+// showsClosedEye reports whether the values of a piece reach far beyond the usual levels.
+func (w *stepWatch) showsClosedEye(piece []float32) bool {
+	_, _, peak := vec.Moments(piece)
+	return w.pieces == stepMemory && peak > wakingPeak*w.peak
+}
+
+// stepGain takes a piece of outputs and its power, and returns the factor that undoes any step.
+func stepGain[T Sample](w *stepWatch, piece []T, power float64) float64 {
+	sum, _, peak := vec.Moments(piece)
+	if w.pieces < stepMemory || w.isUsual(power) {
+		w.average(power, peak)
 		return 1
 	}
 	ratio := power / w.power
-	sum, _, peak := vec.Moments(piece)
 	isGap, isSpike, isOffset := max(ratio, 1/ratio) > largestStep, peak > stepCrest*power, vec.Power(sum) > stepOffset*power*stepPiece*stepPiece
 	// Symbols may be small or large by chance, but then their outermost levels stay where they were.
 	isChance := w.settling == 0 && math.Log(peak/w.peak)*math.Copysign(1, ratio-1) < smallestStep
@@ -74,7 +80,16 @@ func (w *stepWatch) average(power, peak float64) {
 // the taps it returns the place from which they must be applied anew, and otherwise to.
 func (o *output[T]) watchGain(from, to int) int {
 	for end := (from/stepPiece + 1) * stepPiece; end <= to; end += stepPiece {
-		gain := stepGain(&o.steps, o.emitted[end-stepPiece:end], end == stepPiece && o.resting <= 1)
+		piece := o.emitted[end-stepPiece : end]
+		power := vec.Dot(piece, piece)/stepPiece + math.SmallestNonzeroFloat32
+		if end == stepPiece && o.resting > 1 && o.steps.showsClosedEye(vec.Floats(piece)) {
+			o.resting = 0
+		}
+		// Once the means are full, they take only the first piece of each block that is learned from.
+		if o.steps.isUsual(power) && (end > stepPiece || o.resting > 1) {
+			continue
+		}
+		gain := stepGain(&o.steps, piece, power)
 		if gain == 1 {
 			continue
 		}

@@ -52,7 +52,6 @@ type blindTrial[T Sample] struct {
 	stalled     int     // turns since the closure last improved
 
 	minusB  []T // B without its first tap and negated, oldest first, as feedback taps are
-	padded  []T // the linear estimate, after as many zeros as there are feedback taps
 	forward []T // the linear estimate through B
 
 	factor  *adapt.SpectralFactor[T]
@@ -63,8 +62,8 @@ type blindTrial[T Sample] struct {
 func newBlindTrial[T Sample](joint *adapt.Regressor[T], inputs, outputs int) blindTrial[T] {
 	past, linear := joint.Feedback, joint.WithFeedback(0)
 	return blindTrial[T]{
-		minusB: make([]T, past), padded: make([]T, past+outputs), forward: make([]T, outputs),
-		factor:  adapt.NewSpectralFactor(joint.Convolver, past, joint.Stride, outputs*joint.Stride),
+		minusB: make([]T, past), forward: make([]T, outputs),
+		factor:  adapt.NewSpectralFactor(joint.Convolver, past, joint.Stride),
 		descent: adapt.NewDescent(linear, adapt.Light), starter: newStarter(linear, inputs),
 	}
 }
@@ -122,19 +121,27 @@ func (t *trainer[T]) estimateSymbols() phase {
 		return failed
 	}
 	t.forward = t.forward[:len(t.u)]
-	copy(t.padded[t.past:], t.u)
-	t.Filter(t.forward, t.padded, t.minusB)
+	padded := t.afterZeros()
+	copy(padded[t.past:], t.u)
+	t.Filter(t.forward, padded, t.minusB)
 	vec.Mix(t.forward, -1, t.u, 1)
 	t.guessed = 0
 	return guessingAlphabet
 }
 
+// afterZeros returns scratch memory for as many zeros as there are feedback taps, and then the run's symbols.
+func (t *trainer[T]) afterZeros() []T {
+	clear(t.z[:t.past])
+	return t.z[:t.past+len(t.u)]
+}
+
 // divideByB filters u by 1/B.
 func (t *trainer[T]) divideByB() {
 	t.Spend(len(t.u) * feedbackWork[T](t.past))
+	padded := t.afterZeros()
 	for n := range t.u {
-		t.u[n] += feedBack(t.padded[n:], t.minusB, t.z[:1])
-		t.padded[t.past+n] = t.u[n]
+		t.u[n] += feedBack(padded[n:], t.minusB, t.errors[:1])
+		padded[t.past+n] = t.u[n]
 	}
 }
 

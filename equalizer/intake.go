@@ -34,7 +34,7 @@ type intake[T Sample] struct {
 
 func newIntake[T Sample](c Config, l adapt.Layout) *intake[T] {
 	blocks := searchBlocks[T](l)
-	spare := (c.Sources-1)*blocks + min(blocks, spareBlocks/vec.Width[T]())
+	spare := (c.Sources-1)*blocks + min(blocks, spareBlocks/vec.Width[T]()/vec.Width[T]())
 	in := &intake[T]{
 		inputs: newInputs[T](c, l), current: adapt.NewBlock[T](l), block: adapt.NewBlock[T](l),
 		recent: adapt.NewBuffer[T](l, blocks, spare, false),

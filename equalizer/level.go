@@ -3,6 +3,7 @@ package equalizer
 import (
 	"math"
 
+	"github.com/deconv/deconv/internal/adapt"
 	"github.com/deconv/deconv/internal/vec"
 )
 
@@ -84,8 +85,8 @@ func (l *level[T]) judge(raw, x []T, locked bool) change {
 		return usual
 	}
 	n := float64(len(x))
-	p, logPeak := energy/n+1e-30, math.Log(peak+1e-30)
-	louder, higher := math.Log(p/l.power), logPeak-l.logPeak
+	p, logPeak := energy/n+1e-30, quickLog(peak+1e-30)
+	louder, higher := quickLog(p/l.power), logPeak-l.logPeak
 	if l.blocks == 0 {
 		higher = louder
 	}
@@ -112,6 +113,9 @@ func (l *level[T]) judge(raw, x []T, locked bool) change {
 	l.followOffset(complex(real(sum)/n, imag(sum)/n))
 	return usual
 }
+
+// quickLog is the logarithm to within 1e-4, or about 88 if v is too large for a float32.
+func quickLog(v float64) float64 { return float64(adapt.QuickLog(float32(v))) }
 
 // judgeUnusual takes a block of power p that does not belong. A few alike in a
 // row are a jump. Spikes are left out however often they come, unless there is no

@@ -171,7 +171,7 @@ func (o *output[T]) settled() bool {
 // line code would move too, towards a white output, so clean levels excuse them.
 func (o *output[T]) unsuited() bool {
 	isSum := o.mayBeSum() && len(o.alphabet.Alphabet.Points()) > 2+vec.Width[T]()
-	return isSum || o.wouldMove() && closureOf[T](o.alphabet) > cleanClosure
+	return isSum || o.wouldMove() && o.closure > cleanClosure
 }
 
 // mayBeSum reports whether frozen taps give an output that is slightly correlated. An echo of half
@@ -203,7 +203,7 @@ func (o *output[T]) looksLikeSource() bool {
 	if !b.tails.Admits(b.shape) {
 		return false
 	}
-	return b.independent() || !o.config.Feedback && lineCode[T](o.alphabet, b.entropy, b.output.PredictionGain())
+	return b.independent() || !o.config.Feedback && lineCode(o.closure, b.entropy, b.output.PredictionGain())
 }
 
 // nothingAmiss reports whether the taps of a lock are fit to be its anchor.

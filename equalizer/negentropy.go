@@ -3,7 +3,6 @@ package equalizer
 import (
 	"math"
 
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/adapt"
 )
 
@@ -27,8 +26,8 @@ func independent(tails adapt.Tails, entropy, redundancy float64, shape adapt.Sha
 
 // lineCode reports whether an output whose samples depend on each other is a
 // source all the same: it has a few clean levels, and is no tone.
-func lineCode[T Sample](fit constellation.Fit, entropy, predictionGain float64) bool {
-	return closureOf[T](fit) < cleanClosure && entropy < -cleanLevels && predictionGain < toneGain
+func lineCode(closure, entropy, predictionGain float64) bool {
+	return closure < cleanClosure && entropy < -cleanLevels && predictionGain < toneGain
 }
 
 // overfit returns the most negentropy that fitting taps to so many outputs of noise

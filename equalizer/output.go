@@ -45,6 +45,7 @@ type output[T Sample] struct {
 	identifier *identifier[T]
 	identified []T               // scratch for the outputs that it is given
 	alphabet   constellation.Fit // of the output, when it was last identified
+	closure    float64           // of its eye then
 	identify   backoff
 
 	workShare    int64 // the work that each tick earns it
@@ -77,6 +78,7 @@ func newOutput[T Sample](c Config, in *intake[T], earlier []*output[T]) (o *outp
 	if c.Algorithm == SIG {
 		o.textbook, err = newTextbook[T](c, l)
 	}
+	o.forgetAlphabet()
 	passThrough(l, &o.filter, len(earlier))
 	if c.Filter != nil {
 		o.load(c.Filter)

@@ -8,10 +8,14 @@ func (o *output[T]) rest() {
 	if o.lock != locked || rule.Drifting {
 		o.steadyBlocks = 0
 	}
-	long := o.steadyBlocks / longSteady
-	rest := min(o.steadyBlocks/blocksPerRest, int(min(restError/rule.Error, longestRest))+long*long, longestRest)
+	long, longest := o.steadyBlocks/longSteady, longestRest
+	if !o.watchesGain() { // which would end a rest at once, if the channel changed
+		longest /= 2
+	}
+	rest := min(o.steadyBlocks/blocksPerRest, int(min(restError/rule.Error, longestRest))+long*long, longest)
 	if o.acquisition.exhausted() && o.detector.quiet() {
-		if rest = noiseRest; o.lock == holding {
+		rest = noiseRest + noiseRest*min(o.acquisition.pauses.last/longSteady, 1)
+		if o.lock == holding {
 			rest = holdingRest
 		}
 	}

@@ -16,7 +16,7 @@ type run[T Sample] struct {
 
 	first, last slicer // at each end of the run
 	u           []T    // a linear estimate of each symbol
-	z           []T    // what is sliced for each symbol, before the feedback is added
+	z           []T    // what is sliced for each symbol, before the feedback is added; it has room to be scratch too
 	errors      []T    // scratch for a block's
 	decided     *adapt.Autocorrelation[T]
 }
@@ -25,7 +25,7 @@ func newRun[T Sample](linear *adapt.Regressor[T], past, blocks int) *run[T] {
 	n := blocks * linear.Outputs
 	return &run[T]{
 		Regressor: linear, batch: adapt.NewBuffer[T](linear.WithFeedback(past).Layout, blocks, 0, true), past: past,
-		u: make([]T, n), z: make([]T, n), errors: make([]T, linear.Outputs), decided: linear.NewAutocorrelation(past, linear.Outputs),
+		u: make([]T, n), z: make([]T, n, past+n*linear.Stride), errors: make([]T, linear.Outputs), decided: linear.NewAutocorrelation(past, linear.Outputs),
 	}
 }
 

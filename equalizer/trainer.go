@@ -13,11 +13,11 @@ type trainer[T Sample] struct {
 	identifier *identifier[T]
 	phase      phase
 	optional   bool // feedback was not asked for, and must show that it is worth using
+	length     int  // of the channel, in symbols, as the input's spectrum shows it then
 
 	// The result: the linear filter and, if there is feedback, the decision-feedback one.
 	linear, filter       adapt.Filter[T]
 	linearFit, filterFit *adapt.Regression[T]
-	x                    []T // scratch for a row of the run
 
 	blindTrial[T]
 	knownTrial[T]
@@ -57,7 +57,7 @@ func newTrainer[T Sample](c Config, linear *adapt.Regressor[T], in inputs[T], id
 	t := &trainer[T]{
 		run: newRun(linear, past, blocks), in: in, identifier: id, optional: c.choosesFeedback(),
 		linear: adapt.NewFilter[T](linear.Layout), filter: adapt.NewFilter[T](joint.Layout),
-		linearFit: adapt.NewRegression(linear), x: make([]T, blocks*linear.Outputs*linear.Stride),
+		linearFit: adapt.NewRegression(linear),
 	}
 	if past > 0 {
 		t.filterFit, t.blindTrial = adapt.NewRegression(joint), newBlindTrial(joint, c.Inputs, len(t.u))
@@ -138,9 +138,9 @@ func (t *trainer[T]) placeForwardTaps() {
 	clear(t.filter.W)
 }
 
-// row returns every stride-th sample of one row of the run, delayed by late samples.
+// row returns every stride-th sample of one row of the run, delayed by late samples. It overwrites z.
 func (t *trainer[T]) row(row, late, stride int) []T {
-	x := t.x[:0]
+	x := t.z[:0]
 	for i := range t.batch.Len() {
 		samples := t.Row(t.block(i), row)[t.History()-late:][:t.Outputs*t.Stride]
 		for n := stride - 1; n < len(samples); n += stride {

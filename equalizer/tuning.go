@@ -11,14 +11,14 @@ const (
 	maxMagnitude    = 1e15    // largest normalized input, so that a block of its squares still fits a float32
 	searchSamples   = 1 << 16 // samples that are kept for searches
 	minSearchBlocks = 8       // fewest blocks that are kept for searches
-	spareBlocks     = 32      // real blocks, or half as many I/Q ones, that are kept beside those that a search holds
+	spareBlocks     = 32      // real blocks, or a quarter as many I/Q ones, that are kept beside those that a search holds
 	maxSearchBlocks = 32      // most blocks that are kept, for each dimension; a nearly Gaussian source needs them all
 )
 
 // Rest: blocks that are only filtered, between two that are learned from.
 const (
-	longestRest        = 15   // longest rest; beyond it, learning is a small part of the cost anyway
-	noiseRest          = 3    // rest on noise that has been searched in vain; a new source is seen this much later
+	longestRest        = 31   // longest rest; beyond it, learning is a small part of the cost anyway
+	noiseRest          = 3    // rest on noise that has been searched in vain, and twice that after long; a new source is seen this much later
 	holdingRest        = 1    // rest while a lost source is awaited
 	blocksPerRest      = 8    // blocks with nothing to correct that earn one more block of rest
 	restError          = 3e-4 // the taps' error times the rest stays below this
@@ -81,6 +81,7 @@ const (
 	stepOffset     = 0.1  // share of a piece's power in its mean, above which the offset has stepped
 	largestStep    = 6    // largest step, as a factor of power; more may be a gap or a burst, and is left to the input's level
 	stepCrest      = 6    // peak power over the mean, above which a piece holds a spike
+	wakingPeak     = 1.5  // peak power over the usual one that ends a rest, as the eye may have closed
 	settlingPieces = 8    // pieces averaged into a step's size
 )
 
@@ -213,7 +214,7 @@ const (
 	spareClosure       = 0.05 // closure below which there is nothing to gain: about one error in 100,000
 	worthwhileGain     = 1.5  // factor by which it must lower the error: 0.2 nats for each real value
 	sequenceBranches   = 64   // most branches of a sequence detector, which does better on a channel that fits them
-	negligibleTail     = 0.02 // share of a channel's power in the last taps that do not count towards its length
+	negligibleTail     = 0.03 // share of a channel's power in the last taps that do not count towards its length
 	firstChoiceWait    = 16   // learned blocks between two trials at first; the wait doubles while they fail
 	failedChoiceGrowth = 4    // further factor on that wait after a trial of every hypothesis
 	choicePlaces       = 2    // places in a recording at which it is tried

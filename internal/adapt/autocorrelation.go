@@ -26,16 +26,9 @@ func NewAutocorrelation[T Sample](lags, blockLen int) *Autocorrelation[T] {
 // NewAutocorrelation returns an estimate that uses the convolver, and charges its meter.
 func (c *Convolver[T]) NewAutocorrelation(lags, blockLen int) *Autocorrelation[T] {
 	lags = max(lags, 2*predictorLags)
-	a := &Autocorrelation[T]{
-		convolver: c, r: make([]T, lags), latest: make([]T, lags), taper: make([]float32, blockLen*vec.Width[T]()),
-	}
 	c.reserve(blockLen, lags)
 	// Tapering keeps the estimate positive definite and its notches deep.
-	for i := range a.taper {
-		t := (float64(i/vec.Width[T]()) + 0.5) / float64(blockLen)
-		a.taper[i] = float32(math.Sin(math.Pi*t) * math.Sqrt(2/float64(blockLen)))
-	}
-	return a
+	return &Autocorrelation[T]{convolver: c, r: make([]T, lags), latest: make([]T, lags), taper: c.taperOf(blockLen)}
 }
 
 // Reset has the next block replace the estimate.
@@ -48,7 +41,7 @@ func (c *Autocorrelation[T]) Reset() {
 func (c *Autocorrelation[T]) Add(x []T, rate float64) {
 	n := len(c.taper) / vec.Width[T]()
 	vec.Multiply(vec.Floats(c.convolver.padded), vec.Floats(x[len(x)-n:]), c.taper)
-	c.convolver.autocorrelate(c.latest, n)
+	c.convolver.autocorrelate(c.latest, n, n)
 	c.blocks = min(c.blocks+1, math.MaxInt32-1)
 	rate = max(rate, 1/float64(c.blocks))
 	vec.Mix(c.r, 1-rate, c.latest, rate)

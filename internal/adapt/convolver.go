@@ -1,6 +1,10 @@
 package adapt
 
-import "github.com/deconv/deconv/internal/vec"
+import (
+	"math"
+
+	"github.com/deconv/deconv/internal/vec"
+)
 
 // A Convolver filters and correlates, directly or by FFT, whichever is less work.
 // It charges its meter.
@@ -8,12 +12,13 @@ type Convolver[T Sample] struct {
 	*Meter
 	fft              *vec.FFT // nil if nothing is long enough to need it
 	signal, taps, xy []complex64
-	padded, conj     []T // scratch for autocorrelate
+	padded, conj     []T               // scratch for autocorrelate
+	tapers           map[int][]float32 // by their length
 }
 
 // NewConvolver returns a convolver for jobs in which either the outputs or the taps number at most short.
 func NewConvolver[T Sample](m *Meter, short int) *Convolver[T] {
-	c := &Convolver[T]{Meter: m}
+	c := &Convolver[T]{Meter: m, tapers: map[int][]float32{}}
 	if short >= minFFTTaps {
 		n := vec.FFTLen(fftPerTap * short)
 		c.fft, c.signal, c.taps, c.xy = vec.NewFFT(n), make([]complex64, n), make([]complex64, n), make([]complex64, n)
@@ -48,9 +53,23 @@ func (c *Convolver[T]) reserve(n, lags int) {
 	}
 }
 
-// autocorrelate sets r[m] to the sum of conj(x[n]) x[n+m], where x is the first n samples of c.padded.
-func (c *Convolver[T]) autocorrelate(r []T, n int) {
-	clear(c.padded[n:][:len(r)])
+// taperOf returns a sine window of unit energy for n samples, which is made only once.
+func (c *Convolver[T]) taperOf(n int) []float32 {
+	if c.tapers[n] == nil {
+		taper := make([]float32, n*vec.Width[T]())
+		for i := range taper {
+			t := (float64(i/vec.Width[T]()) + 0.5) / float64(n)
+			taper[i] = float32(math.Sin(math.Pi*t) * math.Sqrt(2/float64(n)))
+		}
+		c.tapers[n] = taper
+	}
+	return c.tapers[n]
+}
+
+// autocorrelate sets r[m] to the sum of conj(x[k]) x[k+m] for k up to n, where x is the
+// first filled samples of c.padded, and then zeros.
+func (c *Convolver[T]) autocorrelate(r []T, n, filled int) {
+	clear(c.padded[filled : n+len(r)])
 	vec.Conjugate(c.conj, c.padded[:n])
 	c.Filter(r, c.padded, c.conj[:n])
 }

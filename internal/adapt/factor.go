@@ -14,12 +14,12 @@ type SpectralFactor[T Sample] struct {
 }
 
 // NewSpectralFactor returns a finder for factors of an order, whose taps are up
-// to stride samples apart, from signals of up to n samples.
-func NewSpectralFactor[T Sample](c *Convolver[T], order, stride, n int) *SpectralFactor[T] {
+// to stride samples apart.
+func NewSpectralFactor[T Sample](c *Convolver[T], order, stride int) *SpectralFactor[T] {
 	lags := factorLags*order*stride + 1
-	c.reserve(n, lags)
+	c.reserve(factorPiece, lags)
 	return &SpectralFactor[T]{
-		autocorrelation: Autocorrelation[T]{convolver: c, r: make([]T, lags)},
+		autocorrelation: Autocorrelation[T]{convolver: c, r: make([]T, lags), latest: make([]T, lags)},
 		a:               make([]complex128, factorLags*order+1), b: make([]complex128, order+1),
 	}
 }
@@ -31,8 +31,13 @@ func NewSpectralFactor[T Sample](c *Convolver[T], order, stride, n int) *Spectra
 // would lower a linear filter's error. That is the arithmetic mean of the inverse
 // spectrum over its geometric mean, or the summed power of the predictor's taps.
 func (s *SpectralFactor[T]) Find(feedback, x []T, stride int) (gain float64) {
-	c := s.autocorrelation.convolver
-	c.autocorrelate(s.autocorrelation.r, copy(c.padded, x))
+	c, r, part := s.autocorrelation.convolver, s.autocorrelation.r, s.autocorrelation.latest
+	clear(r)
+	for at := 0; at < len(x); at += factorPiece {
+		filled := copy(c.padded[:factorPiece+len(r)], x[at:])
+		c.autocorrelate(part, min(filled, factorPiece), filled)
+		vec.Mix(r, 1, part, 1)
+	}
 	s.autocorrelation.Predict(s.a, stride)
 	for _, v := range s.a {
 		gain += vec.Power(v)

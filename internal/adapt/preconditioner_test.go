@@ -85,6 +85,6 @@ func TestRedundancyIsWhatASpectrumCostsAGaussian(t *testing.T) {
 func TestASpectralFactorHasMinimumPhase(t *testing.T) {
 	_, x := synth.Make[complex64](synth.Scene{Source: synth.QAM(4), Channel: channel(0.5i, 1), SNR: 60}, 20000)
 	b := make([]complex64, 3)
-	NewSpectralFactor(NewConvolver[complex64](NewMeter(), 0), 3, 1, len(x)).Find(b, x, 1)
+	NewSpectralFactor(NewConvolver[complex64](NewMeter(), 0), 3, 1).Find(b, x, 1)
 	assert.Less(t, mismatch([]complex64{0, 0, 0.5i}, b), 1e-3)
 }

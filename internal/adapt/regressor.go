@@ -71,18 +71,15 @@ type Regressor[T Sample] struct {
 
 // NewRegressor returns a regressor for blocks of up to l.Outputs outputs, with a meter of its own.
 func NewRegressor[T Sample](l Layout) *Regressor[T] {
-	return newRegressor(l, NewConvolver[T](NewMeter(), l.Taps+1))
-}
-
-// WithFeedback returns a regressor that has taps on past decisions too, and charges the same meter.
-func (r *Regressor[T]) WithFeedback(taps int) *Regressor[T] {
-	l := r.Layout
-	l.Feedback = taps
-	return newRegressor(l, r.Convolver)
-}
-
-func newRegressor[T Sample](l Layout, c *Convolver[T]) *Regressor[T] {
+	c := NewConvolver[T](NewMeter(), l.Taps+1)
 	return &Regressor[T]{Layout: l, Convolver: c, rowLen: l.RowLen(), full: make([]T, l.Outputs*l.Stride), part: make([]T, l.Outputs)}
+}
+
+// WithFeedback returns a regressor that has taps on past decisions too. It shares r's meter and scratch memory.
+func (r *Regressor[T]) WithFeedback(taps int) *Regressor[T] {
+	joint := *r
+	joint.Feedback = taps
+	return &joint
 }
 
 // Row returns the i-th row of a block.

@@ -9,6 +9,7 @@ const (
 	maxExactTaps   = 256  // most taps of one row for which R is factorized exactly; more would take too long to learn from
 	predictorLags  = 8    // lags in the predictor that judges whether an output is white
 	factorLags     = 4    // lags in the predictor for each tap of a spectral factor
+	factorPiece    = 256  // samples that are correlated at a time for a spectral factor
 	echoRedundancy = 2.5  // weight of a later lag's squared correlation, which matches the predictor on two equal taps
 )
 

@@ -55,7 +55,37 @@ TEXT ·momentsSIMD(SB), NOSPLIT, $0-32
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 
-loop:
+	// Four vectors are combined among themselves first, so that few sums wait for each other.
+four:
+	CMPQ        CX, $32
+	JLT         one
+	VMOVUPS     (SI), Y0
+	VMOVUPS     32(SI), Y4
+	VMOVUPS     64(SI), Y5
+	VMOVUPS     96(SI), Y6
+	VADDPS      Y0, Y4, Y7
+	VADDPS      Y5, Y6, Y8
+	VADDPS      Y7, Y8, Y7
+	VADDPS      Y7, Y1, Y1
+	VMULPS      Y0, Y0, Y0
+	VMULPS      Y4, Y4, Y4
+	VMULPS      Y5, Y5, Y5
+	VMULPS      Y6, Y6, Y6
+	VADDPS      Y0, Y4, Y7
+	VADDPS      Y5, Y6, Y8
+	VADDPS      Y7, Y8, Y7
+	VADDPS      Y7, Y2, Y2
+	VMAXPS      Y0, Y4, Y0
+	VMAXPS      Y5, Y6, Y5
+	VMAXPS      Y0, Y5, Y0
+	VMAXPS      Y0, Y3, Y3
+	ADDQ        $128, SI
+	SUBQ        $32, CX
+	JMP         four
+
+one:
+	TESTQ   CX, CX
+	JEQ     done
 	VMOVUPS (SI), Y0
 	VADDPS  Y0, Y1, Y1
 	VMULPS  Y0, Y0, Y0
@@ -63,8 +93,9 @@ loop:
 	VMAXPS  Y0, Y3, Y3
 	ADDQ    $32, SI
 	SUBQ    $8, CX
-	JGT     loop
+	JMP     one
 
+done:
 	FOLD2(VADDPS, Y1, X1)
 	FOLD1(VADDPS, Y2, X2)
 	FOLD1(VMAXPS, Y3, X3)
@@ -111,21 +142,45 @@ loop:
 	VZEROUPPER
 	RET
 
+#define PRODUCT(at, sum) \
+	VMOVUPS     at(SI), Y0 \
+	VFMADD231PS at(DX), Y0, sum
+
 // func dotSIMD(a, b []float32) float32
 TEXT ·dotSIMD(SB), NOSPLIT, $0-52
 	MOVQ   a_base+0(FP), SI
 	MOVQ   a_len+8(FP), CX
 	MOVQ   b_base+24(FP), DX
 	VXORPS Y1, Y1, Y1
-	XORQ   AX, AX
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
 
-loop:
-	VMOVUPS     (SI)(AX*4), Y0
-	VFMADD231PS (DX)(AX*4), Y0, Y1
-	ADDQ        $8, AX
-	CMPQ        AX, CX
-	JLT         loop
+four:
+	CMPQ CX, $32
+	JLT  one
+	PRODUCT(0, Y1)
+	PRODUCT(32, Y2)
+	PRODUCT(64, Y3)
+	PRODUCT(96, Y4)
+	ADDQ $128, SI
+	ADDQ $128, DX
+	SUBQ $32, CX
+	JMP  four
 
+one:
+	TESTQ CX, CX
+	JEQ   done
+	PRODUCT(0, Y1)
+	ADDQ  $32, SI
+	ADDQ  $32, DX
+	SUBQ  $8, CX
+	JMP   one
+
+done:
+	VADDPS Y2, Y1, Y1
+	VADDPS Y4, Y3, Y3
+	VADDPS Y3, Y1, Y1
 	FOLD1(VADDPS, Y1, X1)
 	VMOVSS X1, ret+48(FP)
 	VZEROUPPER

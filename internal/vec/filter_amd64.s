@@ -52,21 +52,97 @@
 	VMOVUPS c, (at+64)(DI) \
 	VMOVUPS d, (at+96)(DI)
 
+// The real filter is limited by its loads. Taps that are eight apart meet the same vectors of
+// samples, so it takes each group of 32 taps in the order 0, 8, 16, 24, 1, 9 and so on, and
+// then any others in turn. Every tile keeps that order, so that all outputs are rounded alike.
+//
+//	R9 bytes of taps in whole groups
+
+// GROUPS goes on to the other taps if there is no group, and otherwise to the next line.
+#define GROUPS(others) \
+	TESTQ R9, R9 \
+	JEQ   others
+
+#define FOUR_TAPS \
+	VBROADCASTSS (DX)(AX*1), Y8    \
+	VBROADCASTSS 32(DX)(AX*1), Y9  \
+	VBROADCASTSS 64(DX)(AX*1), Y10 \
+	VBROADCASTSS 96(DX)(AX*1), Y11
+
+// NEXT_FOUR goes round eight times for each group, and falls through after the last group.
+#define NEXT_FOUR(loop) \
+	ADDQ  $4, R8   \
+	ADDQ  $4, AX   \
+	TESTQ $31, AX  \
+	JNE   loop     \
+	ADDQ  $96, R8  \
+	ADDQ  $96, AX  \
+	CMPQ  AX, R9   \
+	JLT   loop
+
+#define OTHERS(store) \
+	CMPQ AX, BX \
+	JGE  store
+
+// A vector of samples meets up to four accumulators, each through another tap.
+#define MEET1(at, tap, a) \
+	VMOVUPS     at(R8), Y12 \
+	VFMADD231PS Y12, tap, a
+
+#define MEET2(at, t, a, u, b) \
+	MEET1(at, t, a) \
+	VFMADD231PS Y12, u, b
+
+#define MEET3(at, t, a, u, b, v, c) \
+	MEET2(at, t, a, u, b) \
+	VFMADD231PS Y12, v, c
+
+#define MEET4(at, a, b, c, d) \
+	MEET3(at, Y8, a, Y9, b, Y10, c) \
+	VFMADD231PS Y12, Y11, d
+
+#define FIRST_THREE \
+	MEET1(0, Y8, Y0)          \
+	MEET2(32, Y8, Y1, Y9, Y0) \
+	MEET3(64, Y8, Y2, Y9, Y1, Y10, Y0)
+
+#define LAST_THREE(at, a, b, c) \
+	MEET3(at, Y9, a, Y10, b, Y11, c) \
+	MEET2((at+32), Y10, a, Y11, b)   \
+	MEET1((at+64), Y11, a)
+
 // func filterRealSIMD(dst, x, taps []float32)
 TEXT ·filterRealSIMD(SB), NOSPLIT, $0-72
 	ARGS
+	MOVQ BX, R9
+	ANDQ $-128, R9
 
 tile64:
 	TILE(64, tile32)
 	ZERO4(Y0, Y1, Y2, Y3)
 	ZERO4(Y4, Y5, Y6, Y7)
+	GROUPS(tap64)
 	PCALIGN $32
+
+four64:
+	FOUR_TAPS
+	FIRST_THREE
+	MEET4(96, Y3, Y2, Y1, Y0)
+	MEET4(128, Y4, Y3, Y2, Y1)
+	MEET4(160, Y5, Y4, Y3, Y2)
+	MEET4(192, Y6, Y5, Y4, Y3)
+	MEET4(224, Y7, Y6, Y5, Y4)
+	LAST_THREE(256, Y7, Y6, Y5)
+	NEXT_FOUR(four64)
+	OTHERS(store64)
 
 tap64:
 	VBROADCASTSS (DX)(AX*1), Y8
 	FMA4(0, Y0, Y1, Y2, Y3)
 	FMA4(128, Y4, Y5, Y6, Y7)
 	NEXT_TAP(4, tap64)
+
+store64:
 	STORE4(0, Y0, Y1, Y2, Y3)
 	STORE4(128, Y4, Y5, Y6, Y7)
 	NEXT_TILE(64, tile64)
@@ -74,11 +150,22 @@ tap64:
 tile32:
 	TILE(32, tile16)
 	ZERO4(Y0, Y1, Y2, Y3)
+	GROUPS(tap32)
+
+four32:
+	FOUR_TAPS
+	FIRST_THREE
+	MEET4(96, Y3, Y2, Y1, Y0)
+	LAST_THREE(128, Y3, Y2, Y1)
+	NEXT_FOUR(four32)
+	OTHERS(store32)
 
 tap32:
 	VBROADCASTSS (DX)(AX*1), Y8
 	FMA4(0, Y0, Y1, Y2, Y3)
 	NEXT_TAP(4, tap32)
+
+store32:
 	STORE4(0, Y0, Y1, Y2, Y3)
 	NEXT_TILE(32, tile32)
 
@@ -86,36 +173,73 @@ tile16:
 	TILE(16, tile8)
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
+	GROUPS(tap16)
+
+four16:
+	FOUR_TAPS
+	MEET1(0, Y8, Y0)
+	MEET2(32, Y8, Y1, Y9, Y0)
+	MEET2(64, Y9, Y1, Y10, Y0)
+	MEET2(96, Y10, Y1, Y11, Y0)
+	MEET1(128, Y11, Y1)
+	NEXT_FOUR(four16)
+	OTHERS(store16)
 
 tap16:
 	VBROADCASTSS (DX)(AX*1), Y8
 	VFMADD231PS  (R8), Y8, Y0
 	VFMADD231PS  32(R8), Y8, Y1
 	NEXT_TAP(4, tap16)
-	VMOVUPS      Y0, (DI)
-	VMOVUPS      Y1, 32(DI)
+
+store16:
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
 	NEXT_TILE(16, tile16)
 
 tile8:
 	TILE(8, tile1)
 	VXORPS Y0, Y0, Y0
+	GROUPS(tap8)
+
+four8:
+	FOUR_TAPS
+	VFMADD231PS (R8), Y8, Y0
+	VFMADD231PS 32(R8), Y9, Y0
+	VFMADD231PS 64(R8), Y10, Y0
+	VFMADD231PS 96(R8), Y11, Y0
+	NEXT_FOUR(four8)
+	OTHERS(store8)
 
 tap8:
 	VBROADCASTSS (DX)(AX*1), Y8
 	VFMADD231PS  (R8), Y8, Y0
 	NEXT_TAP(4, tap8)
-	VMOVUPS      Y0, (DI)
+
+store8:
+	VMOVUPS Y0, (DI)
 	NEXT_TILE(8, tile8)
 
 tile1:
 	TILE(1, done)
 	VXORPS X0, X0, X0
+	GROUPS(tap1)
+
+four1:
+	FOUR_TAPS
+	VFMADD231SS (R8), X8, X0
+	VFMADD231SS 32(R8), X9, X0
+	VFMADD231SS 64(R8), X10, X0
+	VFMADD231SS 96(R8), X11, X0
+	NEXT_FOUR(four1)
+	OTHERS(store1)
 
 tap1:
 	VMOVSS      (DX)(AX*1), X8
 	VFMADD231SS (R8), X8, X0
 	NEXT_TAP(4, tap1)
-	VMOVSS      X0, (DI)
+
+store1:
+	VMOVSS X0, (DI)
 	NEXT_TILE(1, tile1)
 
 done:

@@ -48,7 +48,9 @@ func Mix[T Sample](dst []T, a float64, x []T, b float64) {
 	if n > 0 {
 		mixSIMD(out[:n], in[:n], float32(a), float32(b))
 	}
-	mix(out[n:], in[n:], float32(a), float32(b))
+	if n < len(in) {
+		mix(out[n:], in[n:], float32(a), float32(b))
+	}
 }
 
 func mix(dst, x []float32, a, b float32) {
@@ -83,7 +85,10 @@ func Dot[T Sample](a, b []T) float64 {
 	if n > 0 {
 		sum = dotSIMD(x[:n], y[:n])
 	}
-	return float64(sum + dot(x[n:], y[n:]))
+	if n < len(x) {
+		sum += dot(x[n:], y[n:])
+	}
+	return float64(sum)
 }
 
 func dot(x, y []float32) float32 {
