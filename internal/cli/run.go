@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,7 +11,6 @@ import (
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/internal/fault"
 	"github.com/deconv/deconv/pipeline"
-	"github.com/deconv/deconv/stream"
 )
 
 func newRunCommand() *cobra.Command { return newRun().cmd }
@@ -113,13 +113,16 @@ func (r *run) equalize() (err error) {
 
 // pass runs the pipeline.
 func (r *run) pass(ctx context.Context, feed *feed) error {
-	var dst stream.Sink
-	if r.out != nil {
-		dst = r.out
-	}
 	feed.follow(r.pipeline)
 	defer feed.stopShowing()
-	return r.pipeline.Run(ctx, dst)
+	switch {
+	case r.out == nil:
+		return r.pipeline.Run(ctx, nil)
+	case r.in.endless || r.in.capture != nil: // Someone may be waiting for each sample.
+		return r.pipeline.Run(ctx, r.out)
+	}
+	batches := &batcher{dst: r.out}
+	return cmp.Or(r.pipeline.Run(ctx, batches), batches.flush())
 }
 
 // each takes one step of every feature that has it.
