@@ -213,6 +213,9 @@ func (r *Receiver) retune(f survey.Finding) {
 	if !s.Found && r.outputs == 0 {
 		// A centre that was only asked for is no place to stay; 0 is, as it needs no mixer.
 		s.Frequency = target
+		if f.Kind == Linear && !f.Measured { // A fade can move the skirts by an alias of 8-PSK.
+			rest = max(rest, skirtTolerance*f.SymbolRate)
+		}
 		if math.Abs(target) <= max(tolerance(f), rest) {
 			s.Frequency = 0
 		}

@@ -43,6 +43,7 @@ const (
 const (
 	fineTolerance   = 0.006                     // rates by which a measured carrier may stray, which costs the taps nothing
 	coarseTolerance = 0.03                      // likewise for a carrier that is known only from the spectrum's shape
+	skirtTolerance  = 0.075                     // rates from 0 within which such a carrier is likelier to be at 0
 	fmTolerance     = 0.08                      // likewise for the mean frequency of FSK, which its data moves
 	shortestHop     = 128                       // symbols between measurements while the carrier moves
 	longestHop      = 2048                      // symbols between measurements while it is still

@@ -2,11 +2,13 @@ package pipeline
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
 )
@@ -20,6 +22,14 @@ const (
 	minScouted = 1 << 13
 	// clearSNR is the SNR in dB from which the scout's symbols are beyond doubt.
 	clearSNR = 14
+	// An opening is half the distance between two points, in standard deviations of the error.
+	// Values that are merely spread out give up to 2.1 with any alphabet, and minOpening is beyond that.
+	// Noise that has been clipped gives 2.7 as many levels, and clearOpening is beyond that.
+	minOpening   = 2.2
+	clearOpening = 3.5
+	// maxNeighbours is the correlation of one sample with the next, above which each symbol may
+	// last for several samples. Square pulses of two samples give a half.
+	maxNeighbours = 0.4
 	// An input is clipped if clippedShare of its values are at its peak. The noise of an FM
 	// receiver often is, and then passes for levels at any SNR below clippedSNR.
 	clippedShare = 0.1
@@ -34,10 +44,12 @@ type scout struct {
 	identify func(values []float32) constellation.Fit
 	output   []float32 // of the present interval
 	frameLen int
+	width    int               // values in one sample
 	peak     float32           // magnitude of the present interval's values
 	atPeak   int               // values that have it
 	frames   int               // in the present interval
 	fit      constellation.Fit // of the last interval, if it was locked
+	clear    bool              // those symbols are beyond doubt
 }
 
 func identifier[T equalizer.Sample]() func([]float32) constellation.Fit {
@@ -59,7 +71,7 @@ func (p plan) newScout() *scout {
 	if err != nil { // The settings suit only some other kind of signal.
 		return nil
 	}
-	s := &scout{core: core, frameLen: p.input.FrameLen(), output: make([]float32, 0, 2*scoutInterval*p.input.FrameLen())}
+	s := &scout{core: core, frameLen: p.input.FrameLen(), width: dsp.Width(p.input.Complex), output: make([]float32, 0, 2*scoutInterval*p.input.FrameLen())}
 	if p.input.Complex {
 		s.identify = identifier[complex64]()
 	} else {
@@ -90,22 +102,36 @@ func (s *scout) write(frames []float32) bool {
 	if s.frames < scoutInterval {
 		return false
 	}
-	s.fit = constellation.Fit{}
-	if s.core.Locked(0) {
-		s.fit = s.identify(s.output[len(s.output)/4*2:])
-	}
-	if float64(s.atPeak) > clippedShare*scoutInterval*float64(s.frameLen) && s.fit.SNR < clippedSNR {
-		s.fit = constellation.Fit{}
-	}
+	s.judge()
 	s.frames, s.output, s.peak, s.atPeak = 0, s.output[:0], 0, 0
 	return true
 }
 
+// judge sets the fit from the output of an interval.
+func (s *scout) judge() {
+	s.fit, s.clear = constellation.Fit{}, false
+	if !s.core.Locked(0) {
+		return
+	}
+	y := s.output[len(s.output)/4*2:]
+	fit := s.identify(y)
+	if fit.Alphabet == constellation.None {
+		return
+	}
+	opening := fit.Alphabet.MinDistance() / 2 * math.Sqrt(float64(s.width)*math.Pow(10, fit.SNR/10))
+	clipped := float64(s.atPeak) > clippedShare*scoutInterval*float64(s.frameLen)
+	manyLevels := s.width == 1 && len(fit.Alphabet.Points()) > 4
+	if opening < minOpening || manyLevels && opening < clearOpening || clipped && fit.SNR < clippedSNR {
+		return
+	}
+	s.fit = fit
+	s.clear = fit.SNR >= clearSNR && opening >= clearOpening && vec.Dot(y[s.width:], y) < maxNeighbours*vec.Dot(y, y)
+}
+
 // tell gives a tuner the scout's finding, and reports whether that has ended its search.
 func (s *scout) tell(tuner *frontend.Receiver) bool {
-	named := s.fit.Alphabet != constellation.None
-	tuner.PassThroughOtherwise(named)
-	return named && s.fit.SNR >= clearSNR && tuner.PassThrough()
+	tuner.PassThroughOtherwise(s.fit.Alphabet != constellation.None)
+	return s.clear && tuner.PassThrough()
 }
 
 // scouted is the converter of a stream that a tuner and a scout both look at, until one
@@ -138,11 +164,11 @@ func (r *Receiver) scoutRecording() (possible, decided bool, err error) {
 		return false, false, err
 	}
 	for interval := range slices.Chunk(frames, s.room()) {
-		if s.fit.SNR < clearSNR {
+		if !s.clear {
 			s.write(interval)
 		}
 	}
-	if s.fit.SNR < clearSNR {
+	if !s.clear {
 		return s.fit.Alphabet != constellation.None || len(frames) < minScouted*s.frameLen, false, nil
 	}
 	tuner, err := frontend.New(r.front.settings)

@@ -137,3 +137,14 @@ func TestAutoWaitsThroughTheClippedNoiseOfAnFMReceiver(t *testing.T) {
 	p, _ := passed(t, pipeline.Config{Auto: true}, realInput, append(values, burst...))
 	assert.InEpsilon(t, 0.2, p.Status().FrontEnd.Signal.SymbolRate, 1e-3)
 }
+
+func TestAutoDoesNotTakeSquarePulsesForOneSampleASymbol(t *testing.T) {
+	values := vec.Floats(onceASymbol(10_000, 0, 0))
+	for _, symbol := range onceASymbol(1000, 0, -1, 1) {
+		for range 12 {
+			values = append(values, float32(math.Copysign(1, float64(real(symbol))))+values[len(values)%20_000])
+		}
+	}
+	p, _ := passed(t, pipeline.Config{Auto: true}, realInput, values)
+	assert.InEpsilon(t, 1.0/12, p.Status().FrontEnd.Signal.SymbolRate, 1e-3)
+}

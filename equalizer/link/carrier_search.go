@@ -64,7 +64,11 @@ func (s *carrierSearch) find(y []complex64, window int) (found hypothesis, e est
 			continue
 		}
 		total, energy := h.fill(series, y)
-		frequency, peak := s.periodogram.Peak(s.reach, series)
+		reach := s.reach
+		if h.symmetry > 4 { // whose line cannot be one of π/4-QPSK's twins
+			reach = 0.5
+		}
+		frequency, peak := s.periodogram.Peak(reach, series)
 		m := float64(h.symmetry)
 		if score := (peak - carrierThreshold*energy) / (total*total*m + tiny); score > best {
 			frequency = dsp.Refine(frequency, series)

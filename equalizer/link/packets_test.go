@@ -127,6 +127,29 @@ func TestPacketsCountFromTheirFirstSymbol(t *testing.T) {
 	})
 }
 
+func TestPacketsOfFourLevelsAreFound(t *testing.T) {
+	sent, x := packets[float32](synth.Link{Source: synth.PAM(4), SamplesPerSymbol: 5, SNR: 26}, 200, 160, 300, 250, 180, 400, 220, 160)
+	y, _ := streamed(t, x, link.Config{SamplesPerSymbol: 5, Packets: true}, len(x))
+	assert.Equal(t, len(sent), wholePackets(sent, y, 0.44))
+}
+
+func TestAFilterThatMakesThreeLevelsOfTwoIsPassedOver(t *testing.T) {
+	sent, x := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), SamplesPerSymbol: 4, SNR: 30}, 3000)
+	c := link.Config{SamplesPerSymbol: 4, Packets: true}
+	var err error
+	c.Filter, _, err = link.Fit[float32](t.Context(), equalizer.InMemory(x), c)
+	require.NoError(t, err)
+	taps := c.Filter.Paths[0].Taps
+	for k := len(taps) - 1; k >= 2; k-- { // Each symbol is added to the one before.
+		taps[k] += taps[k-2]
+	}
+	p, err := link.NewPlayer[float32](equalizer.InMemory(x), c)
+	require.NoError(t, err)
+	y := make([]float32, 3000)
+	n, _ := p.Read(y)
+	assert.Equal(t, 1, wholePackets([]sentPacket[float32]{{sent[:2900], 0}}, y[:n], 0.5))
+}
+
 func TestTheEqualizerTakesOverWithoutASlip(t *testing.T) {
 	for seed := range uint64(4) {
 		l := synth.Link{Source: synth.QAM(4), Echoes: []complex128{1, 0, 0, 0, 0, 0, 0, 0, 0.25i}, SamplesPerSymbol: 4, PPM: 3000, Carrier: 0.02, SNR: 25, Seed: seed}

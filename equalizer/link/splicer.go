@@ -199,8 +199,10 @@ func (s *splicer[T]) prefersAdaptive(b *packet.Burst, start, end float64) bool {
 	}
 	theirs, own := s.grader.Best(adapted, iq), s.grader.Grade(read, b.Alphabet, iq)
 	believed, same := b.Locked || b.Opening > faultlessEye, matched && agree(read, adapted, turn)
-	if believed && !same && theirs.Alphabet == b.Alphabet {
-		return false // The adaptive path has slipped, or has found another sequence than was sent.
+	// The adaptive path has slipped, or has found another sequence than was sent. A blind filter
+	// can turn two levels into three, or BPSK into QPSK, and only a smaller alphabet is a gain.
+	if believed && !same && len(theirs.Alphabet.Points()) >= len(b.Alphabet.Points()) {
+		return false
 	}
 	if own.Opening < faultlessEye && s.nextRest <= 1 { // In a noisy packet, every fraction of a decibel is bits.
 		return theirs.Score > own.Score-fittedMargin

@@ -43,6 +43,11 @@ func (s *scout) weigh(x []float32, width int) {
 		for phase, dispersion := range dispersions {
 			row[2*phase] = evidence(dispersion/neutral, powers[phase]/most)
 		}
+		if least := slices.Min(dispersions[:]); width == 1 && least > minFourDispersion && least < maxFourDispersion {
+			for phase := range oversampling {
+				row[2*phase] = max(row[2*phase], fourLevelEvidence(chunk[phase:], powers[phase]))
+			}
+		}
 		for step := 1; step < clockSteps; step += 2 {
 			row[step] = (row[step-1] + row[(step+1)%clockSteps]) / 2
 		}
@@ -80,6 +85,26 @@ func levelDispersion(x []float32) (dispersion, variance float64) {
 	}
 	_, m2, m3, m4 := m.central(chunkLen)
 	return m4/(m2*m2) - m3*m3/(m2*m2*m2) - 1, m2
+}
+
+// fourLevelEvidence weighs one real sample a symbol as four even levels, whose dispersion is
+// too near that of noise to tell much. Taken as phases, a turn for each level, they all agree.
+func fourLevelEvidence(x []float32, variance float64) float32 {
+	turns := float32(math.Sqrt(1.25 / variance)) // as four levels one apart have a variance of 1.25
+	var along, across float32
+	for i := 0; i < len(x); i += oversampling {
+		phase := (x[i] - x[0]) * turns
+		along, across = along+triangle(phase), across+triangle(phase+0.25)
+	}
+	agreement := float32(math.Sqrt(float64(along*along+across*across))) / chunkLen
+	return fourLevelWeight * (agreement - neutralAgreement)
+}
+
+// triangle is a cheap stand-in for the cosine of a phase in turns, from -64 up.
+func triangle(phase float32) float32 {
+	phase += 64
+	fraction := phase - float32(int32(phase))
+	return 4*max(fraction-0.5, 0.5-fraction) - 1
 }
 
 // moments are the sums of the first four powers of some values.

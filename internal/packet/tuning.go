@@ -22,7 +22,7 @@ const (
 const (
 	filterCutoff = 0.6 // cycles a symbol, at which it is 6 dB down
 	filterTaps   = 8   // half symbols
-	filterBeta   = 2   // of its Kaiser window
+	filterBeta   = 4   // of its Kaiser window
 	filterPhases = 64  // in a half symbol
 	oversampling = 8   // filtered samples a symbol, between which a straight line is good to -35 dB
 )
@@ -40,6 +40,11 @@ const (
 	burstEvidence  = 1.5  // that a burst needs: three chunks of two levels at 7 dB, or one clean chunk
 	cleanEvidence  = 0.7  // a chunk, at which a burst's own chunks never look like noise
 	minChunks      = 2    // in a burst
+
+	minFourDispersion = 0.3  // of a chunk's best phase, from which it may hold four levels,
+	maxFourDispersion = 1.1  // and up to which
+	neutralAgreement  = 0.35 // with four levels that counts neither way: noise has 0.13, and clean levels 0.7
+	fourLevelWeight   = 2.5  // evidence for each unit of that agreement
 
 	driftShift  = 2
 	driftsAStep = 1 << driftShift // clock rates that are tried for each clock step a chunk, so they are 490 ppm apart
