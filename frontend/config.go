@@ -82,8 +82,13 @@ type Config struct {
 	// LookAhead is the most frames that a search looks at, from 1,024 to 8,388,608. A
 	// receiver reserves up to a quarter more. The default is 3 MiB of each input if the
 	// symbol rate is to be found. Otherwise it is 8,192 symbols, cut to half a MiB as long as
-	// that leaves 1,024.
+	// that leaves 768. A narrow Band of I/Q is held at a lower sample rate, and these
+	// defaults then apply to that.
 	LookAhead int
+	// Prompt bounds a stream's delay: see [Receiver.Delay]. Frames are tuned as they come, so
+	// what comes before the signal is found is lost. It needs SamplesPerSymbol and a Kind
+	// other than FM and OOK, whose filters depend on what is found.
+	Prompt bool
 }
 
 // Check reports what is impossible in c.
@@ -110,6 +115,8 @@ func (c Config) Check() error {
 		return fault.New("frontend", "the mixer may rest within 0 to %g cycles a symbol, not %g", maxRest, c.Rest)
 	case c.LookAhead != 0 && (c.LookAhead < MinLookAhead || c.LookAhead > MaxLookAhead):
 		return fault.New("frontend", "the look-ahead may be %d to %d samples, not %d", MinLookAhead, MaxLookAhead, c.LookAhead)
+	case c.Prompt && (sps == 0 || c.FindKind || c.Kind == FM || c.Kind == OOK):
+		return fault.New("frontend", "the delay can be bounded only for a stated rate, and a stated kind that is not keyed")
 	case !(c.SampleRate >= 0) || math.IsInf(c.SampleRate, 0):
 		return fault.New("frontend", "the sample rate cannot be %g", c.SampleRate)
 	}
@@ -120,6 +127,9 @@ func (c Config) Check() error {
 func (c Config) ComplexOutput() bool {
 	return c.Kind == Linear || c.Kind == OQPSK || c.Kind == Baseband && c.Complex
 }
+
+// searches reports whether there is anything to find.
+func (c Config) searches() bool { return c.Kind != Baseband || c.FindKind || c.SamplesPerSymbol == 0 }
 
 // request returns what the config asks of a survey.
 func (c Config) request() survey.Request {

@@ -17,6 +17,8 @@
 //	receiver.go    a stream, its two states, and the work that its input earns
 //	schedule.go    which of the held frames are surveyed, and when
 //	search.go      which finding is taken
+//	zoom.go        a stated band, taken to a lower rate first
+//	passage.go     a stream that is tuned as it comes, for a bounded delay
 //	chain.go       a tuner for each input, and the discriminator
 //	correction.go  a receiver's DC offset and I/Q imbalance
 //	blanker.go     spikes

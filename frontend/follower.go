@@ -126,6 +126,9 @@ func (f *follower) take(x []complex64, end int64, eager bool) (found fix, ok boo
 	} else if found, ok = f.vote(raw); ok {
 		ok = f.hear(window)
 		f.steer(found.frequency, max(window, shortestHop), eager)
+		if !ok { // The signal may have gone, so there is no time to lose.
+			f.hop = min(f.hop, f.patience/4)
+		}
 	}
 	f.due, f.confirmed = f.hop, false
 	return found, ok

@@ -70,7 +70,13 @@ type Receiver struct {
 	played   int
 	position int64 // of that frame in the input
 	release  int   // held frames that are to be tuned though the search goes on
-	closed   bool
+	closed   bool  // no more frames will be held
+	ended    bool  // Close has been called
+
+	zoom   zoom
+	zoomer *passage  // that does the zoom, or nil
+	zoomed []float32 // what it has given that has yet to be held
+	prompt *passage  // that gives the output with Config.Prompt, or nil
 
 	tick, wanted int // frames from one turn of work to the next, and those still to come
 	playCredit   int // frames that may be played
@@ -88,14 +94,22 @@ type Receiver struct {
 
 // New returns a receiver.
 func New(c Config) (*Receiver, error) {
-	return newReceiver(c, c.Kind != Baseband || c.FindKind || c.SamplesPerSymbol == 0)
-}
-
-// newReceiver returns a receiver that begins with a search, or that has nothing to find.
-func newReceiver(c Config, searches bool) (*Receiver, error) {
 	if err := c.Check(); err != nil {
 		return nil, err
 	}
+	z, inner := c.zoomed()
+	r := newReceiver(inner, c.searches())
+	if z.ratio != 0 {
+		r.zoom, r.zoomer = z, newPassage(z.chain(c))
+	}
+	if c.Prompt {
+		r.prompt = newPassage(newChain(c, r.chain.Plan, c.SamplesPerSymbol))
+	}
+	return r, nil
+}
+
+// newReceiver returns a receiver that begins with a search, or that has nothing to find.
+func newReceiver(c Config, searches bool) *Receiver {
 	request, room := c.request(), dsp.MaxBlock
 	r := &Receiver{config: c, calibrators: make([]calibrator, c.inputs()), tick: minBlock, wanted: minBlock}
 	r.status = Status{State: Following, Frequency: request.Expected()}
@@ -114,7 +128,7 @@ func newReceiver(c Config, searches bool) (*Receiver, error) {
 	if c.SamplesPerSymbol != 0 && !c.FindKind {
 		r.build(r.status.Signal)
 	}
-	return r, nil
+	return r
 }
 
 // beOffline lifts the ration on work, and has a second core share the search.
@@ -141,18 +155,36 @@ func (r *Receiver) build(s Signal) {
 }
 
 // Status returns the present status. It does not allocate.
-func (r *Receiver) Status() Status { return r.status }
+func (r *Receiver) Status() Status { return r.zoom.status(r.status) }
 
 // Spectrum returns that of the stretch in which the signal was first found or, until
 // then, that was last searched. It has no values before the first search.
-func (r *Receiver) Spectrum() Spectrum { return r.config.spectrum(r.search.spectrum) }
+func (r *Receiver) Spectrum() Spectrum { return r.zoom.spectrum(r.config.spectrum(r.search.spectrum)) }
 
 // Write takes whole frames from src, and returns the number of values in them.
 // It takes at least one frame if Next has nothing left, and none after Close.
 func (r *Receiver) Write(src []float32) (n int) {
+	src = src[:len(src)-len(src)%r.config.frameLen()]
+	switch {
+	case r.ended:
+		return 0
+	case r.zoomer != nil:
+		n = min(len(src), r.zoomer.room())
+		r.status.NonFinite += r.zoomer.write(src[:n])
+		return n
+	case r.prompt != nil:
+		n = r.hold(src[:min(len(src), r.prompt.room())])
+		r.prompt.write(src[:n])
+		return n
+	}
+	return r.hold(src)
+}
+
+// hold takes whole frames into the look-ahead, up to the end of a tick, and returns the number of values.
+func (r *Receiver) hold(src []float32) (n int) {
 	frameLen := r.config.frameLen()
-	n = min(len(src)/frameLen, r.wanted) * frameLen
-	if n == 0 || r.closed {
+	n = min(len(src), r.wanted*frameLen)
+	if n == 0 {
 		return 0
 	}
 	if r.holding() == 0 || len(r.held)+n > cap(r.held) {
@@ -177,7 +209,10 @@ func (r *Receiver) isFull() bool {
 }
 
 // Close says that the input has ended, so that Next gives all that is left.
-func (r *Receiver) Close() { r.closed = true }
+func (r *Receiver) Close() {
+	r.ended = true
+	r.closed = r.closed || r.zoomer == nil
+}
 
 // Confirm says that a later stage is locked on the signal in the latest output,
 // and sees its carrier at an offset, in cycles a symbol. That is optional. It
@@ -218,6 +253,17 @@ func (r *Receiver) PassThroughOtherwise(pass bool) { r.search.passOtherwise = pa
 // Next returns the next frames of the output, which are valid until the next
 // call, or nil if it needs more input.
 func (r *Receiver) Next() []float32 {
+	switch {
+	case r.zoomer != nil:
+		return r.nextZoomed()
+	case r.prompt != nil:
+		return r.nextPrompt()
+	}
+	return r.nextHeld()
+}
+
+// nextHeld returns the next output that the held frames give, or nil.
+func (r *Receiver) nextHeld() []float32 {
 	if r.wanted > 0 && !r.closed {
 		return nil
 	}
@@ -276,6 +322,7 @@ func (r *Receiver) play() []float32 {
 	r.played += n * c.frameLen()
 	r.position += int64(n)
 	r.outputs += int64(len(out) / c.outputLen())
+	r.search.credit = min(r.search.credit, 0) // Later stages have the rest of this tick.
 	r.release, r.playCredit = max(r.release-n, 0), max(r.playCredit-n, -c.Block)
 	if r.status.State == Following && r.follower != nil && n == c.Block {
 		r.follow()

@@ -219,7 +219,13 @@ func TestOutputDoesNotDependOnTheCut(t *testing.T) {
 	skipIfShort(t)
 	eachKind(t, func(t *testing.T, c frontend.Config, input []float32) {
 		t.Helper()
-		for _, c := range []frontend.Config{c, told(c, 8)} {
+		configs := []frontend.Config{c, told(c, 8)}
+		if c.Kind == frontend.Linear {
+			prompt, zoomed := told(c, 8), told(c, 200)
+			prompt.Prompt, zoomed.Band = true, frontend.Band{Low: 0.08, High: 0.12}
+			configs = append(configs, prompt, zoomed)
+		}
+		for _, c := range configs {
 			want, status := receive(t, c, input)
 			require.NotEmpty(t, want)
 			for _, values := range []int{2, 1994} {

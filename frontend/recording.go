@@ -21,7 +21,8 @@ type Recording interface {
 // It works out what is read when it is read, so it needs no room for the whole.
 // It is not safe for concurrent use.
 type Tuned struct {
-	source   Recording
+	source   Recording // after any zoom
+	zoom     zoom
 	status   Status
 	spectrum Spectrum
 	chain    *chain // nil if there is no symbol rate
@@ -38,24 +39,29 @@ type Tuned struct {
 // symbol of each burst. Nothing is skipped: output frame n is at input frame n
 // times the ratio. If the symbol rate is to be found and is not, the result is empty.
 func Tune(ctx context.Context, rec Recording, c Config) (*Tuned, error) {
-	c.SampleRate = 0
+	c.SampleRate, c.Prompt = 0, false
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	z, inner := c.zoomed()
+	if z.ratio != 0 {
+		band := &Tuned{source: rec, track: track{knots: []knot{{frequency: z.origin}}}}
+		band.start(z.chain(c))
+		rec, c = band, inner
+	}
 	if c.LookAhead == 0 { // a stream's is cut to suit a small board
 		c.LookAhead = SurveyLen
 		if c.SamplesPerSymbol != 0 {
 			c.LookAhead = framesFor(aheadSymbols, c.SamplesPerSymbol)
 		}
 	}
-	r, err := New(c)
-	if err != nil {
-		return nil, err
-	}
-	t := &Tuned{source: rec}
+	r, t := newReceiver(c, c.searches()), &Tuned{source: rec, zoom: z}
 	r.beOffline()
 	r.fixes = t.track.add
 	if err := r.run(ctx, rec); err != nil {
 		return nil, err
 	}
-	t.status, t.chain, t.spectrum = r.status, r.chain, r.Spectrum()
+	t.status, t.spectrum = r.status, z.spectrum(r.Spectrum())
 	// At 0 there is no mixer. The mean frequency of FSK moves with its data, and its trial knows the centre better.
 	usual, signal := t.status.Frequency, t.status.Signal
 	rest := c.Rest * signal.SymbolRate
@@ -64,11 +70,16 @@ func Tune(ctx context.Context, rec Recording, c Config) (*Tuned, error) {
 	}
 	t.status.Skipped, t.status.Drift = 0, t.track.finish(usual, rest, usual == 0 || signal.Kind == FM)
 	t.status.Frequency = t.track.knots[len(t.track.knots)-1].frequency
-	if t.chain != nil {
-		t.block = make([]float32, t.chain.Block*c.frameLen())
-		t.seek(0)
+	if r.chain != nil {
+		t.start(r.chain)
 	}
 	return t, nil
+}
+
+// start readies a chain to be read through.
+func (t *Tuned) start(c *chain) {
+	t.chain, t.block = c, make([]float32, c.Block*c.frameLen())
+	t.seek(0)
 }
 
 // run gives the receiver a whole recording, and drops the output.
@@ -98,7 +109,7 @@ func (r *Receiver) discard() {
 }
 
 // Status describes the whole recording. Its Frequency is that at the end.
-func (t *Tuned) Status() Status { return t.status }
+func (t *Tuned) Status() Status { return t.zoom.status(t.status) }
 
 // Spectrum returns that of the stretch in which the signal was first found or, if it
 // was not, that was last searched.
@@ -106,8 +117,8 @@ func (t *Tuned) Spectrum() Spectrum { return t.spectrum }
 
 // Frequency returns the mixer's at a frame of the input.
 func (t *Tuned) Frequency(frame int64) float64 {
-	_, frequency := t.track.at(float64(frame))
-	return frequency
+	_, frequency := t.track.at(float64(frame) / max(t.zoom.ratio, 1))
+	return t.zoom.frequency(frequency)
 }
 
 // Len returns the number of values in the output.
@@ -169,7 +180,8 @@ func (t *Tuned) advance() error {
 	}
 	dsp.Mend(frames, frames)
 	phase, _ := t.track.at(float64(t.position))
-	t.ready = c.process(frames, phase, t.Frequency(t.position+int64(c.Block/2)))
+	_, frequency := t.track.at(float64(t.position + int64(c.Block/2)))
+	t.ready = c.process(frames, phase, frequency)
 	t.position += int64(c.Block)
 	return nil
 }

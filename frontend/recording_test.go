@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -85,4 +86,28 @@ func TestTuneStopsWhenAsked(t *testing.T) {
 	cancel()
 	_, err := frontend.Tune(ctx, recording(vec.Floats(noise(20_000, 1))), linear)
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAStatedBandShowsASignalThatIsTooNarrowForTheWhole(t *testing.T) {
+	skipIfShort(t)
+	const sps, center = 1500, -0.2
+	clean := smoothed(held(drawn(700, 1, 1i, -1, -1i), sps), 4)
+	input := noisy(shifted(clean, center), 1)
+	c := frontend.Config{Complex: true, FindKind: true, Band: frontend.Band{Low: center - 0.002, High: center + 0.003}}
+	out, status := receive(t, c, input)
+	tuned, err := frontend.Tune(t.Context(), equalizer.InMemory(input), c)
+	require.NoError(t, err)
+	read := make([]float32, tuned.Len())
+	_, err = tuned.ReadAt(read, 0)
+	require.NoError(t, err)
+	for _, s := range []frontend.Status{status, tuned.Status()} {
+		assert.Equal(t, frontend.Linear, s.Signal.Kind)
+		assert.InEpsilon(t, sps, 1/s.Signal.SymbolRate, 1e-3)
+		assert.InDelta(t, center, s.Signal.Center, 0.01/sps)
+		assert.InDelta(t, center, s.Frequency, 0.01/sps)
+	}
+	assert.InDelta(t, center, tuned.Frequency(500_000), 0.01/sps)
+	assert.Len(t, out, len(read))
+	assert.Less(t, mismatch(out, clean, status.Ratio, 64), -8.0)
+	assert.Less(t, mismatch(read, clean, status.Ratio, 64), -8.0)
 }

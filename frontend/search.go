@@ -180,7 +180,7 @@ func (r *Receiver) overflow() {
 		s.Frequency, s.Signal.Center = centre, centre
 		r.follower.jump(centre)
 	}
-	r.release = frames
+	r.release, r.playCredit = frames, 0 // This tick has had its work.
 	if ended {
 		s.State = Following
 	}

@@ -53,6 +53,11 @@ func NewSubband(band Band, isComplex bool) (*Subband, error) {
 	return s, nil
 }
 
+// Delay returns the most samples of the signal for which an output waits, down and up again.
+func (s *Subband) Delay() int {
+	return s.Down.resampler.Reach() + int(math.Ceil(s.Ratio*float64(s.Up.resampler.Reach())))
+}
+
 // A Converter is one direction of a [Subband]. Its output does not depend on how
 // the input is cut into calls.
 type Converter struct {

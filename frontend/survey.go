@@ -63,10 +63,7 @@ func Survey(frames []float32, c Config) ([]Signal, error) {
 	frames = slices.Clone(frames)
 	dsp.Mend(frames, frames)
 	c.SampleRate, c.LookAhead = 0, min(max(len(frames)/c.frameLen(), MinLookAhead), SurveyLen)
-	r, err := newReceiver(c, true)
-	if err != nil {
-		return nil, err
-	}
+	r := newReceiver(c, true)
 	r.beOffline()
 	for rest := frames; len(rest) >= c.frameLen() && !r.status.Found; r.Next() {
 		rest = rest[r.Write(rest):]

@@ -17,6 +17,16 @@ const (
 	subbandPhases    = 1024 // positions between two samples of a subband, for a timing error near -60 dB
 )
 
+// The zoom on a stated band. Frequencies are in cycles a sample of what it gives.
+const (
+	zoomWidth  = 0.26 // of the band, at most
+	zoomMiddle = 0.22 // of the band
+	zoomPass   = 0.42 // edge of the filter's pass band, which leaves a quarter of the band's width beside it
+	zoomMargin = 0.75 // widths of the band within which its middle is too near the input's DC offset
+	minZoom    = 4    // least ratio that is worth a stage
+	maxZoom    = 1024 // greatest ratio
+)
+
 // The blanker.
 const (
 	spikeAlarm = 16 // a block's largest square over its mean power, from which it is searched for spikes: 4 sigma
@@ -82,7 +92,7 @@ const (
 	findingValues       = 3 << 18 // values of each input, if the rate is not known: 1,500 I/Q symbols at 1/250 of the band
 	aheadSymbols        = 8192    // symbols, if the rate is known, which show a roll-off of 0.1
 	statedValues        = 1 << 17 // values of each input to which those are cut
-	minAheadSymbols     = 1024    // symbols below which they are not cut
+	minAheadSymbols     = 768     // symbols below which they are not cut
 	maxDefaultLookAhead = 1 << 21 // frames, at any rate
 )
 

@@ -86,6 +86,7 @@ func (p plan) tunerSettings() frontend.Config {
 		Kind: s.Kind, FindKind: s.findsKind, LookAhead: p.config.LookAhead,
 		SamplesPerSymbol: s.SamplesPerSymbol, Center: s.Center, HasCenter: s.HasCenter, Band: s.Band,
 	}
+	c.Prompt = e.Delay != nil && !p.config.Offline
 	c.Blank = s.isSearched() && e.Source != equalizer.Either && e.Source != equalizer.Impulsive
 	// A mixer sets an image spinning, which no taps can follow. So it stays off while
 	// the link can do without it, and otherwise the image is removed before it.
@@ -93,6 +94,27 @@ func (p plan) tunerSettings() frontend.Config {
 		c.Rest, c.Balance = linkReach, true
 	}
 	return c
+}
+
+// shareDelay takes the front end's part out of a bound on the delay, and leaves the rest
+// to the equalizer, in that stage's own samples.
+func (r *Receiver) shareDelay() error {
+	bound, held := r.config.Equalizer.Delay, 0
+	switch f := &r.front; {
+	case bound == nil || f.subband == nil && f.tuner == nil:
+		return nil
+	case f.subband != nil:
+		held = f.subband.Delay()
+	default:
+		held = f.tuner.Delay()
+	}
+	stride := r.layout.stride
+	least := held + int(math.Ceil(stride*float64(r.link(r.layout.samplesPerSymbol).MinDelay())))
+	if *bound < least {
+		return refuse("the stages before the equalizer are %d samples late; give ${Delay} at least that", least)
+	}
+	r.config.Equalizer.Delay = new(int(float64(*bound-held) / stride))
+	return nil
 }
 
 // push gives it frames. It keeps the slice until peek has returned nothing.

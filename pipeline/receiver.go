@@ -213,6 +213,9 @@ func (r *Receiver) startStream() error {
 		return err
 	}
 	r.layout = r.layoutAfter(&r.front)
+	if err := r.shareDelay(); err != nil {
+		return err
+	}
 	core, err := r.kind().stream(r.plan, r.layout.samplesPerSymbol)
 	if err != nil {
 		return &ConfigError{err}

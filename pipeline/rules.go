@@ -172,11 +172,15 @@ func (p plan) checkSubband() error {
 	return nil
 }
 
-// checkDelay refuses a bound on the delay of a stream whose front end holds the input.
+// checkDelay refuses a bound on the delay of a stream whose filters depend on what a search finds.
 func (p plan) checkDelay() error {
-	holdsInput := p.config.Auto || p.signal.isTuned() || p.signal.isSubband()
-	if holdsInput && p.config.Equalizer.Delay != nil && !p.config.Offline {
-		return refuse("${Delay} cannot be kept while the input is held to find or tune a signal; it is for a baseband input whose symbol rate, if any, is stated")
+	switch s := p.signal; {
+	case p.config.Equalizer.Delay == nil || p.config.Offline:
+		return nil
+	case s.findsKind || s.FindsRate():
+		return refuse("${Delay} cannot be kept while the input is held to find the kind of signal or its rate; state both, with the flags that a run without it prints")
+	case isKeyed(s.Kind):
+		return refuse("${Delay} cannot be kept for FSK or OOK, whose filters are fitted to the signal while the input is held")
 	}
 	return nil
 }

@@ -109,8 +109,8 @@ func (c Config) complete(dims int) (Config, error) {
 		return c, fault.New("link", "a filter takes 1 to %d inputs, not %d", equalizer.MaxInputs, c.Inputs)
 	case c.Delay != nil && c.OQPSK:
 		return c, fault.New("link", "the delay of OQPSK cannot be bounded")
-	case c.Delay != nil && *c.Delay < c.resamplerDelay():
-		return c, fault.Refuse("link", "clock recovery alone is %d samples late; give ${Delay} at least that", c.resamplerDelay())
+	case c.Delay != nil && *c.Delay < c.MinDelay():
+		return c, fault.Refuse("link", "clock recovery alone is %d samples late; give ${Delay} at least that", c.MinDelay())
 	case c.Carrier && dims == 1:
 		return c, fault.New("link", "carrier recovery needs I/Q samples, and these are real")
 	case c.OQPSK && sps == 0:
@@ -145,7 +145,7 @@ func (c Config) core() equalizer.Config {
 		core.Decimation = 2
 	}
 	if c.SamplesPerSymbol != 0 && c.Delay != nil {
-		core.Delay = new(int(float64(*c.Delay-c.resamplerDelay()) * 2 / c.SamplesPerSymbol))
+		core.Delay = new(int(float64(*c.Delay-c.MinDelay()) * 2 / c.SamplesPerSymbol))
 	}
 	if c.OQPSK {
 		core.Taps = 2 * cmp.Or(c.Taps, c.taps())
@@ -153,8 +153,8 @@ func (c Config) core() equalizer.Config {
 	return core
 }
 
-// resamplerDelay returns the most inputs for which an output of the resampler waits.
-func (c Config) resamplerDelay() int {
+// MinDelay returns the least [Config.Delay] that can be kept: the inputs for which the resampler waits.
+func (c Config) MinDelay() int {
 	return int(math.Ceil(filterSpan*c.SamplesPerSymbol/vec.RowStep)) * vec.RowStep / 2
 }
 

@@ -183,5 +183,6 @@ func TestRunBoundsTheDelayAndSaysWhatThatCosts(t *testing.T) {
 	assert.Less(t, *s.DelayCostDB, 1.0)
 	assert.Contains(t, deconv(t, "run", in, "--delay", "1", "-o", out).ok().stdout, "needs a longer --delay")
 	deconv(t, "run", in, "--delay", "4", "--sps", "8", "--json").fails(exitUsage, "clock recovery alone")
-	deconv(t, "run", in, "--delay", "400", "--sps", "8", "--carrier", "--json").fails(exitUsage, "--delay cannot be kept")
+	deconv(t, "run", in, "--delay", "40", "--sps", "8", "--carrier", "--json").fails(exitUsage, "give --delay at least that")
+	deconv(t, "run", in, "--delay", "400", "--auto", "--json").fails(exitUsage, "--delay cannot be kept")
 }

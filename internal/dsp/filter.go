@@ -74,6 +74,9 @@ func (r *Resampler) Set(ratio, pass, stop float64, phases, block int) int {
 	return len(r.out)
 }
 
+// Reach returns the number of inputs on either side of an output that it depends on.
+func (r *Resampler) Reach() int { return r.filter.taps/2 + 1 }
+
 // Reset starts a new stream, with silence before it.
 func (r *Resampler) Reset() {
 	r.x, r.at = r.x[:r.filter.taps/2], 0

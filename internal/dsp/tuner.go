@@ -56,7 +56,7 @@ func (t *Tuner) Set(p Plan) {
 		t.stages = Resize(t.stages[:cap(t.stages)], len(t.stages)+1) // which keeps an old stage's memory
 		stage := &t.stages[len(t.stages)-1]
 		block = stage.Set(ratio, pass*done, stop*done, phases, block)
-		t.reach += int(done) * (stage.filter.taps/2 + 1)
+		t.reach += int(done) * stage.Reach()
 		done *= ratio
 	}
 	if p.Ratio < 1 {
