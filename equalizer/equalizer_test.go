@@ -175,6 +175,9 @@ func eventful[T equalizer.Sample](scene synth.Scene) []T {
 func testCuts[T equalizer.Sample](t *testing.T, scene synth.Scene) {
 	x := eventful[T](scene)
 	for name, c := range configs {
+		if testing.Short() && name != "auto" {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			want, whole := equalize(t, c, x)
 			for _, lengths := range [][]int{{1}, {7, 0, 300, 1, 64}, {255, 4097}} {

@@ -135,6 +135,7 @@ func testAStartIsNoEvidence[T equalizer.Sample](t *testing.T, name string, c sav
 }
 
 func TestASavedFilterNeitherLocksOnNoiseNorBlowsUp(t *testing.T) {
+	heavy(t)
 	reals, iq := savedCases(6000)
 	for name, c := range reals {
 		testAStartIsNoEvidence(t, "filter-v2/"+name+".json", c)

@@ -16,6 +16,7 @@ type Cholesky[T Sample] struct {
 	r, latest []T       // row k holds the mean, and the last block's sum, of x_k conj(x_j), for j up to k
 	factors   []T       // conj(L) below the diagonal and its adjoint above, by rows
 	inverse   []float64 // of their diagonal
+	slowness  int       // factor on its work, if the matrices are too large for a cache
 	blocks    int
 	column    int // the next to factorize, while a factorization is under way, and otherwise 0
 
@@ -32,6 +33,7 @@ func NewCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 		inverse: make([]float64, n), earlier: make([]int, n),
 		first: make([]T, n), last: make([]T, n), work: make([]T, n), sequence: make([]T, r.Outputs),
 	}
+	c.slowness = min(1+n*n*vec.Width[T]()/cachedValues, maxSlowness)
 	for _, matrix := range [...][]T{c.r, c.latest, c.factors} {
 		clear(matrix) // so that the system maps its pages now, and not in a real-time call
 	}
@@ -57,7 +59,7 @@ func (c *Cholesky[T]) Add(b Block[T], at int, rate float64) {
 		return
 	}
 	n := c.Len()
-	c.Spend(n * n * scalarWork)
+	c.Spend(c.slowness * n * n * scalarWork)
 	for k := range n {
 		x, stride := c.samples(b, at, k)
 		c.first[k], c.last[k] = x[0], x[(c.Outputs-1)*stride]
@@ -138,7 +140,7 @@ func (c *Cholesky[T]) turn(k int, v T) {
 // inner returns the sum of a conj(b), over the length of b, as two real inner products.
 // b is a vector's values from the first-th on, which turn has recorded.
 func (c *Cholesky[T]) inner(a, b []T, first int) complex128 {
-	c.Spend(vec.Width[T]() * (callWork + dotWork*vec.Width[T]()*len(b)))
+	c.Spend(vec.Width[T]() * (callWork + c.slowness*dotWork*vec.Width[T]()*len(b)))
 	a = a[:len(b)]
 	if vec.Width[T]() == 1 {
 		return complex(vec.Dot(a, b), 0)

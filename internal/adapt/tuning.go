@@ -64,6 +64,8 @@ const (
 	scalarWork      = 40      // work of a complex multiply-add outside a vector loop
 	sampleWork      = 32      // work of the scalar passes over a value that go with filtering it
 	dotWork         = 4       // work of each value in a single inner product, which cannot share its loads
+	cachedValues    = 1 << 17 // values of a matrix that make each pass over it once more as slow, as it outgrows the caches
+	maxSlowness     = 3       // most that such a pass is slower by
 	callWork        = 400     // work of starting an inner product
 	tablesWork      = 200_000 // work of building and grading the scores between two passes of a descent
 	vectorFFTWork   = 110     // work of each point of a transform, with its share of the reordering
