@@ -73,6 +73,9 @@ func (c *chain) reset() {
 	}
 }
 
+// changesNothing reports whether the output is the input.
+func (c *chain) changesNothing() bool { return c.Kind == Baseband && c.Ratio == 1 && !c.Blank }
+
 // outputs returns the number of frames that stand for so many of the input.
 func (c *chain) outputs(inputs int64) int64 { return int64(math.Ceil(float64(inputs) / c.Ratio)) }
 

@@ -78,8 +78,9 @@ type Receiver struct {
 	zoomed []float32 // what it has given that has yet to be held
 	prompt *passage  // that gives the output with Config.Prompt, or nil
 
-	tick, wanted int // frames from one turn of work to the next, and those still to come
-	playCredit   int // frames that may be played
+	tick, wanted int  // frames from one turn of work to the next, and those still to come
+	direct       bool // it has caught up with an input that needs no tuning, and no longer takes turns
+	playCredit   int  // frames that may be played
 
 	// These are nil until the symbol rate is known, and the follower at baseband.
 	chain    *chain
@@ -264,6 +265,9 @@ func (r *Receiver) Next() []float32 {
 
 // nextHeld returns the next output that the held frames give, or nil.
 func (r *Receiver) nextHeld() []float32 {
+	if r.direct {
+		return r.passHeld()
+	}
 	if r.wanted > 0 && !r.closed {
 		return nil
 	}
@@ -276,9 +280,20 @@ func (r *Receiver) nextHeld() []float32 {
 	r.tick = tickFrames
 	if r.status.State == Following && r.holding() < r.chain.Block { // it has caught up
 		r.tick, r.playCredit = r.chain.Block-r.holding(), 0
+		r.direct = r.chain.changesNothing()
 	}
 	r.wanted = r.tick
 	return nil
+}
+
+// passHeld gives out all the held frames as they are, or nil if there are none.
+func (r *Receiver) passHeld() []float32 {
+	out := r.held[r.played:]
+	r.played, r.wanted = len(r.held), dsp.MaxBlock
+	if len(out) == 0 {
+		return nil
+	}
+	return out
 }
 
 // earn turns the frames of a tick into work that may be done.

@@ -159,7 +159,7 @@ func (r *Receiver) show(output []float32, locked []bool) error {
 func (r *Receiver) follow(values int) {
 	stages := r.equalizer.Status()
 	// A saved filter that its first block bears out was right from the first output.
-	if stages.LockedOutputs == stages.Outputs && stages.Locked() && r.equalizer.fit == nil && !r.resumed {
+	if stages.LockedOutputs == stages.Outputs && stages.Locked() && r.config.Equalizer.Filter != nil && r.equalizer.fit == nil && !r.resumed {
 		r.resumed = true
 		r.locks.lockFromStart()
 	}

@@ -94,15 +94,16 @@ func (s *Survey) add(f Finding, width float64) {
 	}
 }
 
-// isJitter reports whether the input is a periodic waveform, and a finding on a carrier has
-// a multiple of its frequency for a rate. Its symbols are then the jitter of that waveform's edges.
+// isJitter reports whether the input is a periodic waveform, and a finding on a carrier may be
+// only the jitter of its edges: the finding is weak, or its rate is a multiple of their frequency.
 func (s *Survey) isJitter(f Finding) bool {
 	if f.Kind == Baseband || patternPower*f.power > sumOf(s.spectrum.raw)/float64(len(s.spectrum.raw)) { // as the tones of wide FSK are its own
 		return false
 	}
 	spacing := s.spectrum.harmonicSpacing(s.request.Complex)
 	multiple := math.Round(f.SymbolRate / spacing)
-	return spacing > 0 && multiple >= 1 && math.Abs(f.SymbolRate/multiple-spacing) < 1/float64(len(s.spectrum.raw))
+	isMultiple := multiple >= 1 && math.Abs(f.SymbolRate/multiple-spacing) < 1/float64(len(s.spectrum.raw))
+	return spacing > 0 && (isMultiple || f.margin < ampleMargin && f.gain < decisiveGain)
 }
 
 // suitsItsKind reports whether a finding that has only its lines is credible, where any
