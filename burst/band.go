@@ -115,12 +115,9 @@ func (v *view) edge(h hill, direction int) int {
 }
 
 // findChannel returns the channel of the strongest signal that a span has within a band.
-// The channel ends no further than reach from the middle of that band.
-func (s *Scanner) findChannel(when span, within dsp.Band, reach float64) (c channel, ok bool) {
+func (s *Scanner) findChannel(when span, within dsp.Band) (c channel, ok bool) {
 	v := &s.view
 	s.viewWhole(when)
-	middle := dsp.Wrap(within.Middle())
-	v.first, v.last = max(v.first, int((middle-reach)*bins)-zoomBins), min(v.last, int((middle+reach)*bins)+zoomBins)
 	h, ok := s.findHill(when, within)
 	if !ok {
 		return c, false

@@ -88,6 +88,36 @@ func TestFSKThroughAStrongEchoIsNotTakenForAnotherKind(t *testing.T) {
 	}
 }
 
+// Each of these captures has a packet that is easily mistaken: FSK through an echo for OOK or
+// PSK, rectangular QPSK for 4-FSK, or 16-QAM whose band is wider than that of the packet before.
+func TestNoPacketInAMixedCaptureLocksWrongly(t *testing.T) {
+	check.Long(t)
+	for _, seed := range []uint64{5000, 5012, 5019, 5021, 5033} {
+		r := newRand(seed)
+		var packets []sent
+		for _, name := range slices.Repeat(modulations, 2) {
+			labels := randomLabels(r, name, int(60*math.Pow(7, r.Float64())))
+			if r.IntN(3) == 0 {
+				for i := range int(float64(len(labels)) * between(r, 0.1, 0.5)) {
+					labels[i] = opposite[name] * uint8(1-i%2)
+				}
+			}
+			p := send(r, name, labels, 4*math.Pow(6, r.Float64()), between(r, -0.15, 0.15), cleanSNR[name]+2+20*r.Float64())
+			p.Echoes = []synth.Echo{echo(r, 0.7*r.Float64())}
+			if r.IntN(5) == 0 {
+				p.RollOff = 0
+			}
+			if r.IntN(5) == 0 {
+				p.Drift = 0.005
+			}
+			packets = append(packets, p)
+		}
+		got := compare(packets, scan(t, inTurn(r, packets, 3000)))
+		assert.Zero(t, got.false, seed)
+		assert.GreaterOrEqual(t, got.exact, len(packets)-3, seed)
+	}
+}
+
 func TestABurstsFiguresAreRight(t *testing.T) {
 	r := newRand(2)
 	for _, name := range modulations {

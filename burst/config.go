@@ -28,8 +28,7 @@ type Config struct {
 	Behind func() bool
 }
 
-// Check returns the error that [NewScanner] would give for the config, or nil.
-func (c Config) Check() error {
+func (c Config) check() error {
 	low, high := 0.0, 0.5
 	if c.Complex {
 		low = -0.5

@@ -38,7 +38,7 @@ func (s *Scanner) examine(bin int) {
 	a := &s.watch.activities[bin]
 	held := s.history.held()
 	q := inquiry{bin: bin, active: a.span().within(held)}
-	c, ok := s.findChannel(q.active, bandOf(bin), 1)
+	c, ok := s.findChannel(q.active, bandOf(bin))
 	if !ok || s.claims.explains(q.active, 2*rowLen, c.Band, c.power) {
 		return
 	}

@@ -15,7 +15,7 @@ const maxSplits = 2
 // whether anything was locked, and lists a failure only if listFailure is set.
 func (s *Scanner) readTrain(train []span, around channel, splits int, listFailure bool) (locked bool) {
 	when, slack := extent(train), around.slack()
-	c, ok := s.findChannel(when, around.Band, width(around.Band))
+	c, ok := s.findChannel(when, around.Band)
 	if !ok || s.claims.explains(when, slack, c.Band, c.power) {
 		return false
 	}
@@ -25,15 +25,6 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 	}
 	if s.claims.drowns(train, c.power, drownRatio) {
 		return false
-	}
-	// The pause that joined these pulses may have been that of another sender's OOK.
-	if pause := s.envelope.longestPause(train, c); widestGap(train) > pause {
-		for part, rest := nextTrain(train, pause); part != nil; part, rest = nextTrain(rest, pause) {
-			if s.readTrain(part, around, splits, listFailure) {
-				locked = true
-			}
-		}
-		return locked
 	}
 	c.pulses = len(train)
 	if !s.config.mayWant(c.Band) && len(train) == 1 || s.claims.keys(when, c) {

@@ -59,7 +59,7 @@ type Stats struct {
 // NewScanner returns a scanner that calls found for each burst, soon after its end. The
 // burst's slices are valid only during that call. An error from found ends the scan.
 func NewScanner(config Config, found func(Burst) error) (*Scanner, error) {
-	if err := config.Check(); err != nil {
+	if err := config.check(); err != nil {
 		return nil, err
 	}
 	if found == nil {

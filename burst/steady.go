@@ -79,7 +79,7 @@ func (s *Scanner) uncoverSignals() {
 		for bin := range s.floor.density {
 			s.floor.density[bin] = quiet
 		}
-		if whole, ok := s.findChannel(s.history.held(), c.Band, 1); ok {
+		if whole, ok := s.findChannel(s.history.held(), c.Band); ok {
 			c = whole
 		}
 		s.floor.density = measured

@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -104,4 +105,14 @@ func TestTraceWritesTheLearningCurve(t *testing.T) {
 		assert.True(t, strings.HasPrefix(rows[20], "5120,-"), rows[20])
 	}
 	deconv(t, "run", in, "--offline", "--trace", trace).fails(exitUsage, "leave out one of them")
+}
+
+func TestRecordsGiveTheSameResultOnOneCore(t *testing.T) {
+	_, received := shotFrames()
+	in, dir := writeRecording(t, "shots.npy", stream.Format{Channels: shotCount}, received), t.TempDir()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	deconv(t, "run", in, "--records", "-o", dir+"/two.npy").ok()
+	runtime.GOMAXPROCS(1)
+	deconv(t, "run", in, "--records", "-o", dir+"/one.npy").ok()
+	assert.Equal(t, readText(t, dir+"/two.npy"), readText(t, dir+"/one.npy"))
 }

@@ -11,22 +11,18 @@ import (
 // acquire sets the best trial at the present clock. It tries each alphabet on the output
 // of some blind equalizers, and refines the most promising. No trial can beat an SNR, in dB.
 func (l *linearReader) acquire(possibleSNR float64) {
-	from, to := l.interior()
+	from, to := overhang+2, l.symbols-overhang-3 // clear of the pulses' tails and of the echoes
 	if to-from < MinSymbols-overhang {
 		return
 	}
 	for i := range l.starts {
 		l.starts[i].margin = 0
 	}
-	clock := l.clock
 	canWander := to-from >= 8*wanderSymbols
 	wandered := false
 	for _, start := range blindStarts {
-		if start.wander && !canWander || start.latterHalf && to-from < 3*MinSymbols {
+		if start.wander && !canWander {
 			continue
-		}
-		if l.clock != clock {
-			l.sample(clock)
 		}
 		wandered = wandered || start.wander
 		improved := l.tryAlphabets(start, from, to)
@@ -37,7 +33,7 @@ func (l *linearReader) acquire(possibleSNR float64) {
 		for i := range l.starts {
 			t := &l.starts[i]
 			promising := t.margin > 0.8*leader && t.margin > hopelessMargin
-			if improved[i] && (promising || l.best.locked && l.best.dependent) {
+			if improved[i] && promising {
 				l.refine(t)
 				l.simplify()
 			}
@@ -48,28 +44,6 @@ func (l *linearReader) acquire(possibleSNR float64) {
 			return
 		}
 	}
-}
-
-// interior returns the symbols that are surely part of the burst. They are clear of the
-// pulses' tails and of the echoes, and of any silence that the extent took in.
-func (l *linearReader) interior() (from, to int) {
-	const window, quiet = 4, 0.1 // symbols, and the share of the mean power below which they are silent
-	from, to = overhang+2, l.symbols-overhang-3
-	if to-from < window {
-		return from, to
-	}
-	threshold := quiet * l.power(from, to)
-	for k := from + (to-from)/3; k >= from; k-- {
-		if l.power(k, k+window) < threshold && l.power(overhang, k+window) < 2*threshold {
-			from = k + window
-		}
-	}
-	for k := to - (to-from)/3; k <= to; k++ {
-		if l.power(k-window, k) < threshold && l.power(k-window, l.symbols-overhang) < 2*threshold {
-			to = k - window
-		}
-	}
-	return from, to
 }
 
 // power returns the mean power that was received in the symbols from one up to another.
@@ -100,7 +74,7 @@ func (l *linearReader) simplify() {
 			dsp.Shift(t.carrier, t.carrier, float64(angle)/angles, 0)
 			dsp.Shift(t.soft, t.soft, -float64(angle)/angles, 0)
 			t.decide()
-			l.refit(t, shape{reach: blindReach + 1, feedback: maxFeedback, wander: t.shape.wander}, t.clock)
+			l.refit(t, shape{reach: blindReach + 1, feedback: maxFeedback, wander: t.shape.wander})
 			if t.margin > max(chanceMargin, simplerShare*best.margin/2) {
 				l.refine(t)
 			}
@@ -117,17 +91,14 @@ func (t *linearTrial) isSettled(possibleSNR float64) bool {
 // tryAlphabets fits each alphabet to the output of a blind equalizer. It reports for which
 // of them that is the best start so far.
 func (l *linearReader) tryAlphabets(start blindStart, from, to int) (improved [len(linearAlphabets)]bool) {
-	if start.latterHalf {
-		from = (from + to) / 2
-	}
-	output := l.slope[:l.symbols]
-	l.solver.Factorize(l.taps(blindReach, 0), from, to)
+	output := l.blind[:l.symbols]
+	l.solver.Factorize(l.taps(blindReach), from, to)
 	l.equalizeBlindly(output, start.filter, from, to)
 	for i, alphabet := range linearAlphabets {
 		var found [carrierTries]dsp.Line
 		for _, line := range l.carrierLines(found[:], output[from:to], alphabet) {
 			l.begin(output, alphabet, line, start.wander, from, to)
-			l.fit(&l.now, l.taps(blindReach, 0), shape{reach: blindReach, wander: start.wander})
+			l.fit(&l.now, l.taps(blindReach), shape{reach: blindReach, wander: start.wander})
 			if l.now.margin > l.starts[i].margin {
 				l.starts[i].set(&l.now)
 				improved[i] = true
@@ -163,7 +134,7 @@ func (l *linearReader) carrierLines(dst []dsp.Line, output []complex64, alphabet
 func (l *linearReader) begin(output []complex64, alphabet constellation.Alphabet, line dsp.Line, wander bool, from, to int) {
 	t := &l.now
 	t.resize(l.symbols)
-	t.alphabet, t.from, t.to, t.clock = alphabet, from, to, l.clock
+	t.alphabet, t.from, t.to = alphabet, from, to
 
 	symmetry := float64(alphabet.Symmetry())
 	raised := l.output[:l.symbols]

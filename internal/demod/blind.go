@@ -9,9 +9,8 @@ import (
 
 // A blindStart is a way to equalize a burst and find its carrier before any of its symbols is known.
 type blindStart struct {
-	filter     blindFilter
-	wander     bool // the carrier's phase is followed, and not only its frequency found
-	latterHalf bool // the first half is left out, as it may be a preamble
+	filter blindFilter
+	wander bool // the carrier's phase is followed, and not only its frequency found
 }
 
 // blindStarts are tried in turn.
@@ -20,20 +19,15 @@ var blindStarts = [...]blindStart{
 	{filter: fromSpike},
 	{filter: fromSpike, wander: true},
 	{filter: fromWhitener},
-	{filter: fromSpike, latterHalf: true},
-	{filter: fromEarlySpike},
-	{filter: fromLateSpike},
 }
 
 // A blindFilter is the equalizer of a [blindStart].
 type blindFilter int
 
 const (
-	unequalized    blindFilter = iota // the receive filter alone, which cannot turn BPSK into QPSK as a blind equalizer can
-	fromSpike                         // constant modulus, from the middle tap
-	fromWhitener                      // constant modulus, from the filter that undoes late echoes
-	fromEarlySpike                    // constant modulus, from half a symbol earlier
-	fromLateSpike                     // constant modulus, from half a symbol later
+	unequalized  blindFilter = iota // the receive filter alone, which cannot turn BPSK into QPSK as a blind equalizer can
+	fromSpike                       // constant modulus, from the middle tap
+	fromWhitener                    // constant modulus, from the filter that undoes late echoes
 )
 
 // equalizeBlindly sets output to the symbols through a blind equalizer. The solver must
@@ -47,16 +41,12 @@ func (l *linearReader) equalizeBlindly(output []complex64, filter blindFilter, f
 		return
 	case fromSpike:
 		weights[blindReach] = 1
-	case fromEarlySpike:
-		weights[blindReach-1] = 1
-	case fromLateSpike:
-		weights[blindReach+1] = 1
 	case fromWhitener:
 		l.whiten(output, from, to)
-		l.solver.Factorize(l.taps(blindReach, 0), from, to)
+		l.solver.Factorize(l.taps(blindReach), from, to)
 		l.solver.Solve(weights, output)
 	}
-	l.constantModulus(output, l.taps(blindReach, 0), weights, from, to)
+	l.constantModulus(output, l.taps(blindReach), weights, from, to)
 }
 
 // whiten sets output to the part of each symbol's sample that the earlier ones do not predict.

@@ -17,7 +17,7 @@
 //	rate.go      that rate
 //	acquire.go   first decisions, for each alphabet
 //	blind.go     the blind equalizers that give them
-//	refine.go    fitting the taps, the carrier and the clock to decisions
+//	refine.go    fitting the taps and the carrier to decisions
 //	onoff.go     OOK by the same means
 //	detect.go    FSK and OOK as real waveforms
 //	keyed.go     the clock and the levels of such a waveform
@@ -58,11 +58,10 @@ type Reading struct {
 	// their scale, with [TracePerSymbol] values for each. It is valid as long as they are.
 	Trace []float32
 
-	SNR      float64 // in dB: of the symbols if it is locked, and otherwise in its band
-	BER      float64 // estimated
-	Margin   float64 // half the least distance between two points, over the error's deviation
-	Evidence float64 // log-likelihood ratio to chance, in nats
-	Locked   bool
+	SNR    float64 // in dB: of the symbols if it is locked, and otherwise in its band
+	BER    float64 // estimated
+	Margin float64 // half the least distance between two points, over the error's deviation
+	Locked bool
 
 	// Plain says that it is a carrier or a click: it does not change often enough to hold symbols.
 	Plain bool
@@ -183,12 +182,12 @@ func kinds(ripple float64, hasCarrier bool) []survey.Kind {
 }
 
 // isSettled reports whether no other kind is worth trying. MSK is also a form of BPSK, and
-// BPSK through an echo can pass for rough MSK. The steadier the envelope, the likelier FSK is.
+// PSK through an echo can pass for rough FSK. The steadier the envelope, the likelier FSK is.
 func (r *Reader) isSettled(ripple float64) bool {
 	switch best := r.best; {
-	case best.Kind == survey.FM && best.Alphabet == constellation.PAM2:
+	case best.Kind == survey.FM && !best.dependent:
 		return ripple < steadyRipple || best.Margin >= 1.5*clearMargin
-	case best.Kind == survey.Linear && !best.dependent && best.SNR > r.spectrum.possibleSNR(best.SymbolRate)-nearlyPossible:
+	case best.Kind == survey.Linear && !best.dependent && r.spectrum.shortfall(best) < nearlyPossible:
 		return true
 	}
 	return r.best.isClear()
@@ -220,7 +219,7 @@ func (r *Reader) consider(reading Reading) {
 // believes reports whether a locked reading agrees with the spectrum.
 func (r *Reader) believes(reading Reading) bool {
 	s := r.spectrum
-	fallsShort := s.fallsShort(reading)
+	fallsShort := s.shortfall(reading) > maxShortfall
 	ample, longestPeriod := ampleKeyedMargin, float64(maxKeyedPeriod)
 	if reading.Kind == survey.Linear {
 		ample, longestPeriod = clearMargin, maxPeriod

@@ -94,27 +94,23 @@ func (r *Reader) detectEnvelope(centre, width float64) Reading {
 	return reading
 }
 
-// readFSK reads the frequency: as it is, through a narrower filter for the sake of
-// noise, and with echoes taken off.
+// readFSK reads the frequency: as it is, and if that is not clear, with echoes taken off.
 func (r *Reader) readFSK() {
 	r.discriminate(r.keyedBand(1.3))
-	if !r.best.isClear() {
-		r.discriminate(r.keyedBand(0.95))
-	}
 	if !r.best.isClear() {
 		r.discriminate(r.flatten(r.keyedBand(1.3)))
 	}
 }
 
-// suspectEchoedFSK looks again at a burst that was read as OOK, and much less clearly than
-// its noise allows. An echo weakens one tone of FSK, which then passes for "off". Only FSK
-// has a steady envelope once the echo is taken off.
+// suspectEchoedFSK looks again at a burst that was read as another kind, and less clearly than
+// its noise allows. An echo weakens one tone of FSK, which then passes for OOK or for PSK.
+// Only FSK has a steady envelope once the echo is taken off.
 func (r *Reader) suspectEchoedFSK() {
 	best := &r.best
-	if best.Kind != survey.OOK || !r.spectrum.fallsShort(*best) {
+	if !best.Locked || best.Kind == survey.FM || r.spectrum.shortfall(*best) < maxShortfall/2 {
 		return
 	}
-	if band := r.flatten(r.keyedBand(1.3)); r.ripple(band) < fskRipple {
+	if band := r.flatten(r.keyedBand(1.3)); r.ripple(band) < steadyRipple {
 		best.dependent = true
 		r.discriminate(band)
 	}

@@ -2,6 +2,7 @@ package demod
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/dsp"
@@ -236,6 +237,15 @@ func (t *keyedTrial) score(parameters float64) {
 	}
 }
 
+// isMostlyOneLabel reports whether over half of the symbols are the same one of four.
+func (t *keyedTrial) isMostlyOneLabel() bool {
+	var counts [4]int
+	for _, label := range t.labels[t.from:t.to] {
+		counts[label]++
+	}
+	return 2*slices.Max(counts[:]) > t.count()
+}
+
 // strength ranks the trials at different rates, before any is equalized. It is the evidence
 // in the transitions, over a margin so low that the true rate is above it despite echoes.
 func (t *keyedTrial) strength() float64 {
@@ -304,8 +314,9 @@ func (k *keyedReader) reading(t *keyedTrial) Reading {
 	r.Locked = r.Locked && (t.clock >= clockLine || t.margin >= unclockedMargin)
 	// A burst with too few symbols to lock has enough at a multiple of its rate.
 	r.Locked = r.Locked && t.repeats() == 1
-	// An echo one symbol late makes four levels out of two.
-	r.dependent = t.alphabet == constellation.PAM4 && t.dependence() > 0
+	// An echo one symbol late makes four levels out of two. So do the phase steps of
+	// rectangular PSK at twice its rate, with no step at every other symbol.
+	r.dependent = t.alphabet == constellation.PAM4 && (t.dependence() > 0 || t.isMostlyOneLabel())
 	if r.Locked {
 		r.Trace = k.traceFrom(t, from, to)
 	}

@@ -20,7 +20,7 @@ type linearReader struct {
 	halves       [2][]complex64 // the samples at the symbols, and half a symbol later
 	symbols      int            // in the grid, which overhangs the burst at both ends
 
-	output, slope []complex64 // of the equalizer, before the carrier is taken off
+	output, blind []complex64 // of the equalizer and of a blind start, before the carrier is taken off
 	target        []complex64 // the decisions on the carrier, after maxFeedback zeros
 	weights       [maxColumns]complex64
 
@@ -31,12 +31,11 @@ type linearReader struct {
 // A clock says where the symbols are in a baseband.
 type clock struct{ first, period float64 }
 
-// A linearTrial is a trial with the carrier and the clock that it was taken with.
+// A linearTrial is a trial with the carrier that it was taken with.
 type linearTrial struct {
 	trial
 	carrier   []complex64 // its phasor at each symbol
 	frequency float64     // its mean, in turns a symbol
-	clock     clock
 	shape     shape
 
 	locked, dependent bool // once it has been refined
@@ -52,7 +51,7 @@ func newLinearReader(tools *toolkit) *linearReader {
 		toolkit: tools,
 		halves:  [2][]complex64{make([]complex64, maxGrid+2*gridPad), make([]complex64, maxGrid+2*gridPad)},
 		output:  make([]complex64, maxGrid),
-		slope:   make([]complex64, maxGrid),
+		blind:   make([]complex64, maxGrid),
 		target:  make([]complex64, maxFeedback+maxGrid),
 		now:     newLinearTrial(),
 		kept:    newLinearTrial(),
@@ -68,7 +67,7 @@ func newLinearReader(tools *toolkit) *linearReader {
 func (t *linearTrial) set(other *linearTrial) {
 	t.trial.set(&other.trial)
 	t.carrier = append(t.carrier[:0], other.carrier...)
-	t.frequency, t.clock, t.shape = other.frequency, other.clock, other.shape
+	t.frequency, t.shape = other.frequency, other.shape
 	t.locked, t.dependent, t.simplified = other.locked, other.dependent, false
 	t.madeUp = other.madeUp
 }
@@ -122,9 +121,9 @@ func (l *linearReader) tune(s *spectrum, centre float64, line symbolLine) {
 
 func (l *linearReader) reading(t *linearTrial) Reading {
 	r := t.reading(survey.Linear, t.from, t.to, t.evidence(t.dimensions()))
-	r.Start = t.clock.first + (float64(t.from)-0.5)*t.clock.period
-	r.End = r.Start + float64(t.count())*t.clock.period
-	r.SymbolRate = 1 / t.clock.period
+	r.Start = l.clock.first + (float64(t.from)-0.5)*l.clock.period
+	r.End = r.Start + float64(t.count())*l.clock.period
+	r.SymbolRate = 1 / l.clock.period
 	r.dependent, r.madeUp = t.dependent, t.madeUp
 	r = l.band.rescale(r)
 	r.Center = l.band.centre + t.frequency*r.SymbolRate
@@ -147,12 +146,14 @@ func (l *linearReader) sample(c clock) {
 	}
 }
 
-// taps returns the columns of an equalizer with some taps on each side of its middle,
-// which is a number of half symbols late.
-func (l *linearReader) taps(reach, late int) [][]complex64 {
+// taps returns the columns of an equalizer with some taps on each side of its middle.
+func (l *linearReader) taps(reach int) [][]complex64 {
 	columns := l.columns[:0]
-	for tap := late - reach; tap <= late+reach; tap++ {
-		columns = append(columns, l.halves[tap&1][gridPad+tap>>1:])
+	for tap := -reach; tap <= reach; tap++ {
+		columns = append(columns, l.column(tap))
 	}
 	return columns
 }
+
+// column returns the samples that are a number of half symbols after each symbol.
+func (l *linearReader) column(late int) []complex64 { return l.halves[late&1][gridPad+late>>1:] }

@@ -32,11 +32,9 @@ func (l *linearReader) readOnOffAt(s *spectrum, line symbolLine) Reading {
 	if to-from < MinSymbols {
 		return Reading{}
 	}
-	clock := l.clock
 	for _, late := range [...]int{0, -1} { // an echo makes the envelope's clock late
-		l.sample(clock)
-		l.beginOnOff(l.taps(0, late)[0], from, to)
-		l.refit(&l.now, shape{reach: blindReach, offset: true}, clock)
+		l.beginOnOff(l.column(late), from, to)
+		l.refit(&l.now, shape{reach: blindReach, offset: true})
 		l.refine(&l.now)
 		if l.best.margin >= clearMargin {
 			break
@@ -87,7 +85,6 @@ func (l *linearReader) beginOnOff(samples []complex64, from, to int) {
 // That is not so of BPSK, which the same fit reads.
 func (l *linearReader) isOffSilent() bool {
 	t := &l.best
-	l.sample(t.clock)
 	var power, count [2]float32
 	for k := t.from + 1; k < t.to-1; k++ {
 		// An "off" beside an "on" holds its echo.

@@ -34,7 +34,7 @@ func (s shape) parameters(symbols int) float64 {
 	return n
 }
 
-// refine improves a start by trying other equalizers, correcting the clock and finding the
+// refine improves a start by trying other equalizers and finding the
 // burst's ends. It keeps the result if that is the best so far.
 func (l *linearReader) refine(start *linearTrial) {
 	kept := &l.kept
@@ -43,7 +43,7 @@ func (l *linearReader) refine(start *linearTrial) {
 		before := kept.margin
 		for i, s := range shapes {
 			s.wander, s.offset = kept.shape.wander, kept.shape.offset
-			l.try(s, kept.clock)
+			l.try(s)
 			if i >= 2 && kept.margin < uniformMargin { // the longest are the dearest, and will not save it
 				return
 			}
@@ -53,8 +53,7 @@ func (l *linearReader) refine(start *linearTrial) {
 		}
 		wandering := kept.shape
 		wandering.wander = true
-		l.try(wandering, kept.clock)
-		l.try(kept.shape, l.correctedClock())
+		l.try(wandering)
 		if pass > 0 && kept.margin < 1.05*before || kept.margin > 2*clearMargin {
 			break
 		}
@@ -64,7 +63,7 @@ func (l *linearReader) refine(start *linearTrial) {
 		if !kept.shape.offset {
 			kept.madeUp = l.dropSilence(kept)
 		}
-		l.refit(kept, kept.shape, kept.clock)
+		l.refit(kept, kept.shape)
 	}
 	kept.scoreTransitions(kept.shape.parameters(kept.count()))
 	kept.locked = kept.locks(kept.evidence(kept.dimensions()))
@@ -78,9 +77,6 @@ func (l *linearReader) refine(start *linearTrial) {
 // returns their number. Feedback can go on making symbols out of its own decisions.
 func (l *linearReader) dropSilence(t *linearTrial) (dropped int) {
 	const reach, quiet = 2, 0.03 // symbols on each side, and the share of the mean power below which they are silent
-	if l.clock != t.clock {
-		l.sample(t.clock)
-	}
 	before := t.count()
 	threshold := quiet * l.power(t.from, t.to)
 	for t.count() > MinSymbols && l.power(t.from-reach, t.from+reach+1) < threshold {
@@ -116,25 +112,21 @@ func (t *linearTrial) beats(other *linearTrial) bool {
 	return t.margin > other.margin
 }
 
-// try fits a shape at a clock, from the decisions of the kept trial, and keeps the result if it is better.
-func (l *linearReader) try(s shape, c clock) {
+// try fits a shape from the decisions of the kept trial, and keeps the result if it is better.
+func (l *linearReader) try(s shape) {
 	if s.parameters(l.kept.count()) > float64(l.kept.count())/3 {
 		return
 	}
 	l.now.set(&l.kept)
-	l.refit(&l.now, s, c)
+	l.refit(&l.now, s)
 	if l.now.margin > l.kept.margin {
 		l.kept, l.now = l.now, l.kept
 	}
 }
 
-// refit fits a trial with a shape, at a clock.
-func (l *linearReader) refit(t *linearTrial, s shape, c clock) {
-	if c != l.clock {
-		l.sample(c)
-	}
-	t.clock = c
-	columns := l.taps(s.reach, 0)
+// refit fits a trial with a shape.
+func (l *linearReader) refit(t *linearTrial, s shape) {
+	columns := l.taps(s.reach)
 	for back := 1; back <= s.feedback; back++ {
 		columns = append(columns, l.target[maxFeedback-back:])
 	}
@@ -218,27 +210,4 @@ func (t *linearTrial) followCarrier(scratch []complex64, wander bool) {
 		turned[k] = dsp.Scaled32(v, 1/float32(math.Sqrt(float64(dsp.Power(v))+1e-30)))
 	}
 	dsp.Shift(t.carrier, turned, 0, t.frequency)
-}
-
-// correctedClock returns the kept trial's clock, with the rate corrected by the way in
-// which the timing error grows from the middle of the burst to its ends.
-func (l *linearReader) correctedClock() clock {
-	t := &l.kept
-	l.refit(t, t.shape, t.clock)
-	early, late := l.output[:l.symbols], l.series[:l.symbols]
-	l.solver.Combine(early, l.taps(t.shape.reach, -1), l.weights[:])
-	l.solver.Combine(late, l.taps(t.shape.reach, 1), l.weights[:])
-	middle := float64(t.from+t.to-1) / 2
-	var moment, weight float64
-	for k := t.from; k < t.to; k++ {
-		slope := vec.Times(late[k]-early[k], dsp.Conj(t.carrier[k])) // for each symbol of delay
-		away := float64(k) - middle
-		moment += away * float64(real(vec.Times(t.decided[k]-t.soft[k], dsp.Conj(slope))))
-		weight += away * away * float64(dsp.Power(slope))
-	}
-	if !(weight > 0) {
-		return t.clock
-	}
-	stretch := t.clock.period * vec.Clamp(moment/weight, -0.5/middle, 0.5/middle)
-	return clock{first: t.clock.first - stretch*middle, period: t.clock.period + stretch}
 }

@@ -259,7 +259,6 @@ func (t *trial) reading(kind survey.Kind, from, to int, evidence float64) Readin
 		SNR:      t.snr(),
 		BER:      t.bitErrorRate(),
 		Margin:   t.margin,
-		Evidence: evidence,
 		Locked:   t.locks(evidence),
 	}
 }

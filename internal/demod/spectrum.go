@@ -140,10 +140,8 @@ func (s *spectrum) mayHaveCarrier() bool {
 // possibleSNR returns the SNR, in dB, that the noise alone would leave symbols at a rate.
 func (s *spectrum) possibleSNR(rate float64) float64 { return 10 * math.Log10(s.power/(s.noise*rate)) }
 
-// fallsShort reports whether a reading's symbols are much less clear than the noise allows.
-func (s *spectrum) fallsShort(r Reading) bool {
-	return r.SNR < s.possibleSNR(r.SymbolRate)-maxShortfall
-}
+// shortfall returns the dB by which a reading's symbols are less clear than the noise allows.
+func (s *spectrum) shortfall(r Reading) float64 { return s.possibleSNR(r.SymbolRate) - r.SNR }
 
 // typicalDensity returns the mean density of the occupied band.
 func (s *spectrum) typicalDensity() float64 { return s.power / s.width() }

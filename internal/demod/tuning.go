@@ -70,7 +70,7 @@ const (
 // PSK and QAM.
 const (
 	rateTries     = 3   // lines of the squared envelope that are tried as the symbol rate
-	maxDependence = 0.4 // squared correlation between symbols, beyond which they are not data
+	maxDependence = 0.2 // squared correlation between symbols, beyond which they are not data
 	minForward    = 0.6 // power from the forward taps, below which feedback is making the symbols up
 	carrierTries  = 4   // lines of a power of the symbols that are tried as the carrier
 	simplerShare  = 0.6 // of a larger alphabet's margin, with which a smaller one is preferred
