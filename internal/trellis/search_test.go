@@ -187,3 +187,11 @@ func BenchmarkSearch(b *testing.B) {
 		s.Finish()
 	}
 }
+
+func TestNoiseHardlyEverStartsASearch(t *testing.T) {
+	r, s := rand.New(rand.NewPCG(1, 2)), NewSearch(NewLattice(false))
+	for range 1000 {
+		s.Start(constellation.None, waveform(ExcerptLen, func(int) complex128 { return noise(r, false) }))
+		require.True(t, s.Done())
+	}
+}

@@ -70,6 +70,9 @@ const (
 
 	// tailSigmas is the number of standard errors by which a view's kurtosis must be below that of noise.
 	tailSigmas = 2.5
+	// leastExcess is how far below it must be too, and half that for I/Q. Bits through six equal taps, which is
+	// the nearest to noise that a trellis reads, have 0.33. So waiting in noise starts a search once in 100 million symbols.
+	leastExcess = 0.25
 	// maxFrequency is the fastest carrier that is looked for, in cycles a symbol. The
 	// fourth power of a faster one is too easily taken for another's.
 	maxFrequency = 0.1

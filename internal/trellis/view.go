@@ -145,7 +145,7 @@ func hasLightTails(x []complex64, dims int) bool {
 	n := float64(len(x))
 	excess := float64(fourth)/n - 2 - vec.Power(complex128(square))/(n*n)
 	variance := [2]float64{24, 4}[dims-1] / n // of the excess of white noise
-	return fourth > 0 && excess < -tailSigmas*math.Sqrt(variance)
+	return fourth > 0 && excess < -max(tailSigmas*math.Sqrt(variance), leastExcess/float64(dims))
 }
 
 // carrier returns the frequency at which the points turn, from the line in the square of
