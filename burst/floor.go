@@ -83,18 +83,24 @@ func (f *floor) level(s *spectrum) float32 {
 	var peak float32
 	for g := range groups {
 		var sum float32
-		for bin := g * size; bin < (g+1)*size; bin++ {
-			f.ratio[bin] = s[bin] / f.density[bin]
-			sum += f.ratio[bin]
+		for bin := g * size; bin < (g+1)*size; bin += 4 { // Four at a time do not wait for one another.
+			ratio, above, floor := (*[4]float32)(f.ratio[bin:]), (*[4]float32)(s[bin:]), (*[4]float32)(f.density[bin:])
+			a, b, c, d := above[0]/floor[0], above[1]/floor[1], above[2]/floor[2], above[3]/floor[3]
+			*ratio = [4]float32{a, b, c, d}
+			sum += (a + b) + (c + d)
 		}
 		groups[g] = sum / float32(size)
 		peak = max(peak, sum)
 	}
 	// A low quantile is safe from bursts, and the mean of all that are near it is steadier.
-	slices.Sort(groups[:])
+	// In most rows every group is near the lowest, and the quantile need not be found.
+	limit := 2 * slices.Min(groups[:])
+	if peak > limit*float32(size) {
+		limit = 2 * dsp.Select(groups[:], floorGroups/8)
+	}
 	var sum, count float32
 	for _, mean := range groups {
-		if mean <= 2*groups[floorGroups/8] {
+		if mean <= limit {
 			sum += mean
 			count++
 		}
@@ -108,8 +114,11 @@ func believed(level float32) float32 { return max(level, 0.7) }
 
 // follow moves the floor towards a row with a level, in the bins that are not busy.
 func (f *floor) follow(row *spectrum, level float32, busy *[bins]bool, anyBusy bool) {
-	switch {
-	case level < steadyFloor && level > 1/steadyFloor:
+	switch isSteady := level < steadyFloor && level > 1/steadyFloor; {
+	case isSteady && f.least == leastDensity && *busy == [bins]bool{}: // A short cut for most rows.
+		vec.Mix(f.density[:f.used], 1-1.0/floorRows, row[:f.used], 1.0/floorRows)
+		vec.Normalize(f.density[:], f.density[:], -leastDensity/floorRows, 1)
+	case isSteady:
 		for bin := range f.used {
 			if !busy[bin] {
 				f.density[bin] += (vec.Clamp(row[bin], f.least, math.MaxFloat32) - f.density[bin]) * (1.0 / floorRows)

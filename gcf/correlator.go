@@ -101,7 +101,7 @@ func (c *correlator) add(step int, weight float64) {
 
 // drainSteps returns the number of calls of drain that empty the sum.
 func (c *correlator) drainSteps() int {
-	return c.pieces() + vec.Steps(len(c.sum)) + vec.Pieces(c.lags+1)
+	return 2*c.pieces() + vec.Steps(len(c.sum)) + vec.Pieces(c.lags+1)
 }
 
 // drain takes one step in giving the real part of the sum at each lag, and starting a new sum.
@@ -110,14 +110,14 @@ func (c *correlator) drain(step int, take func(lag int, sum float64)) {
 	n := len(c.sum)
 	switch pieces, transform := c.pieces(), vec.Steps(n); {
 	case step < pieces:
-		from, to := vec.Piece(step, n)
-		vec.ReorderPart(c.all[from:to], c.sum, from)
+		vec.ReorderStep(c.all, c.sum, step)
 		c.terms = 0
 	case step < pieces+transform:
 		c.fft.Step(c.all, step-pieces)
+	case step < 2*pieces+transform:
+		vec.ReorderStep(c.later, c.all, step-pieces-transform)
 	default:
-		from, to := vec.Piece(step-pieces-transform, c.lags+1)
-		vec.ReorderPart(c.later[from:to], c.all, from)
+		from, to := vec.Piece(step-2*pieces-transform, c.lags+1)
 		for i, z := range c.later[from:to] {
 			take(from+i, float64(real(z))/float64(n))
 		}

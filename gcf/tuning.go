@@ -51,9 +51,10 @@ const (
 )
 
 // Costs choose a job's method and pace its steps; no value depends on them beyond
-// its tolerance. The unit is one real pair of the direct sum.
+// its tolerance. The unit is about a third of a nanosecond with vector
+// code, and one real pair of the direct sum without.
 var (
-	directCost = [2]float64{1, 1.2} // a real and an I/Q pair
+	directCost = [2]float64{byVectors(0.8, 1), byVectors(0.8, 1.2)} // a real and an I/Q pair
 
 	transformCost = byVectors(1.0, 0.5) // a term of the series, for each of n log2 n
 	sampleCost    = byVectors(40, 6)    // sorting a sample into its cell, and its first feature
@@ -61,7 +62,7 @@ var (
 	visitCost     = byVectors(12, 1)    // a step in the search for those
 
 	// fewestLags is where long blocks start to pay, for Gaussian real and I/Q samples.
-	fewestLags = [2]int{384, 4096}
+	fewestLags = [2]int{384, 5120}
 )
 
 // byVectors chooses between the costs with and without vector code.

@@ -44,7 +44,7 @@ func Reverse(k, n int) int { return int(bits.Reverse32(uint32(k)) >> bits.Leadin
 // They must not overlap.
 func Reorder(dst, x []complex64) {
 	if len(x) >= minTiled && len(dst) == len(x) {
-		reorderTiles(dst, x)
+		reorderTiles(dst, x, 0, len(x)/8)
 		return
 	}
 	// Reversing is slow on some processors, so each reversal serves four bins.
@@ -61,12 +61,12 @@ func Reorder(dst, x []complex64) {
 // minTiled is the length from which a transform outgrows the first-level cache.
 const minTiled = 2048
 
-// reorderTiles is [Reorder] for all the bins. It moves eight rows of eight bins at a time,
+// reorderTiles is [Reorder] for the bins from first to end in each eighth. It moves eight rows of eight bins at a time,
 // so that it reads and writes whole cache lines.
-func reorderTiles(dst, x []complex64) {
+func reorderTiles(dst, x []complex64, first, end int) {
 	var tile [8][8]complex64
 	reversed, stride := [8]int{0, 4, 2, 6, 1, 5, 3, 7}, len(x)/8
-	for to := 0; to < stride; to += 8 {
+	for to := first; to < end; to += 8 {
 		from := Reverse(to, len(x))
 		for i, row := range reversed {
 			tile[i] = [8]complex64(x[from+row*stride:])

@@ -61,13 +61,11 @@ func (f *FFT) splitPart(block []complex64, number, from, to int) {
 	}
 }
 
-// ReorderPart is [Reorder] for the bins from number first on.
-func ReorderPart(dst, x []complex64, first int) {
-	if first == 0 {
+// ReorderStep does one part of [Reorder] for all the bins. There are as many parts as x has [Pieces].
+func ReorderStep(dst, x []complex64, step int) {
+	if len(x) <= StepLen {
 		Reorder(dst, x)
 		return
 	}
-	for k := range dst {
-		dst[k] = x[Reverse(first+k, len(x))]
-	}
+	reorderTiles(dst, x, step*StepLen/8, (step+1)*StepLen/8)
 }

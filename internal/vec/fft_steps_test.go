@@ -22,5 +22,12 @@ func TestATransformInStepsIsTheSame(t *testing.T) {
 			f.Step(x, step)
 		}
 		assert.True(t, slices.Equal(want, x), n)
+
+		ordered := make([]complex64, n)
+		Reorder(want, x)
+		for step := range Pieces(n) {
+			ReorderStep(ordered, x, step)
+		}
+		assert.True(t, slices.Equal(want, ordered), n)
 	}
 }
