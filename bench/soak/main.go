@@ -42,7 +42,7 @@ func main() {
 	flag.Parse()
 	fmt.Printf("%-17s %6s %10s %7s %24s %11s %11s\n", "", "faults", "at the end", "locked", "dB: first, last, worst", "poor rounds", "heap growth")
 	var failed []string
-	for _, m := range modes.All() {
+	for _, m := range append(modes.All(), moreModes()...) {
 		if measure.Must(regexp.MatchString(*match, m.Name)) && !soak(m) {
 			failed = append(failed, m.Name)
 		}
@@ -56,6 +56,7 @@ func main() {
 type run struct {
 	signal modes.Signal
 	faults *faults
+	output stream.Format // of one source
 
 	rounds    int
 	x, unread []float32 // the present round
@@ -73,8 +74,9 @@ func soak(m modes.Mode) (ok bool) {
 	}
 	rounds := max((*millions*1e6+s.Frames()-1)/s.Frames(), 2)
 	r := &run{signal: s, faults: newFaults(s.Format), rounds: rounds, errors: make([]float64, 0, rounds), heap: make([]uint64, 0, 2)}
-	r.kept = (scored + 2*reach) * len(s.Sent) * s.Format.FrameLen() / s.Format.Channels
-	r.x, r.latest = slices.Clone(s.Received), make([]float32, r.kept, r.kept+4*stream.BlockLen)
+	r.output = stream.Format{Channels: 1, Complex: s.Format.Complex && !m.Config.OOK}
+	r.kept = (scored + 2*reach) * len(s.Sent) * r.output.FrameLen()
+	r.x, r.latest = slices.Clone(s.Received), make([]float32, r.kept, r.kept+16*stream.BlockLen)
 	r.unread = r.x
 	status := measure.Must(pipeline.Run(context.Background(), r, r, m.Config))
 
@@ -110,7 +112,7 @@ func (r *run) Write(y []float32) error {
 
 // endRound scores the latest outputs against the round's last symbols.
 func (r *run) endRound() {
-	end := modes.Signal{Format: r.signal.Format}
+	end := modes.Signal{Format: r.output}
 	for _, sent := range r.signal.Sent {
 		end.Sent = append(end.Sent, sent[len(sent)-scored-2*reach:])
 	}

@@ -114,7 +114,7 @@ func TwoByTwo() Mode {
 				}
 				s.Sent[from] = sent
 			}
-			s.Received = addNoise(vec.Floats(x), 2)
+			s.Received = AddNoise(vec.Floats(x), 2)
 			return s
 		},
 	}
@@ -178,7 +178,7 @@ func sensors[T vec.Sample](scene synth.Scene, inputs int) func(int) Signal {
 			}
 		}
 		s := newSignal(sent, x)
-		s.Format.Channels, s.Received = inputs, addNoise(s.Received, vec.Width[T]())
+		s.Format.Channels, s.Received = inputs, AddNoise(s.Received, vec.Width[T]())
 		return s
 	}
 }
@@ -192,8 +192,8 @@ func image(symbols int) Signal {
 	return s
 }
 
-// addNoise adds it 30 dB under unit power to samples of so many values each, in place.
-func addNoise(x []float32, width int) []float32 {
+// AddNoise adds noise 30 dB under unit power to samples of so many values each, in place.
+func AddNoise(x []float32, width int) []float32 {
 	r, sigma := rand.New(rand.NewPCG(1, 4)), math.Sqrt(1e-3/float64(width))
 	for i := range x {
 		x[i] += float32(sigma * r.NormFloat64())
