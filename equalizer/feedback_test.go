@@ -157,7 +157,7 @@ func testChoice[T equalizer.Sample](t *testing.T, scenarios []scenario, want boo
 func TestFeedbackComesOnForDenseSymbolsAndLongChannels(t *testing.T) {
 	testChoice[float32](t, []scenario{
 		{"2-PAM, late echo", synth.PAM(2), lateEcho, 14, 14000, -10.5},
-		{"8-PAM, Proakis B", synth.PAM(8), proakisB, 40, 24000, -31},
+		{"8-PAM, an echo", synth.PAM(8), taps(1, 0, 0, 0.9), 34, 16000, -29},
 	}, true)
 	testChoice[complex64](t, []scenario{{"16-QAM, a null", synth.QAM(16), taps(1, 1), 32, 14000, -27}}, true)
 }

@@ -32,7 +32,6 @@ var hypotheses = [...]hypothesis{
 	{noFilter, whitening},
 	{bestSoFar, whitening},
 	{bestSoFar, predictive},
-	{zeroPhase, predictive},
 }
 
 // guesses are the alphabets to try, for real and for I/Q samples, when the linear
@@ -54,54 +53,20 @@ type blindTrial[T Sample] struct {
 	minusB  []T // B without its first tap and negated, oldest first, as feedback taps are
 	forward []T // the linear estimate through B
 
-	factor  *adapt.SpectralFactor[T]
-	descent *adapt.Descent[T]
-	starter *starter[T]
+	factor *adapt.SpectralFactor[T]
 }
 
-func newBlindTrial[T Sample](joint *adapt.Regressor[T], inputs, outputs int) blindTrial[T] {
-	past, linear := joint.Feedback, joint.WithFeedback(0)
-	return blindTrial[T]{
-		minusB: make([]T, past), forward: make([]T, outputs),
-		factor:  adapt.NewSpectralFactor(joint.Convolver, past, joint.Stride),
-		descent: adapt.NewDescent(linear, adapt.Light), starter: newStarter(linear, inputs),
-	}
+func newBlindTrial[T Sample](joint *adapt.Regressor[T], outputs int) blindTrial[T] {
+	past := joint.Feedback
+	return blindTrial[T]{minusB: make([]T, past), forward: make([]T, outputs), factor: adapt.NewSpectralFactor(joint.Convolver, past, joint.Stride)}
 }
 
-// beginHypothesis sets the linear filter to the hypothesis's origin. A whitener is first taken
-// to the least kurtosis, which is near the least mean squared error however closed the eye is.
+// beginHypothesis sets the linear filter to the hypothesis's origin.
 func (t *trainer[T]) beginHypothesis(h hypothesis) phase {
 	t.hypothesis = h
-	if h.origin != bestSoFar {
+	if h.origin == noFilter {
 		passThrough(t.Layout, &t.linear, t.in.live(0))
 	}
-	if h.origin == bestSoFar || h.origin == noFilter {
-		return estimatingSymbols
-	}
-	t.linearFit.Start(&t.linear, t.batch, adapt.Covariance)
-	return whiteningInput
-}
-
-func (t *trainer[T]) whitenInput() phase {
-	if !t.linearFit.Advance() {
-		return whiteningInput
-	}
-	input := t.in.live(0)
-	t.starter.inputs[input].Reset()
-	for i := range t.batch.Len() {
-		t.starter.inputs[input].Add(t.Row(t.block(i), input), 0)
-	}
-	t.starter.fill(&t.descent.Filter, t.origin, input)
-	t.descent.Start(t.batch, t.batch, t.linearFit.R, adapt.Plan{From: adapt.LightTails, To: adapt.LightTails, Steps: trainingSteps})
-	return minimizingKurtosis
-}
-
-func (t *trainer[T]) minimizeKurtosis() phase {
-	t.descent.Advance(1)
-	if !t.descent.Done() {
-		return minimizingKurtosis
-	}
-	t.linear.Set(t.descent.Filter)
 	return estimatingSymbols
 }
 

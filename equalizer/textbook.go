@@ -9,15 +9,16 @@ import (
 	"github.com/deconv/deconv/ringbuf"
 )
 
-// Defaults and limits of the settings for [SIG].
+// Limits of [Config.Order].
 const (
-	DefaultWindow = 32
-	DefaultStep   = 1e-4
-	MinOrder      = 0.1
-	MaxOrder      = 10
+	MinOrder = 0.1
+	MaxOrder = 10
 )
 
 const (
+	defaultWindow = 32   // outputs in the density
+	defaultStep   = 1e-4 // factor on the gradient
+
 	// narrowestShare of Silverman's bandwidth is where the default stops narrowing.
 	narrowestShare = 0.5
 
@@ -47,11 +48,11 @@ type textbook[T Sample] struct {
 }
 
 func newTextbook[T Sample](c Config, l adapt.Layout) (*textbook[T], error) {
-	window := cmp.Or(c.Window, DefaultWindow)
+	window := cmp.Or(c.Window, defaultWindow)
 	// An I/Q output of unit power has half of it in each coordinate.
 	dims := float64(vec.Width[T]())
 	silverman := math.Pow(4/((dims+2)*float64(window)), 1/(dims+4)) / math.Sqrt(dims)
-	sig, err := adapt.NewSIG[T](c.Taps, window, cmp.Or(c.Step, DefaultStep), cmp.Or(c.Bandwidth, narrowestShare*silverman))
+	sig, err := adapt.NewSIG[T](c.Taps, window, cmp.Or(c.Step, defaultStep), cmp.Or(c.Bandwidth, narrowestShare*silverman))
 	if err != nil {
 		return nil, err
 	}

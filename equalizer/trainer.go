@@ -36,8 +36,6 @@ const (
 	weighingFeedback // in choice.go
 
 	// Blind decision feedback, in hypothesis.go.
-	whiteningInput
-	minimizingKurtosis
 	estimatingSymbols
 	guessingAlphabet
 	refiningFeedback
@@ -60,7 +58,7 @@ func newTrainer[T Sample](c Config, linear *adapt.Regressor[T], in inputs[T], id
 		linearFit: adapt.NewRegression(linear),
 	}
 	if past > 0 {
-		t.filterFit, t.blindTrial = adapt.NewRegression(joint), newBlindTrial(joint, c.Inputs, len(t.u))
+		t.filterFit, t.blindTrial = adapt.NewRegression(joint), newBlindTrial(joint, len(t.u))
 	}
 	if c.Reference != nil {
 		t.knownTrial = newKnownTrial[T](c.Reference, linear.Meter, len(t.u))
@@ -100,10 +98,6 @@ func (t *trainer[T]) advance() {
 		switch t.phase {
 		case weighingFeedback:
 			t.phase = t.weighFeedback()
-		case whiteningInput:
-			t.phase = t.whitenInput()
-		case minimizingKurtosis:
-			t.phase = t.minimizeKurtosis()
 		case estimatingSymbols:
 			t.phase = t.estimateSymbols()
 		case guessingAlphabet:

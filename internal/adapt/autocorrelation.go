@@ -20,7 +20,7 @@ type Autocorrelation[T Sample] struct {
 
 // NewAutocorrelation returns an estimate of at least so many lags, from blocks of a given length.
 func NewAutocorrelation[T Sample](lags, blockLen int) *Autocorrelation[T] {
-	return NewConvolver[T](NewMeter(), lags).NewAutocorrelation(lags, blockLen)
+	return NewConvolver[T](newMeter(), lags).NewAutocorrelation(lags, blockLen)
 }
 
 // NewAutocorrelation returns an estimate that uses the convolver, and charges its meter.

@@ -25,8 +25,8 @@ type Cholesky[T Sample] struct {
 	sequence          []T
 }
 
-// NewCholesky returns a preconditioner for a regressor.
-func NewCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
+// newCholesky returns a preconditioner for a regressor.
+func newCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 	n := r.Len()
 	c := &Cholesky[T]{
 		Regressor: r, r: make([]T, n*n), latest: make([]T, n*n), factors: make([]T, n*n),

@@ -18,7 +18,7 @@ func requireClose[T Sample](t *testing.T, want, got []T) {
 }
 
 func testConvolver[T Sample](t *testing.T) {
-	c := NewConvolver[T](NewMeter(), 1025)
+	c := NewConvolver[T](newMeter(), 1025)
 	for _, size := range [][2]int{{8192, 1024}, {1025, 8191}, {1024, 1024}, {5000, 777}, {600, 3001}} {
 		outputs, taps := size[0], size[1]
 		x, w := random[T](1, outputs+taps-1), random[T](2, taps)
@@ -68,7 +68,7 @@ func TestALongFilterIsEmittedAlikeHoweverItsInputIsCut(t *testing.T) {
 func BenchmarkConvolver(b *testing.B) {
 	for _, taps := range []int{64, 128, 256, 512, 2048} {
 		x, w, y := random[float32](1, 9*taps), random[float32](2, taps), make([]float32, 8*taps)
-		for name, filter := range map[string]func(dst, x, taps []float32){"direct": vec.Filter[float32], "chosen": NewConvolver[float32](NewMeter(), taps).Filter} {
+		for name, filter := range map[string]func(dst, x, taps []float32){"direct": vec.Filter[float32], "chosen": NewConvolver[float32](newMeter(), taps).Filter} {
 			b.Run(fmt.Sprint(taps, "/", name), func(b *testing.B) {
 				for b.Loop() {
 					filter(y, x, w)

@@ -12,8 +12,8 @@ type Meter struct {
 	Credit int64
 }
 
-// NewMeter returns a meter whose credit does not run out, until [Meter.Earn] is called.
-func NewMeter() *Meter { return &Meter{Credit: math.MaxInt64} }
+// newMeter returns a meter whose credit does not run out, until [Meter.Earn] is called.
+func newMeter() *Meter { return &Meter{Credit: math.MaxInt64} }
 
 // Spend charges for some work.
 func (m *Meter) Spend(work int) {

@@ -31,7 +31,7 @@ func NewPreconditioner[T Sample](r *Regressor[T]) Preconditioner[T] {
 	if r.Rows == 1 && r.Feedback == 0 && (r.Stride == 1 || r.Taps > maxExactTaps) {
 		return newToeplitz(r)
 	}
-	return NewCholesky(r)
+	return newCholesky(r)
 }
 
 // Newton finds the Newton step of the entropy over one or more blocks. The
@@ -41,17 +41,17 @@ type Newton[T Sample] struct {
 	// Step is d, and Gradient is R d.
 	Step, Gradient []T
 
-	phi, padded []T
-	sum, scale  []T // of φ conj(x), and of y conj(x)
-	phiY, yY    float64
-	outputs     float64
-	held        int // the last taps, which do not move
+	phi        []T
+	sum, scale []T // of φ conj(x), and of y conj(x)
+	phiY, yY   float64
+	outputs    float64
+	held       int // the last taps, which do not move
 }
 
 // NewNewton returns scratch memory for steps with a regressor.
 func NewNewton[T Sample](r *Regressor[T]) *Newton[T] {
 	taps := func() []T { return make([]T, r.Len()) }
-	return &Newton[T]{Regressor: r, Step: taps(), Gradient: taps(), sum: taps(), scale: taps(), phi: make([]T, r.Outputs), padded: make([]T, 2*r.Taps)}
+	return &Newton[T]{Regressor: r, Step: taps(), Gradient: taps(), sum: taps(), scale: taps(), phi: make([]T, r.Outputs)}
 }
 
 // Begin starts a new gradient.

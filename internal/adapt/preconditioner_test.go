@@ -22,7 +22,7 @@ func testCholesky[T Sample](t *testing.T, l Layout, taps int) {
 	r.Correlate(g, y, b, d.At, 0)
 	vec.Scale(g, 1/float64(l.Outputs))
 
-	c, got := NewCholesky(r), make([]T, taps)
+	c, got := newCholesky(r), make([]T, taps)
 	c.Add(b, d.At, 0)
 	c.Factorize()
 	c.Solve(got, g[:taps])
@@ -43,7 +43,7 @@ func TestADeadOrDuplicatedRowLeavesTheStepFinite(t *testing.T) {
 	l := layouts["two rows"]
 	r := NewRegressor[float32](l)
 	for _, share := range []float64{0, 1} {
-		b, c, d := randomBlock[float32](l, 1), NewCholesky(r), make([]float32, l.Len())
+		b, c, d := randomBlock[float32](l, 1), newCholesky(r), make([]float32, l.Len())
 		vec.Mix(r.Row(b, 1), 0, r.Row(b, 0), share)
 		c.Add(b, 0, 0)
 		c.Factorize()
@@ -55,7 +55,7 @@ func TestADeadOrDuplicatedRowLeavesTheStepFinite(t *testing.T) {
 func testToeplitz[T Sample](t *testing.T, s synth.Scene) {
 	c := newCapture[T](s, plain, 200)
 	g, want, got := random[T](1, plain.Taps), make([]T, plain.Taps), make([]T, plain.Taps)
-	exact, quick := c.factorized(NewCholesky(c.Regressor), 0), c.factorized(newToeplitz(c.Regressor), 0)
+	exact, quick := c.factorized(newCholesky(c.Regressor), 0), c.factorized(newToeplitz(c.Regressor), 0)
 	exact.Solve(want, g)
 	quick.Solve(got, g)
 	assert.Less(t, mismatch(want, got), 2e-3)
@@ -85,6 +85,6 @@ func TestRedundancyIsWhatASpectrumCostsAGaussian(t *testing.T) {
 func TestASpectralFactorHasMinimumPhase(t *testing.T) {
 	_, x := synth.Make[complex64](synth.Scene{Source: synth.QAM(4), Channel: channel(0.5i, 1), SNR: 60}, 20000)
 	b := make([]complex64, 3)
-	NewSpectralFactor(NewConvolver[complex64](NewMeter(), 0), 3, 1).Find(b, x, 1)
+	NewSpectralFactor(NewConvolver[complex64](newMeter(), 0), 3, 1).Find(b, x, 1)
 	assert.Less(t, mismatch([]complex64{0, 0, 0.5i}, b), 1e-3)
 }

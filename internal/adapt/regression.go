@@ -24,17 +24,15 @@ type Regression[T Sample] struct {
 type Goal int
 
 const (
-	// Covariance only finds and factorizes R.
-	Covariance Goal = iota
-	// Fit fits the taps too.
-	Fit
+	// Fit fits the taps in the window that they have.
+	Fit Goal = iota
 	// FitAndSlide also slides the window to where the filter needs it.
 	FitAndSlide
 )
 
 // NewRegression returns a regression for a regressor's filters.
 func NewRegression[T Sample](r *Regressor[T]) *Regression[T] {
-	return &Regression[T]{Newton: NewNewton(r), R: NewCholesky(r), errors: make([]T, r.Outputs)}
+	return &Regression[T]{Newton: NewNewton(r), R: newCholesky(r), errors: make([]T, r.Outputs)}
 }
 
 // Start begins to fit f, in place, to a batch that leaves no block out.
@@ -56,8 +54,6 @@ func (g *Regression[T]) Advance() (done bool) {
 			g.addBlock()
 		case g.steps < 0 && !g.R.Factorize():
 			return false
-		case g.steps < 0 && g.goal == Covariance:
-			return true
 		case g.endPass():
 			return true
 		}
@@ -75,7 +71,7 @@ func (g *Regression[T]) addBlock() {
 	}
 	e := g.errors
 	g.Apply(e, *g.filter, b)
-	vec.Mix(e, 1, g.Targets(b), -1)
+	vec.Mix(e, 1, b.Symbols[len(b.Symbols)-len(e):], -1)
 	RemoveMean(e) // an offset is not the taps' to remove
 	g.Correlate(g.Step, e, b, g.filter.At, 0)
 	vec.Mix(g.sum, 1, g.Step, 1)

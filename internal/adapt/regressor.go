@@ -71,7 +71,7 @@ type Regressor[T Sample] struct {
 
 // NewRegressor returns a regressor for blocks of up to l.Outputs outputs, with a meter of its own.
 func NewRegressor[T Sample](l Layout) *Regressor[T] {
-	c := NewConvolver[T](NewMeter(), l.Taps+1)
+	c := NewConvolver[T](newMeter(), l.Taps+1)
 	return &Regressor[T]{Layout: l, Convolver: c, rowLen: l.RowLen(), full: make([]T, l.Outputs*l.Stride), part: make([]T, l.Outputs)}
 }
 
@@ -84,9 +84,6 @@ func (r *Regressor[T]) WithFeedback(taps int) *Regressor[T] {
 
 // Row returns the i-th row of a block.
 func (r *Regressor[T]) Row(b Block[T], i int) []T { return b.X[i*r.rowLen:][:r.rowLen] }
-
-// Targets returns the symbol for each output of a block.
-func (r *Regressor[T]) Targets(b Block[T]) []T { return b.Symbols[len(b.Symbols)-r.Outputs:] }
 
 // Forward sets y to a filter's outputs from the first-th on, without feedback.
 // An output does not depend on which others are asked for with it.
