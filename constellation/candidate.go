@@ -41,7 +41,9 @@ func bestLevels(y []float32, aligned []complex64, only Alphabet) (best candidate
 		low, high := h.extremes(len(y) / (6 * g.levels))
 		c := candidate{Fit: Fit{Alphabet: a, Gain: (high - low) / float64(2*g.level[g.levels-1]), Offset: (high + low) / 2}}
 		c.converge(func() { c.stepLevels(y) })
-		best.keepBetter(&c, 1)
+		if a != PAM3 || !c.isLopsided(y) {
+			best.keepBetter(&c, 1)
+		}
 	}
 	Align(aligned, y, best.Fit)
 	return best
@@ -87,6 +89,24 @@ func (c *candidate) stepLevels(y []float32) {
 	c.noise = (float64(sumEE) - slope*float64(sumEA) - shift*float64(sumE)) / n
 	c.Offset += c.Gain * shift
 	c.grow(1 + slope)
+}
+
+// isLopsided reports whether one outer level of three is far wider than the other. It then
+// stands for two of four levels that lie close together, as a code of three levels is symmetric.
+func (c *candidate) isLopsided(y []float32) bool {
+	g := &geometries[c.Alphabet]
+	var sums, squares, counts [maxLevels]float32
+	for _, v := range y {
+		v = (v - float32(c.Offset)) / float32(c.Gain)
+		k := g.index(v)
+		e := vec.Clamp(v-g.level[k], -float32(g.distance)/2, float32(g.distance)/2)
+		sums[k] += e
+		squares[k] += e * e
+		counts[k]++
+	}
+	variance := func(k int) float32 { return (squares[k] - sums[k]*sums[k]/counts[k]) / counts[k] }
+	low, high := variance(0), variance(g.levels-1)
+	return max(low, high) > lopsidedRatio*min(low, high)+float32(binWidth*binWidth)
 }
 
 // grow multiplies the gain, which makes the same error smaller at the points' scale.

@@ -143,3 +143,8 @@ func TestNoiseThatIsPiledUpAtALimitersRailsHasNoAlphabet(t *testing.T) {
 		assert.LessOrEqual(t, len(id.Identify(y).Alphabet.Points()), 3, "rails at %g", rail)
 	}
 }
+
+func TestTwoCloseLevelsOfFourAreNotOneOfThree(t *testing.T) {
+	y, _ := synth.Draw[float32](synth.Stretch{Source: synth.Points(-3, -0.6, 1.4, 2.6), Sigma: 0.05, Gain: 1}, 512, seeded(1))
+	assert.NotEqual(t, constellation.PAM3, identifier[float32](t, len(y)).Identify(y).Alphabet)
+}

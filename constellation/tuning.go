@@ -33,6 +33,9 @@ const (
 	// alphabet would be named for any subset of its points. Shaped 64-QAM has 0.2 to 0.4.
 	leastUse = 1.0 / 12
 
+	// lopsidedRatio is the ratio of two levels' variances beyond which they are not alike. Chance gives 30 samples of each that once in 2,500 times.
+	lopsidedRatio = 4
+
 	// searchLen is the number of symbols in which the carrier is sought and the alphabets are
 	// ranked. The weakest line, that of 256-QAM, then stands 16 dB above its surroundings.
 	searchLen = 512

@@ -31,6 +31,7 @@ func (r *Receiver) newDetector(e *equalizerStage) (*detector, error) {
 	if format.Channels > 1 {
 		d.column = make([]float32, r.layout.outputRoom())
 	} else {
+		c.Retract = r.locks.unlockFrom
 		c.Output = func(values []float32, locked bool) error {
 			d.locked[0] = locked
 			return d.release(values, d.locked[:1])

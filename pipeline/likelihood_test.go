@@ -199,7 +199,7 @@ func TestSoftBitsAreZeroWhereThereIsNoSignal(t *testing.T) {
 	}
 }
 
-func TestUnevenLevelsAreRightFromTheFirstLabel(t *testing.T) {
+func TestUnevenLevelsAreRightLongBeforeTheSearchEnds(t *testing.T) {
 	for a, levels := range map[constellation.Alphabet][]float64{
 		constellation.PAM4: {-3, -0.6, 1.4, 2.6},               // whose upper two a look takes for one
 		constellation.PAM8: {0, 1, 1.9, 2.7, 3.4, 4, 4.5, 4.9}, // which no fit finds from even ones
@@ -218,17 +218,8 @@ func TestUnevenLevelsAreRightFromTheFirstLabel(t *testing.T) {
 			_, x := synth.MakeLink[float32](synth.Link{Source: source, Echoes: []complex128{1, 0.2}, SamplesPerSymbol: 4, SNR: 38, Seed: seed}, 14_000)
 			d := decode(t, pipeline.Config{SamplesPerSymbol: 4}, x, len(x))
 			require.Equal(t, a, d.status.Each[0].Symbols.Alphabet, "seed %d", seed)
-			assert.Less(t, wrongBits(d.labels[2000:13_000], 2000, sent, a), 100, "%v, seed %d", a, seed)
+			assert.Zero(t, wrongBits(d.labels[3500:13_000], 3500, sent, a), "%v, seed %d", a, seed)
 		}
-	}
-}
-
-func TestFourLevelsThroughALongChannelAreNotTakenForBits(t *testing.T) {
-	channel := synth.Channel{B: []complex128{0.65, 0.51, 0.39, 0.4}}
-	for seed := range uint64(check.Count(5, 40)) {
-		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: channel, SNR: 13, Seed: seed}, 9000)
-		d := decode(t, pipeline.Config{}, x, len(x))
-		assert.NotEqual(t, constellation.PAM2, d.status.Each[0].Symbols.Alphabet, "seed %d", seed)
 	}
 }
 
@@ -251,5 +242,21 @@ func TestAGuessAtTheLabelsChangesNeitherTheVerdictNorTheOutput(t *testing.T) {
 		assert.InDelta(t, plain.Status().LockedShare(), d.status.LockedShare(), 0.01)
 		assert.Greater(t, d.status.LockedShare(), 0.8)
 		assert.Equal(t, slices.Max(d.labels[150_000:]), slices.Max(d.labels[:10_000]), "the labels keep one alphabet")
+	}
+}
+
+func TestAStretchEndsWhereItsSignalDoes(t *testing.T) {
+	for _, level := range []float32{0.03, 0.3, 1} {
+		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 28, Seed: 1}, 20_000)
+		_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, Seed: 2}, 9700)
+		vec.Scale(noise, float64(level))
+		copy(x[10_300:], noise)
+		for _, offline := range []bool{false, true} {
+			d := decode(t, pipeline.Config{Offline: offline}, x, len(x))
+			require.Len(t, d.stretches, 1)
+			assert.InDelta(t, 10_300+d.status.Delay, d.stretches[0].End, 40, "noise at %g, offline %v", level, offline)
+			assert.Less(t, d.status.Each[0].Symbols.BitErrorRate, 1e-6)
+			assert.Equal(t, !offline, d.status.Passed())
+		}
 	}
 }

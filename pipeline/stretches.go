@@ -55,45 +55,43 @@ func (l *lockLog) lockFromStart() {
 	l.stretches = append(l.stretches[:0], Stretch{0, l.outputs})
 }
 
-// unlockBefore counts no frame of a single source as locked, before some frame.
-func (l *lockLog) unlockBefore(end int64) {
+// unlock counts no frame of a single source as locked, from one frame up to another. Those must not lie inside one stretch.
+func (l *lockLog) unlock(from, to int64) {
 	for i := range l.stretches {
 		s := &l.stretches[i]
-		start := min(max(s.Start, end), s.End)
-		l.locked -= start - s.Start
-		l.each[0] -= start - s.Start
-		s.Start = start
+		length := s.End - s.Start
+		if from <= s.Start {
+			s.Start = min(max(s.Start, to), s.End)
+		} else {
+			s.End = min(s.End, from)
+		}
+		l.locked -= length - (s.End - s.Start)
+		l.each[0] -= length - (s.End - s.Start)
 	}
 	l.stretches = slices.DeleteFunc(l.stretches, func(s Stretch) bool { return s.Start == s.End })
 }
 
-// unlockLatest counts no frame of the latest stretch as locked.
-func (l *lockLog) unlockLatest() {
-	if n := len(l.stretches); n > 0 {
-		frames := l.stretches[n-1].End - l.stretches[n-1].Start
-		l.locked -= frames
-		for i := range l.each {
-			l.each[i] = max(l.each[i]-frames, 0)
-		}
-		l.stretches = l.stretches[:n-1]
-	}
-}
+// unlockFrom counts no frame of a single source as locked, from some frame on.
+func (l *lockLog) unlockFrom(from int64) { l.unlock(from, l.outputs) }
 
 // retractLocks takes back the locks that the end of the input has shown to be wrong.
 func (r *Receiver) retractLocks() {
 	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
 	first := r.detector.readers[0]
 	if r.config.Offline && first.Reading().Alphabet != constellation.None {
-		r.locks.unlockBefore(first.GivenUp())
+		r.locks.unlock(0, first.GivenUp())
 	}
 	// It takes the detector some symbols to see that they follow from their own past.
-	n := len(r.locks.stretches)
-	wasHasty := n > 0 && first.Pattern().Dependent && r.locks.stretches[n-1].End-r.locks.stretches[n-1].Start <= detect.GuardDelay
-	if wasHasty || r.gauge.outputs[0].madeUp {
-		r.locks.unlockLatest()
+	if n := len(r.locks.stretches); n > 0 {
+		latest := r.locks.stretches[n-1]
+		wasHasty := first.Pattern().Dependent && latest.End-latest.Start <= detect.GuardDelay
+		if wasHasty || r.gauge.outputs[0].madeUp {
+			r.locks.unlockFrom(latest.Start)
+		}
 	}
 }
 
 // Stretches returns the runs of output frames in which every source was locked,
-// in order: the latest 256 of them.
+// in order: the latest 256 of them. It takes some time to see that a signal has gone, so a
+// stretch may end earlier than its blocks said.
 func (r *Receiver) Stretches() []Stretch { return slices.Clone(r.locks.stretches) }

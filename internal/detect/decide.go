@@ -74,7 +74,7 @@ func (r *Reader[T]) decideSequence() error {
 	}
 	// The two agree on the labels' meaning only if no carrier is left to turn them.
 	if l.Alphabet == s.reading.Alphabet && (s.still || vec.Width[T]() == 1) {
-		noise := l.label(y, locks, r.meter.sigma())
+		noise := l.label(y, locks, r.meter.sigma)
 		isLikelier := locks == allLocked && s.view.history == &r.output && l.score(noise) > d.Score
 		if !s.holds() || isLikelier || locks != allLocked && locks != 0 {
 			s.yielded++
@@ -126,7 +126,7 @@ func (r *Reader[T]) decideAlone(head int64) error {
 		// A block that has just been looked at is sliced too, as it may show a PRBS.
 		sliced := r.slicesAll() || r.head.fresh && r.decided == head
 		if sliced && (r.decided < head || !r.head.sliced) {
-			l.label(y, locks, r.meter.sigma())
+			l.label(y, locks, r.meter.sigma)
 		}
 		if err := r.writeAlone(y, locks, sliced); err != nil {
 			return err
@@ -141,25 +141,32 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 	l, m := &r.labeller, r.meter
 	b := decisions{alphabet: l.Alphabet, bitErrors: m.bitErrors}
 	if sliced {
-		b.labels, b.soft = l.labels[:len(y)], l.soft
+		b.labels, b.soft, b.lost = l.labels[:len(y)], l.soft, l.lost
 	}
 	isGuess := m.reading.Alphabet == constellation.None
 	rests := r.present && !r.holdsBack() && r.decided/blockLen%restingBlocks != 0
+	wasPresent := r.present
 	r.present = locks != allLocked || isGuess || rests || m.presence.test(y, r.present)
-	if !r.present || r.Pattern().Dependent {
-		locks = 0
+	end := r.decided + int64(len(y))
+	seen := end // the place up to which the block holds the signal
+	switch {
+	case wasPresent && !r.present:
+		seen = r.lastSeen(end)
+	case !r.present || isGuess:
+		seen = r.decided
 	}
-	if !r.present || isGuess {
-		clear(b.soft)
+	l.silence(int(max(seen-r.decided, 0)), len(y))
+	if !wasPresent && !r.present || r.Pattern().Dependent {
+		locks = 0
 	}
 	if b.locked, err = r.writeOutput(r.decided, locks); err != nil {
 		return err
 	}
-	if sliced && b.locked > 0 {
-		b.bitErrors += lostBitErrors * float64(l.lost) / float64(b.locked)
+	r.decided = end
+	if err := r.results.write(b); err != nil || !wasPresent || r.present {
+		return err
 	}
-	r.decided += int64(len(y))
-	return r.results.write(b)
+	return r.retract(seen)
 }
 
 // writeOutput hands on the block at a place, unless that has been done, and returns how many of its symbols were locked.

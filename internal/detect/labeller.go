@@ -75,16 +75,29 @@ func (l *labeller[T]) label(y []T, locks lockFlags, sigma float64) (noise float6
 	return noise
 }
 
-// findLosses counts the symbols of a locked part of the block that lie in pieces with far more than
-// the usual noise, as they do while a carrier slips. Their soft bits become 0.
+// findLosses counts the symbols of a locked part of the block that are lost: those that a spike has hit, and
+// those in pieces with far more than the usual noise, as while a carrier slips. Their soft bits become 0.
 func (l *labeller[T]) findLosses(from, to int, usual float64) {
-	most := 2 * l.Margin * max(strayNoise, lossRise*usual)
+	distance := 2 * l.Margin
+	most := distance * max(strayNoise, lossRise*usual)
+	spike := distance * max(spikeError, spikeSigmas*usual)
 	for at := from; at < to; at += flagLen {
 		errors := l.errors[at:min(at+flagLen, to)]
-		if vec.Dot(errors, errors) > most*most*float64(vec.Width[T]()*len(errors)) {
-			l.lost += len(errors)
-			l.silence(at, at+len(errors))
+		_, energy, peak := vec.Moments(errors)
+		var spikes int
+		for n := 0; n < len(errors) && 2*peak > spike*spike; n++ {
+			if power := vec.Power(vec.Complex(errors[n])); power > spike*spike {
+				spikes++
+				energy -= power
+				l.silence(at+n, at+n+1)
+			}
 		}
+		if spikes < len(errors)/4 && energy <= most*most*float64(vec.Width[T]()*len(errors)) {
+			l.lost += 2 * spikes // The filter spreads each over a neighbour or so.
+			continue
+		}
+		l.lost += len(errors)
+		l.silence(at, at+len(errors))
 	}
 }
 

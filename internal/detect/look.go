@@ -16,8 +16,8 @@ func (r *Reader[T]) look(final bool) {
 	near := false
 	r.head.course, r.head.sliced = l.course, slicing
 	if slicing {
-		usual := m.sigma() / l.Alphabet.MinDistance()
-		near = l.label(y, locks, m.sigma()) < min(max(clearNoise, noiseRise*usual), lostNoise)
+		usual := m.sigma / l.Alphabet.MinDistance()
+		near = l.label(y, locks, m.sigma) < min(max(clearNoise, noiseRise*usual), lostNoise)
 	}
 
 	var fit constellation.Fit

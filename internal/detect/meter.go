@@ -31,7 +31,8 @@ type meter[T vec.Sample] struct {
 
 	reading                 constellation.Reading
 	pattern                 trellis.Pattern
-	symbolErrors, bitErrors float64 // the shares that the reading's SNR would give
+	sigma                   float64 // the reading's noise on each axis, at the scale of the points and without spikes
+	symbolErrors, bitErrors float64 // the shares that it would give
 	correlation             float64 // of its neighbouring symbols
 	presence                presence[T]
 
@@ -80,9 +81,6 @@ func (m *meter[T]) last(n, but int) []T {
 	all := m.pool.Samples()
 	return all[len(all)-but-n : len(all)-but]
 }
-
-// sigma returns the noise that the reading found on each axis, at the scale of the points.
-func (m *meter[T]) sigma() float64 { return m.reading.EVM() / math.Sqrt(float64(vec.Width[T]())) }
 
 // routineLook identifies the last block, or a longer stretch if that fails where an alphabet
 // is expected, and sets when to look again. Like every look, it returns the fit of the next symbol.
@@ -199,7 +197,8 @@ func (m *meter[T]) measure(y []T, fit constellation.Fit) {
 			r.Quality, r.Levels = q, levels
 		}
 	}
-	m.symbolErrors, m.bitErrors = a.ErrorRates(r.Levels, m.sigma())
+	m.sigma = noiseOf[T](constellation.Quality{SNR: max(r.SNR, fit.SNR)}, a) * a.MinDistance()
+	m.symbolErrors, m.bitErrors = a.ErrorRates(r.Levels, m.sigma)
 	m.correlation = vec.Dot(m.points[1:], m.points) / vec.Dot(m.points, m.points)
 	m.presence.learn(y)
 	if m.examiner != nil && len(y) >= blockLen/2 {

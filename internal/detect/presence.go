@@ -2,6 +2,7 @@ package detect
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -10,15 +11,22 @@ import (
 // which need no carrier and no decisions. It is Wald's sequential test, so a clear signal
 // is recognized from a dozen symbols.
 type presence[T vec.Sample] struct {
-	odds [presenceBins]float32 // the log-likelihood of the signal over noise, by a symbol's size
+	odds  [presenceBins]float32 // the log-likelihood of the signal over noise, by a symbol's size
+	scale float64               // from that size to its bin, at the level of the signal that was learned
 }
 
 // learn takes symbols of the signal.
 func (p *presence[T]) learn(y []T) {
 	var counts [presenceBins]float64
-	scale := binScale(y)
+	var memory [longLen / pieceLen]float64
+	scales := memory[:0]
+	for piece := range slices.Chunk(y, pieceLen) {
+		scales = append(scales, binScale(piece))
+	}
+	slices.Sort(scales)
+	p.scale = scales[len(scales)/2] // which no spike sets
 	for _, v := range y {
-		counts[binOf(v, scale)]++
+		counts[binOf(v, p.scale)]++
 	}
 	// within returns the share of noise of unit power that is smaller than a bin's lower edge.
 	within := func(bin int) float64 {
@@ -41,16 +49,32 @@ func (p *presence[T]) learn(y []T) {
 }
 
 // test reports whether y holds the signal. If it cannot tell, it returns the answer from before.
+// Each piece has its own level, and a bounded say against the signal, so that a spike spoils only that piece.
 func (p *presence[T]) test(y []T, before bool) bool {
-	scale := binScale(y)
 	var sum float32
-	for _, v := range y {
-		if sum += p.odds[binOf(v, scale)]; sum > presenceOdds {
-			return true
+	for piece := range slices.Chunk(y, pieceLen) {
+		scale := binScale(piece)
+		sum = max(sum, -presenceOdds)
+		for _, v := range piece {
+			if sum += p.odds[binOf(v, scale)]; sum > presenceOdds {
+				return true
+			}
 		}
 	}
 	// Noise is not declared early, as a block may end in the signal.
 	return before && sum > -presenceOdds
+}
+
+// lastSeen returns the likeliest place at which the signal ended, in a history from one place up to
+// another. That is the latter, unless it is plain that the signal had gone by then.
+func (p *presence[T]) lastSeen(h *history[T], from, to int64) int64 {
+	end, sum, least := to, float32(0), float32(-presenceOdds)
+	for at := to - 1; at >= from && sum < least+2*presenceOdds; at-- {
+		if sum += p.odds[binOf(h.ring[h.index(at)], p.scale)]; sum < least {
+			end, least = at, sum
+		}
+	}
+	return end
 }
 
 // binScale returns the factor from the size of a symbol of y to its bin.

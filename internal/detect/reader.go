@@ -52,6 +52,8 @@ type Config struct {
 	Soft func(odds []float32) error
 	// Output, if not nil, is given every symbol as values, and whether it was locked.
 	Output func(values []float32, locked bool) error
+	// Retract, if not nil, is told that the symbols which Output has had from some place on were not locked after all.
+	Retract func(from int64)
 }
 
 // A Reader decides the symbols of one output of an equalizer. How the stream is cut into
@@ -182,6 +184,12 @@ func (r *Reader[T]) room() int {
 
 // take records symbols that lie within one block, and hands them on unless they must wait.
 func (r *Reader[T]) take(y []T, locked bool) error {
+	isSliced := r.meter.reading.Alphabet != constellation.None && !r.sequencing()
+	if r.locked && !locked && r.present && isSliced && !r.holdsOutput() {
+		if err := r.retract(r.lastSeen(r.output.count)); err != nil {
+			return err
+		}
+	}
 	if locked != r.locked {
 		r.lockChanged(locked)
 	}
@@ -205,6 +213,23 @@ func (r *Reader[T]) take(y []T, locked bool) error {
 }
 
 func (r *Reader[T]) locksAt(at int64) *lockFlags { return &r.locks[r.output.index(at)/blockLen] }
+
+// lastSeen returns the place at which the signal ended, given one by which it has been found to have gone.
+func (r *Reader[T]) lastSeen(by int64) int64 {
+	oldest := max(by-lossDelay, r.output.count-r.run, r.output.count-int64(len(r.output.ring)))
+	return r.meter.presence.lastSeen(&r.output, oldest, by)
+}
+
+// retract takes back the lock of the symbols that have been handed on from some place.
+func (r *Reader[T]) retract(from int64) error {
+	r.results.forgetLosses()
+	if r.config.Retract == nil {
+		return nil
+	}
+	err := r.outlet.flush()
+	r.config.Retract(from)
+	return err
+}
 
 // lockChanged is told that the equalizer's lock has come or gone, before the next symbol.
 func (r *Reader[T]) lockChanged(locked bool) {

@@ -349,3 +349,24 @@ func TestSearchesThatAreAbandonedComeEverMoreSeldom(t *testing.T) {
 	assert.True(t, r.Sequenced())
 	assert.LessOrEqual(t, len(starts), 4)
 }
+
+func TestSpikesCostOnlyTheirOwnSymbols(t *testing.T) {
+	r, a := seeded(1), constellation.PAM4
+	sent := randomLabels(a, 40_000, r)
+	y, _ := synth.Draw[float32](synth.Stretch{Source: sending(a, sent), Sigma: 0.05, Gain: 1}, len(sent), r)
+	for n := 300; n < len(y); n += 700 {
+		y[n] += 30
+	}
+	var log labelLog
+	var unlocked int
+	count := func(values []float32, locked bool) error {
+		if !locked {
+			unlocked += len(values)
+		}
+		return nil
+	}
+	reading := metered(t, Config{Labels: &log, Output: count}, y, 0, 1000)
+	assert.Zero(t, unlocked)
+	wrong := float64(wrongLabels(a, log.labels, sent)) / float64(len(sent))
+	assert.InDelta(t, math.Log(wrong*2/3), math.Log(reading.BitErrorRate), math.Log(2), "two thirds of a wrong symbol's bits are wrong")
+}

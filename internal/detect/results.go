@@ -8,6 +8,7 @@ type decisions struct {
 	labels    []uint8   // nil if the block was not sliced
 	soft      []float32 // at least the bits of those labels, or nil
 	locked    int       // the number of symbols that were locked
+	lost      int       // how many of those were far from their points
 	bitErrors float64   // the share of their bits that is expected to be wrong
 }
 
@@ -22,6 +23,7 @@ type results struct {
 	unnamed     int64 // symbols whose soft bits wait for an alphabet, which says how many each has
 
 	locked, wrong float64 // symbols of this alphabet, and the sum of their expected bit error rates
+	lost          int     // of the latest of them, which count only if the signal goes on
 	checker       constellation.BitChecker
 }
 
@@ -66,12 +68,24 @@ func (r *results) count(d decisions) {
 	}
 	r.locked += float64(d.locked)
 	r.wrong += float64(d.locked) * d.bitErrors
+	switch {
+	case d.locked < blockLen:
+		r.forgetLosses()
+	case d.lost > 0:
+		r.lost += d.lost
+	default:
+		r.wrong += lostBitErrors * float64(r.lost)
+		r.forgetLosses()
+	}
 	if d.labels != nil && d.locked == len(d.labels) && len(d.alphabet.Points()) == 2 {
 		r.checker.Write(d.labels)
 	} else {
 		r.checker.Interrupt()
 	}
 }
+
+// forgetLosses leaves the latest lost symbols out of the estimate, as it does those with which a signal ends.
+func (r *results) forgetLosses() { r.lost = 0 }
 
 // bitErrorRate returns the expected rate of the locked symbols, or another if there have been none.
 func (r *results) bitErrorRate(otherwise float64) float64 {

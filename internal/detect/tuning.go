@@ -55,8 +55,10 @@ const (
 	noiseRise = 1.5
 	// lossRise is the factor by which the noise of flagLen symbols passes the usual when the slicer has lost the points.
 	lossRise = 2
-	// lostBitErrors is the share of the bits that are wrong then.
-	lostBitErrors = 0.25
+	// A spike's error is spikeError least distances or more, and spikeSigmas times the usual noise. Noise gives that once in a million symbols.
+	spikeError, spikeSigmas = 0.75, 5
+	// lostBitErrors is the share of a lost symbol's bits that are wrong: between a slip's quarter and a spike's half.
+	lostBitErrors = 1.0 / 3
 	// trackLen is the number of symbols that are labelled between corrections of the offset and the gain.
 	trackLen = 256
 	// offsetStep is the share of a slicer's correction of the offset that is kept. The equalizer has
@@ -72,6 +74,8 @@ const (
 	presenceBins, presenceReach = 24, 3
 	// restingBlocks is the number of blocks for each that is tested, on a stream whose symbols nobody waits for.
 	restingBlocks = 3
+	// lossDelay is the most symbols that it takes this test, or the equalizer, to notice that the signal has gone.
+	lossDelay = (restingBlocks + 2) * blockLen
 	// presenceOdds is the log-likelihood ratio, in nats, at which the test ends. It errs once in 100,000 blocks.
 	presenceOdds = 11.5
 )

@@ -104,6 +104,8 @@ func (c *sizeCorrelation) fades() bool {
 // standings holds the best reading so far of each family.
 type standings struct {
 	best [maxFamilies]Reading
+	// The most evidence that each alphabet has with no channel.
+	alone [constellation.APSK32 + 1]float64
 	// The most evidence for a source with no alphabet: with an even density, and with any.
 	even, uneven float64
 }
@@ -112,6 +114,9 @@ func (t *standings) reset() { *t = standings{} }
 
 // enter takes a reading, which is no simpler than those of its family and view before it.
 func (t *standings) enter(family int, r *Reading) {
+	if r.whole && r.Taps() == 1 && r.Evidence > t.alone[r.Alphabet] {
+		t.alone[r.Alphabet] = r.Evidence
+	}
 	switch held := &t.best[family]; {
 	case math.IsNaN(r.Evidence):
 	case r.Alphabet == constellation.None && r.model.free&learnsTransitions == 0:
@@ -170,6 +175,9 @@ func (s *Search) conclude() {
 	margin := sourceMargin * math.Sqrt(BlockLen/float64(s.views[0].blocks[0].samples()))
 	// A density of any shape can copy a source that has been equalized, so it only has a veto.
 	r.Source = r.Evidence > max(margin, t.even, t.uneven-margin) && r.SymbolErrors < maxSymbolErrors
+	if r.SymbolErrors > highestBitErrors && t.alone[r.Alphabet] <= max(margin, t.even) {
+		r.Source = false
+	}
 	r.Continuous = !r.Source && t.even > max(r.Evidence-margin, plainEvidence)
 	r.Dependent = s.views[r.View].local > max(r.Evidence, 0)+margin
 	if r.Source {

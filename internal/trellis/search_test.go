@@ -81,6 +81,14 @@ func TestAFadeIsNotReadAsMoreLevels(t *testing.T) {
 	assert.NotEqual(t, constellation.PAM4, search(x, false, constellation.None).Alphabet)
 }
 
+func TestTheHighestBitOfFourLevelsIsNoSource(t *testing.T) {
+	for seed := range uint64(check.Count(4, 40)) {
+		_, x := link{alphabet: constellation.PAM4, taps: []complex128{0.65, 0.51, 0.39, 0.4}, snr: 13}.make(seed, ExcerptLen)
+		result := search(x, false, constellation.None)
+		assert.False(t, result.Source && result.Alphabet == constellation.PAM2, "seed %d", seed)
+	}
+}
+
 func TestMLT3KeepsItsThreeLevels(t *testing.T) {
 	var phase int
 	mlt3 := func(r *rand.Rand) uint8 {

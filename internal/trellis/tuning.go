@@ -96,9 +96,12 @@ const (
 	// plainEvidence is the lead over Gaussian noise at which a fit has found the signal's
 	// structure. A longer channel that then gains nothing ends the search of its alphabet.
 	plainEvidence = 0.1
-	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more, the points have run
-	// together. They may then only draw a smooth density, or be the highest bit of a larger alphabet whose channel is too long.
-	maxSymbolErrors = 0.08
+	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more,
+	// the points have run together, and their mixture is only a way to draw a smooth density.
+	maxSymbolErrors = 0.12
+	// highestBitErrors is the fewest errors of a reading that takes the highest bits of a larger alphabet for the source, and
+	// the rest for noise. That happens if its channel is too long to be tried. A reading with more must also show with no channel.
+	highestBitErrors = 0.035
 	// clearErrors is the share of wrong symbols below which no larger alphabet is tried.
 	// An alphabet that is too coarse for the signal has 0.02 or more.
 	clearErrors = 0.01
