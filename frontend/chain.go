@@ -26,7 +26,11 @@ type chain struct {
 // planFor returns how to tune to a signal.
 func (c Config) planFor(s Signal) dsp.Plan {
 	sps := 1 / s.SymbolRate
-	p := dsp.Plan{Ratio: 1, Stop: 0.5, Block: min(max(dsp.FloorPow2(2*blockSymbols*sps), minBlock), dsp.MaxBlock)}
+	block := blockSymbols * sps
+	if c.Prompt {
+		block = promptSymbols * sps
+	}
+	p := dsp.Plan{Ratio: 1, Stop: 0.5, Block: min(max(dsp.FloorPow2(block), minBlock), dsp.MaxBlock)}
 	switch {
 	case sps < 2*(1-1e-9):
 		p.Ratio = 0.5

@@ -7,7 +7,8 @@ import "github.com/deconv/deconv/internal/survey"
 
 // The chain's filters.
 const (
-	blockSymbols     = 16   // symbols that are tuned at once, which is about the latency
+	blockSymbols     = 64   // most symbols that are tuned at once
+	promptSymbols    = 16   // the same where the delay is bounded
 	minBlock         = 64   // fewest frames that are tuned at once
 	minOutputRate    = 3    // rates: the least output rate that leaves the last filter a wide transition
 	flatTo           = 0.9  // rates: the edge of a pulse with any usual roll-off

@@ -59,6 +59,7 @@ type frontEnd struct {
 
 	settings    frontend.Config // of the tuner
 	unconfirmed int             // output frames since the tuner was told what the link sees
+	interval    int             // output frames from one such report to the next, or 0 if there are none
 	track       Track
 }
 
@@ -136,6 +137,9 @@ func (f *frontEnd) peek() []float32 {
 		f.converter.Close()
 		f.ready = f.converter.Next()
 	}
+	if f.interval == 0 && f.tuner != nil && len(f.ready) > 0 {
+		f.interval = int(confirmInterval * f.tuner.Status().SamplesPerSymbol)
+	}
 	return f.ready
 }
 
@@ -144,8 +148,8 @@ func (f *frontEnd) room() int {
 	switch {
 	case f.subband != nil: // What is put back at once must fit the converter's memory.
 		return int(frontend.SubbandBlock / f.subband.Ratio)
-	case f.status().SamplesPerSymbol != 0:
-		return int(confirmInterval*f.status().SamplesPerSymbol) - f.unconfirmed
+	case f.interval != 0:
+		return f.interval - f.unconfirmed
 	}
 	return math.MaxInt
 }
@@ -154,7 +158,7 @@ func (f *frontEnd) room() int {
 // tuner of a link that is locked, which is the only thing that flows backwards.
 func (f *frontEnd) consume(values int, e *equalizerStage) {
 	f.ready = f.ready[values:]
-	if f.tuner == nil || f.status().SamplesPerSymbol == 0 {
+	if f.interval == 0 {
 		return
 	}
 	f.unconfirmed += values / e.frameLen

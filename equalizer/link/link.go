@@ -249,7 +249,10 @@ func (e *Equalizer[T]) Filter() *equalizer.Filter {
 func (e *Equalizer[T]) Diagnose() equalizer.Diagnosis { return e.core.Diagnose() }
 
 // Status returns the present status, which is locked if every output is. It does not allocate.
-func (e *Equalizer[T]) Status() Status { return e.status(e.core.Status(), e.carriers) }
+func (e *Equalizer[T]) Status() Status {
+	inner := e.core.Status()
+	return e.status(inner, e.lockedOutputs(inner), e.carriers)
+}
 
 // Locked reports whether the clock, the equalizer and the carrier are all locked for
 // one of the [Config.Sources] outputs, counted from 0. It is far cheaper than a status.
@@ -274,7 +277,7 @@ func (e *Equalizer[T]) loopsLocked(output int) bool {
 // OutputStatus returns the status of one of the [Config.Sources] outputs, counted
 // from 0. Its LockedOutputs and the slips among its Realignments are the whole link's.
 func (e *Equalizer[T]) OutputStatus(output int) Status {
-	return e.status(e.core.OutputStatus(output), only(e.carriers, output))
+	return e.status(e.core.OutputStatus(output), e.lockedOutputs(e.core.Status()), only(e.carriers, output))
 }
 
 // only returns an output's loop, if there are loops.
@@ -285,9 +288,9 @@ func only[L any](loops []L, output int) []L {
 	return loops[output : output+1]
 }
 
-func (e *Equalizer[T]) status(inner equalizer.Status, carriers []*carrier) Status {
+func (e *Equalizer[T]) status(inner equalizer.Status, lockedOutputs int64, carriers []*carrier) Status {
 	s := Status{Status: inner}
-	s.LockedOutputs, s.Realignments = e.lockedOutputs(e.core.Status()), s.Realignments+e.slips-e.earlySlips
+	s.LockedOutputs, s.Realignments = lockedOutputs, s.Realignments+e.slips-e.earlySlips
 	if t := e.timing; t != nil {
 		s.resampled(t.sps, t.nonFinite)
 		if t.clock.everSure() {

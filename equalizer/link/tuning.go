@@ -127,7 +127,7 @@ const (
 	hopLen       = packet.WindowLen / 2              // given out at once,
 	hopEnd       = (packet.WindowLen+hopLen)/2 - 0.5 // from the middle of the window
 	longestDelay = 96                                // of the adaptive path, which must have reached the end of a hop
-	longestRest  = 255                               // hops for which a steady link goes unchecked
+	longestRest  = 1023                              // hops for which a steady link goes unchecked
 	catchUp      = 17.0 / 16                         // times the nominal rate, at which a stream's symbols come out
 
 	minCompared     = 64   // symbols on which the two paths are graded
