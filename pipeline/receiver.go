@@ -228,9 +228,7 @@ func (r *Receiver) start(e *equalizerStage) (err error) {
 	if r.detector, err = r.newDetector(e); err != nil {
 		return &ConfigError{err}
 	}
-	if r.shapers, err = r.newShapers(); err != nil {
-		return &ConfigError{err}
-	}
+	r.shapers = r.newShapers()
 	taps := e.Filter().Len()
 	r.gauge = r.newGauge(r.layout, taps)
 	if r.config.Equalizer.Source == equalizer.Impulsive {

@@ -97,8 +97,8 @@ func (c Config) Check() error {
 		return refuse("${LookAhead} is for the search for a signal; give ${Auto}, or leave it out")
 	case c.OQPSK && !s.Clocked:
 		return refuse("${OQPSK} needs the symbol rate; give ${SymbolRate} or ${SamplesPerSymbol}, or ${FindSymbolRate}")
-	case c.OutputSamplesPerSymbol < 0 || c.OutputSamplesPerSymbol > link.MaxInterpolation:
-		return refuse("${OutputSamplesPerSymbol} is from 1 to %d, not %d", link.MaxInterpolation, c.OutputSamplesPerSymbol)
+	case c.OutputSamplesPerSymbol < 0 || c.OutputSamplesPerSymbol > maxInterpolation:
+		return refuse("${OutputSamplesPerSymbol} is from 1 to %d, not %d", maxInterpolation, c.OutputSamplesPerSymbol)
 	case c.linkFilter() != nil: // Its tuning may say where the signal is, if that suits the input.
 		return nil
 	}

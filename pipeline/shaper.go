@@ -1,6 +1,9 @@
 package pipeline
 
-import "github.com/deconv/deconv/equalizer/link"
+import "github.com/deconv/deconv/internal/dsp"
+
+// maxInterpolation is the most samples a symbol that the output may have.
+const maxInterpolation = 100
 
 // A shaper is a stage between the symbols and the sink. Both methods return whole
 // frames in the shaper's own memory, which are good until the next call.
@@ -10,22 +13,22 @@ type shaper interface {
 	flush() []float32
 }
 
-func (r *Receiver) newShapers() (shapers []shaper, err error) {
+func (r *Receiver) newShapers() (shapers []shaper) {
 	if band := r.front.subband; band != nil {
 		shapers = append(shapers, bandRestorer{&band.Up, &r.inputs})
 	}
 	factor := r.config.OutputSamplesPerSymbol
 	if factor == 0 {
-		return shapers, nil
+		return shapers
 	}
 	// I and Q are interpolated alike, so they are two more channels.
-	interpolator, err := link.NewInterpolator[float32](factor, r.layout.output.FrameLen())
-	return append(shapers, waveform{interpolator, make([]float32, factor*r.layout.outputRoom())}), err
+	interpolator := dsp.NewInterpolator(factor, r.layout.output.FrameLen())
+	return append(shapers, waveform{interpolator, make([]float32, factor*r.layout.outputRoom())})
 }
 
 // waveform is the shaper that writes several samples a symbol.
 type waveform struct {
-	interpolator *link.Interpolator[float32]
+	interpolator *dsp.Interpolator
 	values       []float32
 }
 

@@ -154,10 +154,3 @@ const (
 	patternLags   = 16   // symbols: the longest period of a preamble; a channel has faded by half of it
 	patternMatch  = 0.65 // correlation at such a lag that marks one
 )
-
-// The interpolator.
-const (
-	largestSymbol = 2   // on either axis; the outer levels of 8-PAM are at 1.53
-	pulseRollOff  = 0.5 // of the pulse, which is within the band of a decoder's own filter,
-	pulseReach    = 4   // and 50 dB down after so many symbols
-)

@@ -20,8 +20,11 @@ var demoSampleFiles = []struct {
 	make   func() []float32
 }{
 	{"laplace.f32", stream.Format{Channels: 1}, laplaceThroughAllPass},
+	{"line.wav", stream.Format{Rate: demoRate, Channels: 1}, lossyLine},
 	{"motor.wav", stream.Format{Rate: demoMotorRate, Channels: 1}, damagedMotor},
+	{"pass.wav", stream.Format{Rate: demoPassRate, Channels: 1}, satellitePass},
 	{"pulses.f32", stream.Format{Channels: 1}, photodetectorPulses},
+	{"scope.csv", stream.Format{Rate: 10e9, Channels: 2}, differentialPair},
 	{"shots.npy", stream.Format{Channels: demoShots}, ultrasoundShots},
 	{"tone.f32", stream.Format{Channels: 1}, toneInCauchyNoise},
 }
@@ -50,6 +53,37 @@ func laplaceThroughAllPass() []float32 {
 	allPass := synth.Channel{B: []complex128{-0.5, 1}, A: []complex128{-0.5}}
 	_, received := synth.Make[float32](synth.Scene{Source: synth.Laplace, Channel: allPass, SNR: 60, Seed: 1}, 200_000)
 	return received
+}
+
+// lossyLine is 4-PAM, a little faster than 9,600 baud, through a line that closes its eye.
+func lossyLine() []float32 {
+	tail := []complex128{1, 0.9, 0.7, 0.5, 0.35, 0.25, 0.15, 0.1}
+	_, x := synth.MakeLink[float32](synth.Link{Source: synth.PAM(4), Echoes: tail, SamplesPerSymbol: 5, PPM: 200, SNR: 35, Seed: 1}, 20_000)
+	vec.Scale(x, demoLevel)
+	return x
+}
+
+const demoPassRate = 12_000
+
+// satellitePass is BPSK at 1,200 baud, on an audio carrier that falls from 1,500 Hz by 12 Hz a second.
+func satellitePass() []float32 {
+	_, baseband := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), SamplesPerSymbol: 10, SNR: 200, Seed: 1}, 9600)
+	random := rand.New(rand.NewPCG(1, 1))
+	for n, v := range baseband {
+		t := float64(n) / demoPassRate
+		baseband[n] = float32(demoLevel * (float64(v)*math.Cos(2*math.Pi*(1500-6*t)*t) + 0.2*random.NormFloat64()))
+	}
+	return baseband
+}
+
+// differentialPair is two probes on a pair at 1.25 GBd through a lossy trace, with hum on both legs.
+func differentialPair() (frames []float32) {
+	_, x := synth.MakeLink[float32](synth.Link{Source: synth.PAM(2), Echoes: []complex128{1, 0.6, 0.35, 0.2}, SamplesPerSymbol: 8, SNR: 30, Seed: 1}, 5000)
+	for n, v := range x {
+		hum := float32(math.Sin(float64(n) / 900))
+		frames = append(frames, hum+v/2, hum-v/2)
+	}
+	return frames
 }
 
 // photodetectorPulses are rare and positive, and have a slow tail.

@@ -214,7 +214,7 @@ var pairFeatures = []struct {
 		_, bytes := r.wrote("soft.s8")
 		return bytes == r.Outputs*map[string]int64{"2-PAM": 1, "QPSK": 2}[r.Modulation]
 	}},
-	{"delay", "--delay 100", 0, func(r pairRun) bool { return r.Delay <= 100 }},
+	{"delay", "--delay 250", 0, func(r pairRun) bool { return r.Delay <= 250 }},
 	{"trace", "--trace @/trace.csv", 0, wrote("trace.csv")},
 	{"feedback", "--feedback", 0, func(r pairRun) bool { return r.Feedback != nil && r.filter.Feedback != nil }},
 	{"reference", "--reference @/pattern.npy", 0, func(r pairRun) bool {
@@ -249,13 +249,9 @@ var refusedPairs = map[string]string{
 	"trace+offline":       "a filter as it learns",
 	"auto+delay":          "the input is held",
 	"baud+delay":          "the input is held",
-	"carrier+delay":       "the input is held",
-	"center+delay":        "the input is held",
-	"band+delay":          "the input is held",
-	"oqpsk+delay":         "the input is held",
+	"oqpsk+delay":         "delay of OQPSK",
 	"fm+delay":            "the input is held",
 	"ook+delay":           "the input is held",
-	"look-ahead+delay":    "the input is held",
 	"oqpsk+reference":     "OQPSK takes one input",
 	"oqpsk+channels":      "OQPSK takes one input",
 	"oqpsk+widely-linear": "OQPSK takes one input",

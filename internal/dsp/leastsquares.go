@@ -71,6 +71,13 @@ func (l *LeastSquares) correlate(dst []complex128, x []complex64) {
 
 // Solve sets weights to those for which the columns come nearest to target.
 func (l *LeastSquares) Solve(weights, target []complex64) {
+	l.Project(target)
+	l.SolveFirst(weights[:len(l.columns)])
+}
+
+// Project returns the parts of target along each column, less what the columns before it
+// share. So the power of each part is the error that its column saves. They are valid until the next call.
+func (l *LeastSquares) Project(target []complex64) []complex128 {
 	n := len(l.columns)
 	w := l.work[:n]
 	l.correlate(w, target)
@@ -80,8 +87,14 @@ func (l *LeastSquares) Solve(weights, target []complex64) {
 		}
 		w[i] = Scaled(w[i], 1/real(l.lower[i*n+i]))
 	}
-	for i := n - 1; i >= 0; i-- {
-		for k := i + 1; k < n; k++ {
+	return w
+}
+
+// SolveFirst fits the target that was just projected with only the first len(weights) columns.
+func (l *LeastSquares) SolveFirst(weights []complex64) {
+	n, w := len(l.columns), l.work
+	for i := len(weights) - 1; i >= 0; i-- {
+		for k := i + 1; k < len(weights); k++ {
 			w[i] -= cmplx.Conj(l.lower[k*n+i]) * w[k]
 		}
 		w[i] = Scaled(w[i], 1/real(l.lower[i*n+i]))

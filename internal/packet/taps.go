@@ -2,6 +2,7 @@ package packet
 
 import (
 	"math"
+	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
@@ -42,129 +43,77 @@ func rampOf(dst []complex64, x *halves) {
 	}
 }
 
-// maxTerms counts the real unknowns of the longest filter: two for each I/Q tap, and the ramp.
-const maxTerms = 2*(2*tapReach+1) + 1
+// maxTerms counts the unknowns of the longest filter: the taps, the offset and the ramp.
+const maxTerms = 2*tapReach + 3
 
-// A term is one real unknown of a filter.
+// A term is one unknown of a filter.
 type term struct {
-	column []complex64 // what it multiplies
-	weight *complex64  // the weight that it is part of,
-	unit   complex64   // and which part: 1 or i
-	reach  int         // of the shortest filter that has it
+	weight *complex64
+	reach  int // of the shortest filter that has it
 }
 
 // A solver fits taps by least squares. The unknowns are ordered from the centre
-// outwards, so one Cholesky factor gives the error of every shorter filter too.
+// outwards, so one factorization gives the error of every shorter filter too.
 type solver struct {
 	iq         bool
 	burst      span
-	turned     halves // the samples times i
 	ramp, ones []complex64
 	taps       taps
 	terms      []term
-	factor     [maxTerms][maxTerms]float64
-	projection [maxTerms]float64 // of the target, on each orthogonalized term
+	columns    [][]complex64 // that the terms multiply
+	squares    *dsp.LeastSquares
 }
 
 func newSolver(iq bool) solver {
-	s := solver{iq: iq, turned: newHalves(), ramp: newSymbols(), ones: newSymbols(), terms: make([]term, 0, maxTerms)}
-	for i := range s.ones {
-		s.ones[i] = 1
+	return solver{
+		iq: iq, ramp: newSymbols(), ones: slices.Repeat([]complex64{1}, maxWindowLen),
+		terms: make([]term, 0, maxTerms), columns: make([][]complex64, 0, maxTerms), squares: dsp.NewLeastSquares(maxTerms, maxWindowLen),
 	}
-	return s
 }
 
 // prepare readies the solver for the samples of a burst.
 func (s *solver) prepare(x *halves, burst span) {
-	s.burst = burst
-	s.listTerms(x, len(x.column(0)))
-	s.factorize()
+	s.burst, s.terms, s.columns = burst, s.terms[:0], s.columns[:0]
+	add := func(column []complex64, weight *complex64, reach int) {
+		s.terms, s.columns = append(s.terms, term{weight, reach}), append(s.columns, column)
+	}
+	if !s.iq {
+		add(s.ones, &s.taps.offset, 0)
+	}
+	add(x.column(0), &s.taps.weights[tapReach], 0)
+	rampOf(s.ramp[:len(x.column(0))], x)
+	add(s.ramp, &s.taps.ramp, 1)
+	for reach := 1; reach <= tapReach; reach++ {
+		add(x.column(-reach), &s.taps.weights[tapReach-reach], reach)
+		add(x.column(reach), &s.taps.weights[tapReach+reach], reach)
+	}
+	s.squares.Factorize(s.columns, burst.start, burst.end)
 }
 
 // solve returns the taps that bring those samples nearest to a target.
 func (s *solver) solve(target []complex64) taps {
-	s.taps = taps{}
-	s.project(target)
+	var weights [maxTerms]complex64
 	n := s.supported(target)
-	for i := n - 1; i >= 0; i-- {
-		for j := i + 1; j < n; j++ {
-			s.projection[i] -= s.factor[j][i] * s.projection[j]
-		}
-		s.projection[i] /= s.factor[i][i]
-		*s.terms[i].weight += dsp.Scaled32(s.terms[i].unit, float32(s.projection[i]))
+	s.squares.SolveFirst(weights[:n])
+	s.taps = taps{reach: s.terms[n-1].reach}
+	for i, t := range s.terms[:n] {
+		*t.weight = weights[i]
 	}
-	s.taps.reach = s.terms[n-1].reach
 	return s.taps
-}
-
-func (s *solver) listTerms(x *halves, symbols int) {
-	s.terms = s.terms[:0]
-	if s.iq {
-		s.turned.resize(symbols)
-		for i, v := range x.on {
-			u := x.between[i]
-			s.turned.on[i], s.turned.between[i] = complex(-imag(v), real(v)), complex(-imag(u), real(u))
-		}
-	} else {
-		s.terms = append(s.terms, term{s.ones, &s.taps.offset, 1, 0})
-	}
-	s.addTap(x, 0, 0)
-	rampOf(s.ramp[:symbols], x)
-	s.terms = append(s.terms, term{s.ramp, &s.taps.ramp, 1, 1})
-	for reach := 1; reach <= tapReach; reach++ {
-		s.addTap(x, -reach, reach)
-		s.addTap(x, reach, reach)
-	}
-}
-
-func (s *solver) addTap(x *halves, offset, reach int) {
-	weight := &s.taps.weights[tapReach+offset]
-	s.terms = append(s.terms, term{x.column(offset), weight, 1, reach})
-	if s.iq {
-		s.terms = append(s.terms, term{s.turned.column(offset), weight, 1i, reach})
-	}
-}
-
-// factorize finds the Cholesky factor of the terms' correlations.
-func (s *solver) factorize() {
-	loading := ridge * float64(s.burst.len())
-	for i, t := range s.terms {
-		row, column := &s.factor[i], s.burst.of(t.column)
-		rest := vec.Dot(column, column)
-		for j, earlier := range s.terms[:i] {
-			sum := vec.Dot(column, s.burst.of(earlier.column))
-			for k := range j {
-				sum -= row[k] * s.factor[j][k]
-			}
-			row[j] = sum / s.factor[j][j]
-			rest -= row[j] * row[j]
-		}
-		row[i] = math.Sqrt(max(rest, 0) + loading)
-	}
-}
-
-// project finds the target's projections.
-func (s *solver) project(target []complex64) {
-	for i, t := range s.terms {
-		sum := vec.Dot(s.burst.of(t.column), s.burst.of(target))
-		for j := range i {
-			sum -= s.factor[i][j] * s.projection[j]
-		}
-		s.projection[i] = sum / s.factor[i][i]
-	}
 }
 
 // supported returns the number of terms in the filter that has the least description
 // length: each term must lower the error by more than chance would (Rissanen, 1978).
 func (s *solver) supported(target []complex64) (best int) {
-	values := float64(s.burst.len() * dsp.Width(s.iq))
+	width := dsp.Width(s.iq)
+	values := float64(s.burst.len() * width)
 	residual, least := vec.Dot(s.burst.of(target), s.burst.of(target)), math.Inf(1)
-	for i, t := range s.terms {
-		residual -= s.projection[i] * s.projection[i]
-		if i+1 < len(s.terms) && s.terms[i+1].reach == t.reach {
+	for i, part := range s.squares.Project(target) {
+		residual -= vec.Power(part)
+		if i+1 < len(s.terms) && s.terms[i+1].reach == s.terms[i].reach {
 			continue
 		}
-		length := values*math.Log(max(residual, ridge*values)) + float64(i+1)*math.Log(values)
+		length := values*math.Log(max(residual, leastError*values)) + float64((i+1)*width)*math.Log(values)
 		if best == 0 || length < least {
 			best, least = i+1, length
 		}

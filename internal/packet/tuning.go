@@ -43,7 +43,7 @@ const (
 
 	minFourDispersion = 0.3  // of a chunk's best phase, from which it may hold four levels,
 	maxFourDispersion = 1.1  // and up to which
-	neutralAgreement  = 0.35 // with four levels that counts neither way: noise has 0.13, and clean levels 0.7
+	neutralAgreement  = 0.28 // with four levels that counts neither way: noise has 0.13, and clean levels 0.7
 	fourLevelWeight   = 2.5  // evidence for each unit of that agreement
 
 	driftShift  = 2
@@ -59,7 +59,7 @@ const (
 	rounds    = 3  // of deciding and least squares
 
 	tapReach   = 4    // half symbols on each side of the centre tap
-	ridge      = 1e-5 // share of the power added to each tap's own, as a preamble excites few frequencies
+	leastError = 1e-4 // mean squared error below which more taps would only fit the rounding
 	edgeFactor = 2.5  // times a burst's mean squared error, below which a symbol at its edge counts as part of it
 
 	lineThreshold = 10  // power of a carrier's line over that of noise; chance is e⁻¹⁰ for each frequency

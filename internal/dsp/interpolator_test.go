@@ -1,4 +1,4 @@
-package link_test
+package dsp_test
 
 import (
 	"math"
@@ -8,8 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/deconv/deconv/equalizer/link"
 	"github.com/deconv/deconv/internal/check"
+	"github.com/deconv/deconv/internal/dsp"
+	"github.com/deconv/deconv/internal/vec"
 )
 
 func TestTheWaveformPassesThroughTheSymbolsAndIsSmooth(t *testing.T) {
@@ -22,14 +23,13 @@ func TestTheWaveformPassesThroughTheSymbolsAndIsSmooth(t *testing.T) {
 	for k := range n {
 		symbols = append(symbols, tones(float64(k))...)
 	}
-	p, err := link.NewInterpolator[complex64](factor, 2)
-	require.NoError(t, err)
+	p := dsp.NewInterpolator(factor, 4)
 	y, written := make([]complex64, factor*len(symbols)), 0
 	assert.Zero(t, check.Allocations(func() {
 		for at := 0; at < len(symbols); at += 10 {
-			written += p.Process(y[written:], symbols[at:at+10])
+			written += p.Process(vec.Floats(y[written:]), vec.Floats(symbols[at:at+10])) / 2
 		}
-		written += p.Flush(y[written:])
+		written += p.Flush(vec.Floats(y[written:])) / 2
 	}))
 	require.Len(t, y, written)
 	for i, frame := range slices.Collect(slices.Chunk(y, 2)) {
@@ -47,16 +47,8 @@ func TestTheWaveformPassesThroughTheSymbolsAndIsSmooth(t *testing.T) {
 }
 
 func TestTheWaveformLimitsNoise(t *testing.T) {
-	p, err := link.NewInterpolator[float32](1, 1)
-	require.NoError(t, err)
+	p := dsp.NewInterpolator(1, 1)
 	y := make([]float32, 3)
 	p.Flush(y[p.Process(y, []float32{9, -1.5, -1e30}):])
 	assert.InDeltaSlice(t, []float32{2, -1.5, -2}, y, 1e-6)
-}
-
-func TestBadInterpolatorsAreRefused(t *testing.T) {
-	for _, c := range [][2]int{{0, 1}, {link.MaxInterpolation + 1, 1}, {4, 0}} {
-		_, err := link.NewInterpolator[float32](c[0], c[1])
-		assert.ErrorContains(t, err, "a waveform", c)
-	}
 }
