@@ -119,6 +119,7 @@ func TestNoPacketInAMixedCaptureLocksWrongly(t *testing.T) {
 }
 
 func TestABurstsFiguresAreRight(t *testing.T) {
+	check.Long(t)
 	r := newRand(2)
 	for _, name := range modulations {
 		p := send(r, name, randomLabels(r, name, 400), 23.7, -0.1234, cleanSNR[name]+5)
@@ -141,6 +142,7 @@ func TestABurstsFiguresAreRight(t *testing.T) {
 }
 
 func TestTheEstimatedBERIsNearTheTrueOne(t *testing.T) {
+	check.Long(t)
 	r := newRand(3)
 	packets := []sent{send(r, "QPSK", randomLabels(r, "QPSK", 4500), 5, 0.1, 9.5)}
 	found := scan(t, inTurn(r, packets, 3000))
@@ -150,6 +152,7 @@ func TestTheEstimatedBERIsNearTheTrueOne(t *testing.T) {
 }
 
 func TestSendersAtTheSameTimeAreEachRead(t *testing.T) {
+	check.Long(t)
 	r := newRand(4)
 	var packets []sent
 	for i, name := range modulations {
@@ -185,6 +188,7 @@ func TestAReplyCloseBehindAStrongerPacketIsRead(t *testing.T) {
 }
 
 func TestFSKJustBeforeOOKIsNotItsFirstPulse(t *testing.T) {
+	check.Long(t)
 	r := newRand(15)
 	fsk := send(r, "2-FSK", randomLabels(r, "2-FSK", 150), 40, 0.1, 26)
 	ook := send(r, "OOK", randomLabels(r, "OOK", 300), 43, 0.1, 24)
@@ -197,6 +201,7 @@ func TestFSKJustBeforeOOKIsNotItsFirstPulse(t *testing.T) {
 // A remote control sends pulse-width codes, on a clock and a carrier that are not steady, and
 // overloads the receiver.
 func TestARemoteControlsWordsAreRead(t *testing.T) {
+	check.Long(t)
 	r := newRand(7)
 	var word []uint8
 	for range 24 {
@@ -269,6 +274,7 @@ func TestHexPacksTheLabelsFromTheHighestBit(t *testing.T) {
 }
 
 func TestBandAndCenterNarrowTheSearch(t *testing.T) {
+	check.Long(t)
 	for _, c := range []struct {
 		config burst.Config
 		want   string

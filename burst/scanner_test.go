@@ -43,6 +43,7 @@ func collecting(t *testing.T, config burst.Config) (*burst.Scanner, *[]burst.Bur
 }
 
 func TestHowTheInputIsCutChangesNothing(t *testing.T) {
+	check.Long(t)
 	whole, err := burst.Scan(sharedBand(), burst.Config{Complex: true})
 	require.NoError(t, err)
 	require.ElementsMatch(t, append([]string{"none"}, modulations...), names(whole))
@@ -71,6 +72,7 @@ func TestScanningAllocatesNothing(t *testing.T) {
 }
 
 func TestABurstIsReportedSoonAfterItEnds(t *testing.T) {
+	check.Long(t)
 	r := newRand(21)
 	packets := somePackets(r, 10)
 	x := append(synth.Noise(r, 70_000), inTurn(r, packets, 10_000)...)

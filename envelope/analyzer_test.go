@@ -15,6 +15,7 @@ import (
 )
 
 func TestAWindowAndAMemoryFollowAFaultThatComesAndGoes(t *testing.T) {
+	check.Long(t)
 	healthy, damaged := faulty(0, 0).Record(30), faulty(outerOrder, 2).Record(10)
 	for _, config := range []envelope.Config{{Window: 10 * rate}, {Memory: 3 * rate}} {
 		a := newAnalyzer(t, config, races...)
@@ -66,6 +67,7 @@ func TestUnitsOffsetAndNaNChangeLittle(t *testing.T) {
 var fast = envelope.Line{Name: "fast", Frequency: rate / 8}
 
 func TestCutsAndReadingsChangeNothing(t *testing.T) {
+	check.Long(t)
 	m := faulty(60, 4)
 	m.Speed = func(s float64) float64 { return 1 + 0.1*s }
 	x := m.Record(0.5)
@@ -156,6 +158,7 @@ func TestBadConfigsSayWhatIsNeeded(t *testing.T) {
 }
 
 func TestNothingAllocates(t *testing.T) {
+	check.Long(t)
 	m := faulty(outerOrder, 2)
 	m.Speed = func(s float64) float64 { return 1 + 0.01*s }
 	for _, c := range []struct {

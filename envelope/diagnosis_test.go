@@ -62,6 +62,7 @@ func TestItNamesTheFaultAndMeasuresItsSlip(t *testing.T) {
 }
 
 func TestAFaultShowsThroughKnocksClippingAndDrift(t *testing.T) {
+	check.Long(t)
 	m := faulty(outerOrder, 2)
 	m.Knocks, m.Clip, m.Drift = 0.5, 12, 0.01
 	for m.Seed = range 4 {
@@ -70,11 +71,9 @@ func TestAFaultShowsThroughKnocksClippingAndDrift(t *testing.T) {
 }
 
 func TestAHealthyHourRaisesNoAlarm(t *testing.T) {
+	check.Long(t)
 	const every = 10 * rate
 	readings := check.Count(24, 360) // The full count is an hour.
-	if testing.Short() {
-		readings = 2
-	}
 	// Both lines are within 2 % of a harmonic of the shaft, whose speed moves by
 	// up to 5 %. The tones alone reach beyond the sensor's range.
 	next := synth.Machine{Rate: rate, Shaft: shaft, Tones: 5, Drift: 0.05, Clip: 9, Knocks: 0.2}.Start()
@@ -142,6 +141,7 @@ func TestWithNoLinesItListsPeriodicities(t *testing.T) {
 }
 
 func TestTheShortestRecordsOfNoiseStayUnderTheThreshold(t *testing.T) {
+	check.Long(t)
 	a := newAnalyzer(t, envelope.Config{Threshold: 0.1}, races...)
 	next, x := synth.Machine{Rate: rate}.Start(), make([]float32, a.MinSamples())
 	nearest := math.Inf(1)
@@ -241,6 +241,7 @@ func blend(a, b synth.Machine, seconds float64) []float32 {
 }
 
 func TestEveryLineThatIsPresentIsListed(t *testing.T) {
+	check.Long(t)
 	ball := pump.machine(t, envelope.Ball)
 	ball.Load, ball.Resonance = 0, 0.38
 	outer := pump.machine(t, envelope.Outer)
@@ -253,6 +254,7 @@ func TestEveryLineThatIsPresentIsListed(t *testing.T) {
 }
 
 func TestTheCagesLineAloneMayBeABalls(t *testing.T) {
+	check.Long(t)
 	cage := pump.order(t, envelope.Cage) * pump.rpm / 60
 	r := pump.diagnose(t, modulated(8, map[float64]float64{cage: 0.5, 2 * cage: 0.3, 3 * cage: 0.15}), pump.rpm)
 	assert.Equal(t, envelope.Unclear, r.Verdict)
@@ -276,6 +278,7 @@ func TestNoPartIsNamedIfAnotherFitsAsWell(t *testing.T) {
 }
 
 func TestImpactsThatAreNotABearingsAreNeverClear(t *testing.T) {
+	check.Long(t)
 	for verdict, order := range map[envelope.Verdict]float64{
 		envelope.ShaftImpacts: 3, // within the slip of the outer race's line
 		envelope.MainsImpacts: 100 / (fan.rpm / 60),
@@ -290,6 +293,7 @@ func TestImpactsThatAreNotABearingsAreNeverClear(t *testing.T) {
 }
 
 func TestTheByProductsOfHardImpactsAreNoFault(t *testing.T) {
+	check.Long(t)
 	for _, c := range []struct {
 		rig
 		order, impact float64

@@ -11,9 +11,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/envelope"
+	"github.com/deconv/deconv/internal/check"
 )
 
 func TestItFindsTheSpeedBehindANameplate(t *testing.T) {
+	check.Long(t)
 	for _, g := range []rig{fan, roller} {
 		for _, part := range []string{envelope.Outer, envelope.Inner, envelope.Ball} {
 			m := g.machine(t, part)
@@ -31,6 +33,7 @@ func TestItFindsTheSpeedBehindANameplate(t *testing.T) {
 
 // Impacts with no jitter, each on a whole sample, have sidebands that are not the shaft's.
 func TestASpeedThatExplainsTheImpactsIsPreferred(t *testing.T) {
+	check.Long(t)
 	g := rig{envelope.Bearing{Balls: 8, BallDiameter: 0.235, PitchDiameter: 1.245}, 2930.54, 25600}
 	m := g.machine(t, envelope.Outer)
 	m.Order, m.Locked, m.Impact, m.Tones, m.Resonance = 25600/161.7166/m.Shaft, true, 5, 1, 0.35
@@ -52,6 +55,7 @@ func TestASpeedOutsideTheSearchNamesNoPart(t *testing.T) {
 }
 
 func TestItFollowsASpeedThatMoves(t *testing.T) {
+	check.Long(t)
 	const seconds = 8 // several segments
 	for name, speed := range map[string]func(float64) float64{
 		"wanders": func(s float64) float64 { return 1 + 0.03*math.Sin(2*math.Pi*s/3) },

@@ -7,10 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 )
 
 func TestTheWorkOfSegmentsAndReadingsIsSpreadOverTheSamples(t *testing.T) {
+	check.Long(t)
 	const block = 256
 	m := synth.Machine{Rate: 12000, Shaft: 30, Tones: 3, Order: 3.585, Impact: 2, Speed: func(s float64) float64 { return 1 + s/100 }}
 	lines, err := Bearing{Balls: 9, BallDiameter: 7.94, PitchDiameter: 39.04}.Lines(1800)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/deconv/deconv/internal/check"
 )
 
 func TestBandwidthIsTheScaledInterquartileRange(t *testing.T) {
@@ -41,6 +43,7 @@ func TestSparseSignalsUseWiderQuantiles(t *testing.T) {
 }
 
 func TestTheBandwidthFollowsTheLevel(t *testing.T) {
+	check.Long(t)
 	const n = 60_000
 	for name, gain := range map[string]func(i int) float64{
 		"a quiet start":     func(i int) float64 { return []float64{1e-3, 1}[min(i/9000, 1)] },
@@ -77,6 +80,7 @@ func TestAWindowForgetsAnEarlierLevel(t *testing.T) {
 }
 
 func TestASteadySignalKeepsItsBandwidth(t *testing.T) {
+	check.Long(t)
 	for _, name := range []string{"Gaussian", "Cauchy", "drift", "tone", "two levels"} {
 		assert.Zero(t, estimate(t, Config{Lags: 1}, input(name, 30*WarmUp, 1)).LevelChanges(), name)
 	}

@@ -192,6 +192,7 @@ func TestSumsStayAccurateAfterTenBillionSamples(t *testing.T) {
 }
 
 func TestWindowDoesNotDrift(t *testing.T) {
+	check.Long(t)
 	config := Config{Lags: 4, Bandwidth: 1, Window: 3 * blockLen}
 	x := gaussian(16*blockLen, 3)
 	e := estimate(t, config, x)
@@ -337,6 +338,7 @@ func TestNothingAllocatesAfterConstruction(t *testing.T) {
 }
 
 func TestBytesForetellsTheMemory(t *testing.T) {
+	check.Long(t)
 	allocated := func(construct func()) uint64 {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)

@@ -69,6 +69,7 @@ func byDirectSum(t require.TestingT, config Config, x []float32) *Estimator {
 }
 
 func TestLongBlocksMatchTheDirectSumHoweverCut(t *testing.T) {
+	check.Long(t)
 	var worst float64
 	check.Property(t, func(t *rapid.T) {
 		config, x := drawLongCase(t)
@@ -171,6 +172,7 @@ func TestAShortBlocksWorkIsSpreadOverTheSamples(t *testing.T) {
 
 // No write takes a whole transform, however long that is, and no job is left to finish at its block's end.
 func TestALongBlocksWorkIsSpreadOverTheSamples(t *testing.T) {
+	check.Long(t)
 	const call = 64
 	for _, config := range []Config{{Lags: 1024}, {Lags: 4096, Memory: 9000}, {Lags: 40_000}} {
 		e := estimate(t, config, nil)

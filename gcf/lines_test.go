@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/deconv/deconv/internal/check"
 )
 
 // tonesIn returns tones, given as amplitudes by frequency in Hz at 8 kHz, in noise.
@@ -44,6 +46,7 @@ func sureOf(lines []Line) (frequencies []float64) {
 }
 
 func TestOnlyTheSignalsTonesAreAmongThePeaks(t *testing.T) {
+	check.Long(t)
 	for name, c := range map[string]struct {
 		tones     map[float64]float64
 		iq        bool

@@ -85,6 +85,7 @@ func TestAToneIsNoFalseAlarm(t *testing.T) {
 }
 
 func TestTheMedianIgnoresBurstsAndKeepsTheNoisesPower(t *testing.T) {
+	check.Long(t)
 	// Ten segments in every hundred hold a spike. There are enough for three levels of rows.
 	const lags = 32
 	rng := random(2)
@@ -184,6 +185,7 @@ func TestWhiteNoisePassesTheWhitenerAsItIs(t *testing.T) {
 }
 
 func TestTheLongPathsDoNotAllocate(t *testing.T) {
+	check.Long(t)
 	x := red(3*WarmUp, random(1))
 	for _, config := range []Config{{Lags: 512, Window: 9000}, {Lags: 512, Memory: 9000}, {Lags: 16, Median: true}} {
 		e, p := estimate(t, config, x), periodogram(t, config, nil)

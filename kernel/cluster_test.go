@@ -198,6 +198,7 @@ func TestARareStateGetsASpareCluster(t *testing.T) {
 }
 
 func TestARareStateDisplacesNoCommonOne(t *testing.T) {
+	check.Long(t)
 	p, truth := withState(pam(4, 0.2), 1000, -1, 0, 10).draw(1, 20_000) // spikes, clipped at a rail
 	got := must(kernel.Cluster(p, kernel.ClusterConfig{Clusters: 4}))
 	assert.GreaterOrEqual(t, accuracy(truth, got.Labels, 4), 0.98)

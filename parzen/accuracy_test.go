@@ -135,6 +135,7 @@ func TestLowRank(t *testing.T) {
 
 // Repeating every point leaves the estimate as it is, and makes the set long enough to be merged.
 func TestMergedPointsGiveTheSameResults(t *testing.T) {
+	check.Long(t)
 	for _, r := range recordings {
 		a, b := draw(1, 600, 1, r.draw), draw(2, 600, 1, r.draw)
 		long := parzen.Scalars(slices.Repeat(a.Values, 500))
@@ -148,6 +149,7 @@ func TestMergedPointsGiveTheSameResults(t *testing.T) {
 }
 
 func TestDivergenceOfSeveralSetsAtAnyDistance(t *testing.T) {
+	check.Long(t)
 	for dim, tolerance := range map[int]float64{1: 1e-3, 2: 3e-3} {
 		for _, gap := range []float64{2, 3, 3.5, 4, 9} {
 			var sets []parzen.Points

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/parzen"
 )
 
@@ -22,6 +23,7 @@ func drawn(seed uint64, n int, point func(r *rand.Rand) []float64) (p parzen.Poi
 }
 
 func TestTheUnitsOfAChannelDoNotMatter(t *testing.T) {
+	check.Long(t)
 	divergence := func(rule parzen.Rule, gain float64) float64 {
 		sensors := func(seed uint64, level float64) parzen.Points {
 			return drawn(seed, 500, func(r *rand.Rand) []float64 { return []float64{gain * r.NormFloat64(), level + r.NormFloat64()} })

@@ -62,6 +62,7 @@ func TestMonitorMatchesDivergence(t *testing.T) {
 }
 
 func TestMonitorAllocatesNothing(t *testing.T) {
+	check.Long(t)
 	for dim, window := range map[int]int{1: 3000, 2: 1500, 3: 500, 4: 100} {
 		m := newMonitor(t, normal(1, window, dim, 0, 1), window)
 		var blocks [][]float32

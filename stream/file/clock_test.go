@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/stream"
 )
 
@@ -60,6 +61,7 @@ func printed(format string, start, rate float64) func(float64) string {
 }
 
 func TestTimesPutEachRowInItsPlace(t *testing.T) {
+	check.Long(t)
 	random := rand.New(rand.NewPCG(1, 1))
 	all := placesOf(6000, func(int64) bool { return true })
 	dropped := placesOf(6000, func(int64) bool { return random.Float64() > 0.2 })
@@ -114,6 +116,7 @@ func TestTimesPutEachRowInItsPlace(t *testing.T) {
 }
 
 func TestUnevenTimesAreRefused(t *testing.T) {
+	check.Long(t)
 	random := rand.New(rand.NewPCG(2, 2))
 	stepping := func(step func(row int) float64, value func(row int) int) string {
 		var now float64
