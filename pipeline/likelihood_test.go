@@ -260,3 +260,13 @@ func TestAStretchEndsWhereItsSignalDoes(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEyeThatOpensTakesOverFromTheSequenceDetector(t *testing.T) {
+	_, closed := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 18, Seed: 1}, 30_000)
+	_, open := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30, Seed: 2}, 30_000)
+	p, output := finished(t, pipeline.Config{}, slices.Concat(closed, open))
+	assert.Len(t, output, 60_000)
+	symbols := p.Status().Each[0].Symbols
+	assert.Equal(t, constellation.PAM4, symbols.Alphabet)
+	assert.Zero(t, symbols.Memory)
+}

@@ -30,7 +30,7 @@ func (r *Reader[T]) decide(final bool) error {
 	case full && r.locked && r.results.wanted() && r.guessBySearch():
 		return nil
 	case full:
-		return r.giveUp(r.decided + blockLen)
+		return r.giveUp(min(r.decided+blockLen, r.output.count))
 	}
 	return nil
 }
@@ -58,6 +58,7 @@ func (r *Reader[T]) decideSequences(final bool) error {
 	}
 	if s.absent == lostBlocks {
 		r.hunter.notify(r.output.count)
+		r.hunter.gap = min(r.hunter.gap, calmLen) // The searches so far were of a signal that has gone.
 	}
 	return nil
 }
