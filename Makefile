@@ -13,14 +13,13 @@ PLATFORMS := $(BOARDS) linux-amd64 darwin-arm64 darwin-amd64 windows-amd64
 
 # A board's binary leaves out the plots, and must be smaller than this, in bytes.
 BOARD_LIMIT := 12000000
-# To fit, it also does without HTTP/2, and without inlining outside the signal processing.
-NOT_INLINED := archive bufio compress container context crypto encoding/asn1 encoding/base64 encoding/csv encoding/json fmt hash io \
-               log math/big mime net os path reflect regexp sort strings syscall text time unicode vendor internal/poll \
-               internal/bisect internal/godebug internal/singleflight internal/syscall \
-               github.com/coreos github.com/spf13 github.com/tphakala golang.org/x gonum.org periph.io \
-               $(addprefix github.com/deconv/deconv/,hw kernel pipeline stream burst frontend \
-               internal/channel internal/cli internal/demod internal/detect internal/monitor internal/report internal/synth)
-BOARD_FLAGS := -tags=noplot,nethttpomithttp2 $(patsubst %,-gcflags=%/...=-l,$(NOT_INLINED))
+# To fit, it also does without HTTP/2 and long names of generic types, and inlines only in the signal processing.
+OURS        := github.com/deconv/deconv
+INLINED     := math math/bits math/cmplx sync/atomic internal/runtime/atomic cmp slices \
+               $(addprefix $(OURS)/,ringbuf parzen gcf constellation equalizer/... internal/vec internal/dsp \
+               internal/adapt internal/trellis internal/detect internal/survey internal/packet internal/fsk)
+SHORT_NAMES := -d=maxshapelen=80
+BOARD_FLAGS := -tags=noplot,nethttpomithttp2 "-gcflags=all=-l $(SHORT_NAMES)" $(patsubst %,-gcflags=%=$(SHORT_NAMES),$(INLINED))
 # 32-bit ARM aligns its segments to 16 kB, the largest page of a kernel that runs it, where Go would pad them to 64.
 ARM_ALIGN := -R 16384
 
@@ -129,7 +128,7 @@ bench: ## Run every benchmark (needs gcc, time, libliquid-dev, gnuradio, rtl-433
 	done
 
 instructions: ## Count the instructions that ARM spends on a sample (needs gcc and qemu-user)
-	go run ./bench/instructions
+	GOFLAGS='$(strip $(GOFLAGS) $(BOARD_FLAGS))' go run ./bench/instructions
 
 memory: build ## Measure peak memory on long inputs (needs time and sox)
 	scripts/memory.sh
