@@ -52,7 +52,8 @@ func (d *decisionTracker[T]) start(s slicer, before []T) {
 	clear(d.symbols)
 	copy(d.symbols[d.Outputs:], before[max(len(before)-d.past(), 0):])
 	d.lms.Reset()
-	if d.fed = d.feedback != nil; d.fed {
+	d.fed = d.feedback != nil
+	if d.fed {
 		d.feedback.start()
 	}
 }

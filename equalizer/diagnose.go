@@ -74,7 +74,7 @@ type diagnoser[T Sample] struct {
 }
 
 // correlation returns the mean of a[n] conj(b[n+m]) over the recent blocks, for
-// so many lags m. Each function gives a block's sequence.
+// each m below lags. The functions a and b take a sequence from a block.
 func (d *diagnoser[T]) correlation(lags int, a, b func(adapt.Block[T]) []T) (mean []complex128, n int) {
 	mean, sums := make([]complex128, lags), make([]T, lags)
 	scratch := make([]T, d.RowLen())

@@ -163,7 +163,7 @@ func (e *Equalizer[T]) learn(change change) {
 }
 
 // Freeze fixes the taps, the gain and the offset, which leaves a plain linear
-// filter, or a fixed decision-feedback one. The status still tells whether its
+// filter or, if feedback is in use, a fixed decision-feedback one. The status still tells whether its
 // output is a source.
 func (e *Equalizer[T]) Freeze() {
 	e.frozen = true

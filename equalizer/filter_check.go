@@ -62,7 +62,7 @@ func (f *Filter) checkTaps(taps []complex64) error {
 	return nil
 }
 
-// checkPaths checks paths that may lead to so many outputs.
+// checkPaths checks paths whose outputs must be numbered below outputs.
 func (f *Filter) checkPaths(paths []Path, outputs int) error {
 	var live [MaxInputs]bool
 	last := 0

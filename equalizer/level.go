@@ -58,7 +58,8 @@ func (l *level[T]) rarePulses() bool {
 // A constant leaves the gain as it is.
 func (l *level[T]) start(raw []T, old loudness) {
 	mean, rms := measure(raw)
-	if l.silent = rms == 0; !l.silent {
+	l.silent = rms == 0
+	if !l.silent {
 		now := loudness{scaling{l.offset, vec.Clamp(1/rms, leastGain, mostGain)}, 1, firstSpread}
 		l.pulsed = l.source == Impulsive || l.spikes >= jumpPoints
 		if l.pulsed {

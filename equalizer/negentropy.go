@@ -30,8 +30,8 @@ func lineCode(closure, entropy, predictionGain float64) bool {
 	return closure < cleanClosure && entropy < -cleanLevels && predictionGain < toneGain
 }
 
-// overfit returns the most negentropy that fitting taps to so many outputs of noise
-// gives. With few outputs for each, a tap can pin one of them to the peak of a
+// overfit returns the most negentropy that fitting some taps to some outputs of noise
+// gives. With few outputs for each tap, a tap can pin one of them to the peak of a
 // narrow kernel.
 func overfit(taps int, outputs float64) float64 {
 	perOutput := float64(taps) / outputs

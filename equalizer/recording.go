@@ -30,7 +30,8 @@ type inMemory []float32
 func (m inMemory) Len() int64 { return int64(len(m)) }
 
 func (m inMemory) ReadAt(dst []float32, offset int64) (n int, err error) {
-	if n = copy(dst, m[min(max(offset, 0), m.Len()):]); n < len(dst) {
+	n = copy(dst, m[min(max(offset, 0), m.Len()):])
+	if n < len(dst) {
 		err = io.EOF
 	}
 	return n, err
@@ -60,8 +61,8 @@ type blockReader[T Sample] struct {
 
 // A norm is what one input's blocks are usually like, after its scaling.
 type norm struct {
-	tolerance float64    // of the log power,
-	meanOff   float64    // and of the mean's power
+	tolerance float64    // by which a block's log power may be off
+	meanOff   float64    // most power in a block's mean
 	peak      [2]float64 // the most for a dense source, and for a sparse one
 }
 
@@ -70,7 +71,7 @@ func newBlockReader[T Sample](ctx context.Context, rec Recording, c Config, reco
 	r := &blockReader[T]{ctx: ctx, rec: rec, records: records, sparse: c.Source == Impulsive}
 	r.samples = rec.Len() / int64(vec.Width[T]()*c.Inputs) / int64(records)
 	// An output that straddles an end is a false impulse. Only a short recording
-	// risks a few, when its window slides, rather than spare so many samples.
+	// risks a few of those, when its window slides, as it has no samples to spare.
 	reach := l.History()
 	if r.samples*int64(records) < int64(4*l.Outputs) {
 		r.lead, reach = (c.Taps-1)/2, c.Taps-1
@@ -251,7 +252,7 @@ func quantile(x []float64, p float64) float64 {
 	return slices.Sorted(slices.Values(x))[int(p*float64(len(x)))]
 }
 
-// A spread is up to so many blocks from all over a batch.
+// A spread is some blocks, evenly spaced over a batch.
 type spread[T Sample] struct {
 	adapt.Batch[T]
 	most int

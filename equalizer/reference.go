@@ -152,7 +152,8 @@ func (c *cursor) advance() complex128 {
 		return complex(float64(2*bit)-1, 0)
 	}
 	symbol := c.period[c.at]
-	if c.at++; c.at == len(c.period) {
+	c.at++
+	if c.at == len(c.period) {
 		c.at = 0
 	}
 	return complex128(symbol)
@@ -177,7 +178,8 @@ func (c *cursor) back(n int) {
 func (c *cursor) compare(y, symbol complex128) {
 	off := vec.Power(y - symbol)
 	c.Power += (off - c.Power) / float64(c.averaged+1)
-	if c.averaged = min(c.averaged+1, tallyMemory); c.points == nil {
+	c.averaged = min(c.averaged+1, tallyMemory)
+	if c.points == nil {
 		return
 	}
 	c.Symbols++

@@ -5,14 +5,17 @@ package equalizer
 func (o *output[T]) rest() {
 	rule := o.blind.rule
 	o.steadyBlocks = min(o.steadyBlocks+1, longSteady*longestRest)
-	if o.lock != locked || rule.Drifting {
+	if o.lock != locked || rule.Drifting && !o.frozen {
 		o.steadyBlocks = 0
 	}
 	long, longest := o.steadyBlocks/longSteady, longestRest
-	if !o.watchesGain() { // which would end a rest at once, if the channel changed
+	if !o.watchesGain() { // That watch ends a rest at once if the eye closes.
 		longest /= 2
 	}
 	rest := min(o.steadyBlocks/blocksPerRest, int(min(restError/rule.Error, longestRest))+long*long, longest)
+	if o.frozen { // Its blocks only check the lock, whatever error the taps have.
+		rest = min(2*max(o.steadyBlocks-entropyMemory/2, 0), longest)
+	}
 	if o.acquisition.exhausted() && o.detector.quiet() {
 		rest = noiseRest + noiseRest*min(o.acquisition.pauses.last/longSteady, 1)
 		if o.lock == holding {

@@ -73,7 +73,7 @@ func feedBack[T Sample](symbols, taps, scratch []T) T {
 	return scratch[0]
 }
 
-// feedbackWork returns the work of feedBack for so many taps.
+// feedbackWork returns the work of feedBack for one symbol.
 func feedbackWork[T Sample](taps int) int {
 	if vec.Width[T]() == 1 {
 		return taps * realFeedbackWork

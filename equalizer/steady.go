@@ -33,7 +33,7 @@ type agc struct {
 	blocks int     // in that mean
 }
 
-// start takes the power as set, from so many blocks of a given variance.
+// start takes the power to be 1, as the mean of some blocks that each have the variance noise.
 func (a *agc) start(noise float64, blocks int) {
 	noise = max(noise, minPowerNoise)
 	*a = agc{steady: steady{error: noise / float64(blocks)}, known: true, noise: noise, blocks: blocks}

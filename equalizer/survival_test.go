@@ -252,3 +252,15 @@ func TestDecisionsDoNotSettleOnAConstant(t *testing.T) {
 		}
 	}
 }
+
+func TestARestEndsAsSoonAsTheEyeCloses(t *testing.T) {
+	heavy(t)
+	_, x := synth.Make[float32](pam4, 1_200_000)
+	_, other := synth.Make[float32](synth.Scene{Source: pam4.Source, Channel: taps(0.35, 1, -0.1, -0.25), SNR: 30}, 2000)
+	for _, at := range []int{1_190_000, 1_193_000, 1_196_000} { // in different parts of one rest
+		_, e := equalize(t, equalizer.Config{}, x[:at])
+		before := e.Status().Entropy
+		e.Process(make([]float32, len(other)), other)
+		assert.Greater(t, e.Status().Entropy, before+0.01, "after %d", at)
+	}
+}

@@ -18,7 +18,7 @@ type Autocorrelation[T Sample] struct {
 	short     [predictorLags]complex128
 }
 
-// NewAutocorrelation returns an estimate of at least so many lags, from blocks of a given length.
+// NewAutocorrelation returns an estimate for the given number of lags or more, from blocks of blockLen samples.
 func NewAutocorrelation[T Sample](lags, blockLen int) *Autocorrelation[T] {
 	return NewConvolver[T](newMeter(), lags).NewAutocorrelation(lags, blockLen)
 }

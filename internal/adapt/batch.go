@@ -56,7 +56,8 @@ func (b *Buffer[T]) Block(i int) (Block[T], bool) { return (*b.at(i)).Block, tru
 func (b *Buffer[T]) Keep(n int) {
 	for b.n > n {
 		oldest := *b.at(0)
-		if oldest.holders--; oldest.holders == 0 {
+		oldest.holders--
+		if oldest.holders == 0 {
 			*b.free = append(*b.free, oldest)
 		}
 		b.first, b.n = (b.first+1)%len(b.slots), b.n-1

@@ -86,7 +86,8 @@ func NewDescent[T Sample](r *Regressor[T], tails Tails) *Descent[T] {
 // p must be factorized for them.
 func (d *Descent[T]) Start(batch, sample Batch[T], p Preconditioner[T], plan Plan) {
 	d.batch, d.sample, d.pre, d.plan, d.converged, d.slid = batch, sample, p, plan, false, 0
-	if d.newton.held = 0; plan.LinearFirst {
+	d.newton.held = 0
+	if plan.LinearFirst {
 		d.newton.held = d.newton.Conjugates * d.newton.Taps
 		clear(d.Filter.W[len(d.Filter.W)-d.newton.held:])
 	}
@@ -134,7 +135,8 @@ func (d *Descent[T]) begin(p pass) {
 }
 
 func (d *Descent[T]) measure(b Block[T], ok bool) {
-	if d.next++; !ok {
+	d.next++
+	if !ok {
 		return
 	}
 	d.newton.Apply(d.y, d.Filter, b)
@@ -144,7 +146,8 @@ func (d *Descent[T]) measure(b Block[T], ok bool) {
 }
 
 func (d *Descent[T]) differentiate(b Block[T], ok bool) {
-	if d.next++; ok {
+	d.next++
+	if ok {
 		d.newton.Apply(d.y, d.Filter, b)
 		d.newton.Add(d.objective, d.y, b, d.Filter.At)
 		if d.plan.Echoes {
@@ -156,7 +159,8 @@ func (d *Descent[T]) differentiate(b Block[T], ok bool) {
 // chooseScore ends a measuring pass. It goes on with the most informative
 // score, or finishes if the steps have converged and no narrower one is better.
 func (d *Descent[T]) chooseScore() {
-	if d.Outputs = float64(d.used * len(d.y)); d.used < 2 || !Usable(d.Power) {
+	d.Outputs = float64(d.used * len(d.y))
+	if d.used < 2 || !Usable(d.Power) {
 		d.Summary, d.pass = Summary{}, finished
 		return
 	}
@@ -174,7 +178,8 @@ func (d *Descent[T]) chooseScore() {
 			continue
 		}
 		g := d.objective.Build(k, d.halves[0], d.halves[1])
-		if g.Blend(d.objective.Build(k, d.halves[1], d.halves[0]), 0.5); grade == (Grade{}) || g.Information() > grade.Information() {
+		g.Blend(d.objective.Build(k, d.halves[1], d.halves[0]), 0.5)
+		if grade == (Grade{}) || g.Information() > grade.Information() {
 			best, grade, d.plan.From = k, g, min(d.plan.From, k)
 		}
 	}
@@ -231,7 +236,8 @@ func (d *Descent[T]) step() {
 		}
 	}
 	tapError := d.Grade.TapError(n.Len(), n.outputs)
-	if d.converged = gain*gain*length < min(convergedStep*tapError, smallStep); !d.converged {
+	d.converged = gain*gain*length < min(convergedStep*tapError, smallStep)
+	if !d.converged {
 		return
 	}
 	by := d.echoes.WantedSlide(d.Filter, d.pre, d.Grade.Curvature())

@@ -17,14 +17,14 @@ type Entropy[T Sample] struct {
 	sharpening            float64 // the weight of the kurtosis, if the output is sparse
 	onALine, widelyLinear bool
 
-	ringing    bool                   // the redundancy counts too,
-	redundancy [2*predictorLags - 1]T // and this filter gives its gradient
+	ringing    bool                   // the redundancy is part of the objective
+	redundancy [2*predictorLags - 1]T // the filter that gives the redundancy's gradient
 
 	moduli, psi []float32
 	inner       []T
 }
 
-// NewEntropy returns the objective for blocks of so many outputs.
+// NewEntropy returns the objective for blocks that have the given number of outputs.
 func NewEntropy[T Sample](outputs int) *Entropy[T] {
 	return &Entropy[T]{
 		scorer: newScorer(vec.Width[T]()), moduli: make([]float32, outputs), psi: make([]float32, outputs),

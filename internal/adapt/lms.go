@@ -72,7 +72,8 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 		Value: float32(-l.Step * gain), Elapsed: float32(len(e)), Sum: float32(gain),
 	})
 
-	if l.progress += alpha; l.progress >= lmsRun {
+	l.progress += alpha
+	if l.progress >= lmsRun {
 		agreement := vec.Dot(l.run, l.lastRun) / math.Sqrt(vec.Dot(l.run, l.run)*vec.Dot(l.lastRun, l.lastRun)+1e-30)
 		growth := (2 + lmsStepRate*agreement) / (2 - lmsStepRate*agreement) // nearly its exponential
 		l.Step = vec.Clamp(l.Step*growth, minLMSStep, maxLMSStep)

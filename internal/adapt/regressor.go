@@ -11,8 +11,8 @@ type Sample = vec.Sample
 
 // A Layout says which samples the taps multiply.
 type Layout struct {
-	Rows       int // signals: each input, and then
-	Conjugates int // so many of their conjugates, in a widely linear filter
+	Rows       int // signals that are filtered: the inputs, and then any conjugates
+	Conjugates int // rows that are conjugates of inputs, in a widely linear filter
 	Taps       int // on each row
 	Stride     int // samples of a row for each output: 2 if the taps are fractionally spaced
 	Feedback   int // taps on past decisions

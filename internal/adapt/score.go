@@ -22,7 +22,7 @@ func (g Grade) Curvature() float64 {
 	return math.Sqrt((g.Power + 1e-6) * max(g.Information(), minInformation))
 }
 
-// TapError returns the error that fitting taps to so many outputs must leave.
+// TapError returns the error that a fit of some taps to some outputs must leave.
 func (g Grade) TapError(taps int, outputs float64) float64 {
 	return float64(taps) / outputs / max(g.Information(), minInformation)
 }

@@ -56,7 +56,7 @@ type SIG[T Sample] struct {
 	gradient, part   []T
 }
 
-// NewSIG returns the update for so many taps, with the least bandwidth that it will be given.
+// NewSIG returns the update for a filter. Its Bandwidth must never be set below leastBandwidth.
 func NewSIG[T Sample](taps, window int, step, leastBandwidth float64) (*SIG[T], error) {
 	run := dsp.FloorPow2(vec.Clamp(stableRun*leastBandwidth*leastBandwidth/(step*float64(taps)), 1, longestRun))
 	s := &SIG[T]{

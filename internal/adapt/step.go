@@ -25,7 +25,7 @@ type Kalman[T Sample] struct {
 	meanLength, weight     float64 // running means of the length, and of 1
 }
 
-// NewKalman returns the rule for so many taps.
+// NewKalman returns the rule for a filter with the given number of taps.
 func NewKalman[T Sample](taps int) *Kalman[T] {
 	return &Kalman[T]{boost: 1, meanStep: make([]T, taps), meanGradient: make([]T, taps)}
 }
@@ -75,7 +75,7 @@ type BarzilaiBorwein[T Sample] struct {
 	gradient     []T
 }
 
-// newBarzilaiBorwein returns the rule for so many taps.
+// newBarzilaiBorwein returns the rule for a filter with the given number of taps.
 func newBarzilaiBorwein[T Sample](taps int) *BarzilaiBorwein[T] {
 	return &BarzilaiBorwein[T]{gain: 1, gradient: make([]T, taps)}
 }

@@ -1,6 +1,6 @@
 package vec
 
-// Channel returns one of so many channels from whole frames, in which each has
+// Channel returns one channel from whole frames, in which each has
 // width values. The result is in the memory of dst, unless it is frames itself.
 func Channel(dst, frames []float32, channel, channels, width int) []float32 {
 	if channels == 1 {

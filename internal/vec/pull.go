@@ -16,7 +16,7 @@ type Pulls[T Sample] struct {
 	pulls []float32 // for each l and then k: that term of the sum, times y[k] - past[k+l]
 }
 
-// NewPulls returns the memory for so many samples and a window of that length.
+// NewPulls returns the memory for a run of samples, and a window of the given length.
 func NewPulls[T Sample](samples, window int) *Pulls[T] {
 	n := samples * Width[T]()
 	return &Pulls[T]{Nearest: make([]float32, n), Sums: make([]float32, n), pulls: make([]float32, n*window)}

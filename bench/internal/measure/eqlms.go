@@ -11,7 +11,7 @@ import (
 var eqlmsSource string
 
 // BlindLMS builds liquid-dsp's blind LMS equalizer in dir, for real or I/Q samples.
-// If timed is not 0, it takes so many samples a call, and writes the nanoseconds
+// If timed is not 0, it takes that number of samples in each call, and writes the nanoseconds
 // of each call in place of its output.
 func BlindLMS(dir string, iq bool, timed int) Program {
 	definitions := fmt.Sprintf("#define TIMED %d\n", timed)

@@ -101,7 +101,7 @@ func timed(cmd *exec.Cmd) float64 {
 	return (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 }
 
-// Write saves samples as a raw file, so many times over.
+// Write saves samples as a raw file, repeated the given number of times.
 func Write[T vec.Sample](path string, x []T, repeats int) {
 	data := Must(binary.Append(nil, binary.LittleEndian, vec.Floats(x)))
 	Check(os.WriteFile(path, slices.Repeat(data, repeats), 0o600))

@@ -192,7 +192,7 @@ func image(symbols int) Signal {
 	return s
 }
 
-// AddNoise adds noise 30 dB under unit power to samples of so many values each, in place.
+// AddNoise adds noise 30 dB under unit power to samples that each have width values, in place.
 func AddNoise(x []float32, width int) []float32 {
 	r, sigma := rand.New(rand.NewPCG(1, 4)), math.Sqrt(1e-3/float64(width))
 	for i := range x {
