@@ -35,6 +35,7 @@ func TestTheOutputIsNoLaterThanTheDelayAllows(t *testing.T) {
 }
 
 func TestDiagnoseSaysWhatADelayCosts(t *testing.T) {
+	heavy(t)
 	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: allPass, SNR: 35}, 14_000)
 	free, _ := equalize(t, equalizer.Config{}, x)
 	for _, delay := range []int{1, 3, 10} {

@@ -29,7 +29,7 @@ type scenario struct {
 var allPass = synth.Channel{B: []complex128{-0.5, 1}, A: []complex128{-0.5}}
 
 func testScenarios[T equalizer.Sample](t *testing.T, scenarios []scenario) {
-	for _, s := range scenarios {
+	for _, s := range sampleOf(scenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			sent, x := synth.Make[T](synth.Scene{Source: s.source, Channel: s.channel, SNR: s.snr}, s.samples)
 			require.Greater(t, scoreEnd(sent, x).Residual, -8.0, "the input should be distorted")
@@ -202,6 +202,9 @@ func testAllocations[T equalizer.Sample](t *testing.T, scene synth.Scene) {
 	x := eventful[T](scene)
 	y := make([]T, len(x))
 	for name, c := range configs {
+		if testing.Short() && name != "auto" {
+			continue
+		}
 		e := newEqualizer[T](t, c)
 		assert.Zero(t, check.Allocations(func() {
 			e.Process(y, x)

@@ -16,7 +16,7 @@ var lateEcho = taps(1, 0, 0, 0, 0, 0, 0, 0, 0.9)
 
 // Each mark is 2 dB above a trained feedback filter's error, and far beyond any linear one's.
 func testFeedback[T equalizer.Sample](t *testing.T, scenarios []scenario) {
-	for _, s := range scenarios {
+	for _, s := range sampleOf(scenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			sent, x := synth.Make[T](synth.Scene{Source: s.source, Channel: s.channel, SNR: s.snr}, s.samples)
 			bothWays(t, func(t *testing.T, run runner[T]) {
@@ -142,7 +142,7 @@ func TestABurstOfWrongDecisionsEnds(t *testing.T) {
 }
 
 func testChoice[T equalizer.Sample](t *testing.T, scenarios []scenario, want bool) {
-	for _, s := range scenarios {
+	for _, s := range sampleOf(scenarios) {
 		t.Run(s.name, func(t *testing.T) {
 			sent, x := synth.Make[T](synth.Scene{Source: s.source, Channel: s.channel, SNR: s.snr}, s.samples)
 			bothWays(t, func(t *testing.T, run runner[T]) {

@@ -74,6 +74,7 @@ func TestAFrozenFilterThatDoesNotSuitTheInputIsNotLocked(t *testing.T) {
 
 // The first echo makes four clean levels of two.
 func TestAFrozenFilterThatLeavesAnEchoIsNotLocked(t *testing.T) {
+	heavy(t)
 	for name, scene := range map[string]synth.Scene{
 		"2-PAM":         {Source: synth.PAM(2), SNR: 30},
 		"impulses":      {Source: synth.Sparse(0.05), SNR: 30},

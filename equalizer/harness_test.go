@@ -70,3 +70,11 @@ func heavy(t *testing.T) {
 		t.Skip("too long for -short")
 	}
 }
+
+// sampleOf returns all the scenarios or, with -short, the first.
+func sampleOf(scenarios []scenario) []scenario {
+	if testing.Short() {
+		return scenarios[:1]
+	}
+	return scenarios
+}

@@ -112,6 +112,7 @@ func testSeparates[T equalizer.Sample](t *testing.T, first, second synth.Source)
 }
 
 func TestSeparatesTwoSources(t *testing.T) {
+	heavy(t)
 	t.Run("4-PAM", func(t *testing.T) { testSeparates[float32](t, synth.PAM(4), synth.PAM(4)) })
 	t.Run("2-PAM and impulses", func(t *testing.T) { testSeparates[float32](t, synth.PAM(2), synth.Sparse(0.1)) })
 	t.Run("QPSK", func(t *testing.T) { testSeparates[complex64](t, synth.QAM(4), synth.QAM(4)) })

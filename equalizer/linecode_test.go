@@ -34,6 +34,7 @@ func alternateMarks() synth.Source {
 }
 
 func TestRecoversLineCodesAndNotTheirInnovations(t *testing.T) {
+	heavy(t)
 	for name, s := range map[string]synth.Scene{
 		"MLT-3":     {Source: cycling(0.5, 0, 1, 0, -1), Channel: taps(1, 0.45, 0.2), SNR: 30},
 		"AMI":       {Source: alternateMarks(), Channel: taps(0.3, 1, -0.35), SNR: 30},
@@ -55,6 +56,7 @@ func TestRecoversLineCodesAndNotTheirInnovations(t *testing.T) {
 // Through a null, two levels pass for a partial-response code, and four reach the
 // linear floor. Either way the output is bounded, and the diagnosis points to feedback.
 func TestASpectralNullDegradesGracefully(t *testing.T) {
+	heavy(t)
 	for levels, mark := range map[int]float64{2: -2.5, 4: -8.5} {
 		sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(levels), Channel: taps(0.407, 0.815, 0.407), SNR: 30}, 64000)
 		y, e := equalize(t, equalizer.Config{}, x)

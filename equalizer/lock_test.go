@@ -22,6 +22,7 @@ func changes(e *equalizer.Equalizer[float32], x []float32) (all []string) {
 }
 
 func TestEachTransitionOfTheLock(t *testing.T) {
+	heavy(t)
 	const n = 10000
 	_, signal := synth.Make[float32](pam4, n)
 	hiss, hum, silence := noise[float32](taps(1), 1, n), tone(n), make([]float32, n)

@@ -22,6 +22,7 @@ func idle(x []float32, level float64) {
 }
 
 func TestSurvivesFaultsWithItsDelayAndPolarity(t *testing.T) {
+	heavy(t)
 	for name, damage := range map[string]func(x []float32){
 		"tiny scale":   func(x []float32) { vec.Scale(x, 1e-30) },
 		"huge scale":   func(x []float32) { vec.Normalize(x, x, -100, 1e30) },
@@ -117,6 +118,7 @@ func TestFollowsADrift(t *testing.T) {
 }
 
 func TestFindsANewChannelAndSaysSo(t *testing.T) {
+	heavy(t)
 	for name, source := range map[string]synth.Source{"symbols": synth.PAM(4), "impulses": synth.Sparse(0.05)} {
 		t.Run(name, func(t *testing.T) {
 			// By the change, the equalizer has been resting for a long while.
@@ -131,6 +133,7 @@ func TestFindsANewChannelAndSaysSo(t *testing.T) {
 }
 
 func TestNoiseNeverLocks(t *testing.T) {
+	heavy(t)
 	seeds, n := uint64(4), 200000
 	if testing.Short() {
 		seeds, n = 1, 20000
@@ -240,6 +243,7 @@ func TestNoiseIsCalledGaussianWheneverOneAsks(t *testing.T) {
 
 // Taps of zero and an offset give one symbol over and over, with no error at all.
 func TestDecisionsDoNotSettleOnAConstant(t *testing.T) {
+	heavy(t)
 	moving := pam4
 	moving.Motion = synth.Swinging(60_000) // which keeps decisions in use
 	sent, clean := synth.Make[float32](moving, 60_000)

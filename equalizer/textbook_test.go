@@ -33,6 +33,7 @@ func TestTheTextbookUpdateOpensAClosedEye(t *testing.T) {
 var firstOrderAllPass = synth.Channel{B: []complex128{-0.5, 1}, A: []complex128{-0.5}}
 
 func TestTheTextbookUpdateSuitsItselfToTheSource(t *testing.T) {
+	heavy(t)
 	for name, source := range map[string]synth.Source{"Laplace": synth.Laplace, "uniform": synth.Uniform, "binary": synth.PAM(2)} {
 		sent, x := synth.Make[float32](synth.Scene{Source: source, Channel: firstOrderAllPass, SNR: 60, Seed: 3}, 200_000)
 		y, e := equalize(t, equalizer.Config{Algorithm: equalizer.SIG}, x)
@@ -46,6 +47,7 @@ func TestTheTextbookUpdateSuitsItselfToTheSource(t *testing.T) {
 }
 
 func TestTheTextbookUpdateHoldsUnitPower(t *testing.T) {
+	heavy(t)
 	for _, c := range []equalizer.Config{{}, {Step: 1e-3}, {Step: 1}, {Order: 1, Bandwidth: 0.25}, {Order: 0.5, Window: 1}} {
 		for _, source := range []synth.Source{synth.Laplace, synth.Gaussian} {
 			c.Algorithm = equalizer.SIG
