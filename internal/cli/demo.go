@@ -146,7 +146,7 @@ func (c *demoCommand) equalize(signal *demoSignal, dir string, flags ...string) 
 	var printed bytes.Buffer
 	run := newRunCommand()
 	run.SilenceErrors, run.SilenceUsage = true, true
-	run.SetArgs(append([]string{in, "-o", out, "--json"}, flags...))
+	run.SetArgs(append([]string{in, "-o", out, "--headroom", "0", "--json"}, flags...))
 	run.SetOut(&printed)
 	run.SetErr(c.cmd.ErrOrStderr())
 	if err := run.ExecuteContext(c.cmd.Context()); err != nil {

@@ -63,6 +63,7 @@ func TestDemoRecoversBothSignalsAndKeepsThem(t *testing.T) {
 	// Its own files are no obstacle to a second run.
 	shown := deconv(t, "demo", "--keep", dir).ok().stdout
 	assert.Contains(t, shown, "█")
+	assert.Regexp(t, `(?m)^.{41}[^█\n]*(█+ [^█\n]*){3}█`, shown, "the four levels stand apart afterwards")
 	assert.Contains(t, shown, "Error against the true source")
 	assert.Contains(t, shown, filepath.Join(dir, "iq.cf32"))
 }

@@ -116,7 +116,7 @@ func (s *Scan) Spectrogram() Figure {
 		reach := max(b.Width, 2.0/spectrogramBins) * 0.6
 		low, high := (b.Center-reach)*unit, (b.Center+reach)*unit
 		box := series{colour: beforeColour, mark: line, points: []point{{from, low}, {to, low}, {to, high}, {from, high}, {from, low}}}
-		text := fmt.Sprintf("%d %s", i+1, b.Name())
+		text := fmt.Sprintf("%d: %s", i+1, b.Name())
 		if !b.Locked {
 			box.colour, box.mark, text = inkColour, dashes, strconv.Itoa(i+1)
 		}
