@@ -26,7 +26,7 @@ type chain struct {
 // planFor returns how to tune to a signal.
 func (c Config) planFor(s Signal) dsp.Plan {
 	sps := 1 / s.SymbolRate
-	block := blockSymbols * sps
+	block := vec.Clamp(cheapBlock, blockSymbols*sps, 2*blockSymbols*sps)
 	if c.Prompt {
 		block = promptSymbols * sps
 	}

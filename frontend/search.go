@@ -114,7 +114,7 @@ func (r *Receiver) isWanted(f survey.Finding) bool {
 // consider keeps a finding if it is the best so far.
 func (r *Receiver) consider(f survey.Finding, neighbours []survey.Finding) {
 	s := &r.search
-	if s.hasBest && !f.Supersedes(s.best.Finding) {
+	if s.hasBest && !r.prefers(f, s.best.Finding) {
 		return
 	}
 	since := s.look.to
@@ -128,6 +128,15 @@ func (r *Receiver) consider(f survey.Finding, neighbours []survey.Finding) {
 	for _, neighbour := range neighbours {
 		s.best.reach = min(s.best.reach, math.Abs(dsp.Wrap(neighbour.Center-f.Center))/2)
 	}
+}
+
+// prefers reports whether a finding should replace an earlier one. Of two different signals,
+// the one nearer a stated centre is wanted, however much clearer the other is.
+func (r *Receiver) prefers(f, earlier survey.Finding) bool {
+	if c := r.config; c.HasCenter && !f.Rivals(earlier) {
+		return math.Abs(dsp.Wrap(f.Center-c.Center)) < math.Abs(dsp.Wrap(earlier.Center-c.Center))
+	}
+	return f.Supersedes(earlier)
 }
 
 // isConvinced reports whether the best finding should end the search. The more there was

@@ -18,6 +18,7 @@ type knot struct {
 type track struct {
 	knots []knot
 	until float64 // when the last closed segment's carrier was last seen
+	slope float64 // of that segment, in cycles a frame for each frame
 
 	// The least-squares line through the fixes since the last knot, from the first of them.
 	first, last     fix
@@ -75,6 +76,7 @@ func (k *track) close() {
 	if to.at > k.knots[len(k.knots)-1].at {
 		k.knots = append(k.knots, to)
 	}
+	k.slope = (to.frequency - from.frequency) / max(to.at-from.at, 1)
 	k.until, k.n, k.t, k.f, k.tt, k.tf = k.last.until, 0, 0, 0, 0, 0
 }
 
@@ -82,11 +84,13 @@ func (k *track) close() {
 func (k *track) join(from knot) {
 	if n := len(k.knots); n > 0 {
 		end := &k.knots[n-1]
-		switch apart := math.Abs(from.frequency-end.frequency) / k.first.tolerance; {
+		apart := math.Abs(from.frequency-end.frequency) / k.first.tolerance
+		offCourse := math.Abs(from.frequency-end.frequency-k.slope*(from.at-end.at)) / k.first.tolerance
+		switch {
 		case apart < 2: // They nearly meet, and a short steep ramp would be a step.
 			end.frequency = (end.frequency + from.frequency) / 2
 			return
-		case apart > minJump && end.at < k.until && k.until+1 < from.at: // It began once the other had ended, though it was found later.
+		case min(apart, offCourse) > minJump && end.at < k.until && k.until+1 < from.at: // It began once the other had ended, though it was found later.
 			k.knots = append(k.knots, knot{at: k.until, frequency: end.frequency}, knot{at: k.until + 1, frequency: from.frequency})
 		}
 	}

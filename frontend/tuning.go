@@ -7,7 +7,8 @@ import "github.com/deconv/deconv/internal/survey"
 
 // The chain's filters.
 const (
-	blockSymbols     = 64   // most symbols that are tuned at once
+	blockSymbols     = 32   // most symbols that are tuned at once, which keeps the mixer smooth under Doppler
+	cheapBlock       = 256  // frames below which a block may have twice those, as its fixed costs would count
 	promptSymbols    = 16   // the same where the delay is bounded
 	minBlock         = 64   // fewest frames that are tuned at once
 	minOutputRate    = 3    // rates: the least output rate that leaves the last filter a wide transition
@@ -69,7 +70,7 @@ const (
 
 // A recording's track.
 const (
-	minJump  = 4       // tolerances beyond which the track steps between two segments, and does not glide
+	minJump  = 4       // tolerances off its course, beyond which the track steps between two segments and does not glide
 	maxKnots = 1 << 16 // corners of the track
 )
 

@@ -86,7 +86,7 @@ func (s *Survey) add(f Finding, width float64) {
 	f.Center, f.Input, f.task = dsp.Wrap(f.Center), s.input, s.task
 	s.work += 12 * len(s.spectrum.power)
 	inSpectrum := s.measureExtent(&f, width)
-	mirrored := !r.Complex && f.isKeyed() && f.Center < f.SymbolRate/2
+	mirrored := !r.Complex && f.Kind != Baseband && unmirrored(f.Center) < coreWidth*f.SymbolRate
 	credible := f.Passed || inSpectrum && s.suitsItsKind(f)
 	if credible && !mirrored && r.Searched().Holds(f.Center) && !s.isJitter(f) && s.room > 0 {
 		s.room--
