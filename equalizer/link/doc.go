@@ -17,6 +17,7 @@
 //
 // # Reading the code
 //
+//	link.go        the stream, from input to symbols
 //	resampler.go   any rate to two samples a symbol
 //	line.go        the symbol-rate line, which shows the clock's phase
 //	clock.go       the loop on that line
