@@ -150,6 +150,8 @@ func (f *frontEnd) room() int {
 		return int(frontend.SubbandBlock / f.subband.Ratio)
 	case f.interval != 0:
 		return f.interval - f.unconfirmed
+	case f.tuned != nil: // The carrier's track takes a point from each block.
+		return int(confirmInterval * max(f.tuned.Status().SamplesPerSymbol, 1))
 	}
 	return math.MaxInt
 }
