@@ -48,6 +48,7 @@ type Detector struct {
 	blocks   int     // that held the signal, since the start
 	score    float64 // their usual log density
 	evidence float64 // and that, less the log density of white noise
+	changing bool    // the last block held the signal, but with a surprising score
 
 	window    [WindowLen]complex64
 	block     block
@@ -72,6 +73,7 @@ func (d *Detector) Start(r *Reading, after int64) {
 	d.model, d.frame = r.model, r.frame
 	d.frame.phase = dsp.Wrap(d.frame.phase + d.frame.frequency*float64(after))
 	d.sums = sums{}
+	d.changing = false
 	d.blocks, d.score, d.evidence = 0, r.score, r.score-r.white
 }
 
@@ -125,13 +127,16 @@ func (d *Detector) Detect(window []complex64) *Detection {
 	out.Phase, out.Frequency = d.frame.phase+Lead*d.frame.frequency, d.frame.frequency
 
 	l.smooth(m, &d.block)
-	learns := out.Present && d.learn(score)
+	// One surprising block may hold a spike, or the edge of a burst. It takes two to show that the channel has changed.
+	isStray := d.surprised(score) && !d.changing
+	d.changing = out.Present && d.surprised(score)
+	learns := out.Present && !isStray && d.learn(score)
 	l.mergeBranches(m, &d.block)
 	out.SymbolErrors = l.decide(out.Labels[:], m, &d.block) / BlockLen
 	d.weighBits()
 	gain := d.clean()
 
-	if out.Present {
+	if out.Present && !isStray {
 		d.blocks++
 		rate := 1 / float64(min(d.blocks+1, learnInterval))
 		d.score += rate * (score - d.score)
@@ -139,6 +144,8 @@ func (d *Detector) Detect(window []complex64) *Detection {
 		d.steer(gain)
 	} else {
 		d.frame, m.noise = before, noise
+	}
+	if !out.Present {
 		clear(out.Soft)
 	}
 	if learns {

@@ -122,3 +122,14 @@ func BenchmarkDetect64Branches(b *testing.B) {
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*BlockLen), "ns/symbol")
 }
+
+func TestTheEdgeOfABurstDoesNotSpoilTheModel(t *testing.T) {
+	_, x := link{alphabet: constellation.PAM4, taps: []complex128{0.3, 1, -0.4}, snr: 30}.make(1, 12_000)
+	result, r := search(x[3000:], false, constellation.None), rand.New(rand.NewPCG(1, 2))
+	for n := range 100 { // louder noise, before the burst
+		x[n] = complex64(4 * noise(r, false))
+	}
+	for i, b := range detect(&result.Reading, x, false)[1:] {
+		assert.True(t, b.Present && b.SymbolErrors < 1e-3, "block %d", i+1)
+	}
+}
