@@ -147,9 +147,12 @@ func (d *detector) findPeriodicities() {
 			d.explain(&f)
 		}
 		d.take(f.Measurement, d.modulation(f))
-		d.findings = append(d.findings, f)
+		place := len(d.findings)
+		for place > 0 && d.findings[place-1].Height < f.Height {
+			place--
+		}
+		d.findings = slices.Insert(d.findings, place, f)
 	}
-	slices.SortStableFunc(d.findings, func(a, b finding) int { return cmp.Compare(b.Height, a.Height) })
 	for i := range d.findings {
 		d.describe(&d.findings[i].Measurement)
 	}

@@ -1,10 +1,10 @@
 package hw
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 )
 
@@ -48,7 +48,8 @@ func parseElement(text string) (element, error) {
 // in order of index, each aligned to its own size, and the whole padded to the
 // largest.
 func layOut(elements []*element) int {
-	elements = slices.SortedFunc(slices.Values(elements), func(a, b *element) int { return cmp.Compare(a.index, b.index) })
+	elements = slices.Clone(elements)
+	sort.Slice(elements, func(i, j int) bool { return elements[i].index < elements[j].index })
 	roundUp := func(n, to int) int { return (n + to - 1) / to * to }
 	end, largest := 0, 1
 	for _, e := range elements {

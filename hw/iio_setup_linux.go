@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"syscall"
@@ -85,7 +86,7 @@ func (f folder) channels() []string {
 			names = append(names, name[len("in_"):])
 		}
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(f.index(a), f.index(b)) })
+	sort.SliceStable(names, func(i, j int) bool { return f.index(names[i]) < f.index(names[j]) })
 	return names
 }
 

@@ -1,9 +1,8 @@
 package parzen
 
 import (
-	"cmp"
 	"math"
-	"slices"
+	"sort"
 
 	"github.com/deconv/deconv/internal/fault"
 )
@@ -116,7 +115,7 @@ func (s *summer) summedFarCuts(groups []group) float64 {
 			all = append(all, pair{&groups[i], &groups[j], s.squaredGap(&groups[i].box, &groups[j].box)})
 		}
 	}
-	slices.SortStableFunc(all, func(p, q pair) int { return cmp.Compare(p.gap, q.gap) })
+	sort.SliceStable(all, func(i, j int) bool { return all[i].gap < all[j].gap })
 
 	logSum := math.Inf(-1)
 	for _, p := range all {

@@ -1,9 +1,9 @@
 package parzen
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -162,5 +162,5 @@ func (s subset) sortBy(key func(x []float64) float64) {
 	for _, i := range s.index {
 		keys[i] = key(s.At(int(i)))
 	}
-	slices.SortFunc(s.index, func(i, j int32) int { return cmp.Compare(keys[i], keys[j]) })
+	sort.Slice(s.index, func(i, j int) bool { return keys[s.index[i]] < keys[s.index[j]] })
 }

@@ -1,7 +1,6 @@
 package file
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -35,7 +34,7 @@ func createSigMF(out *output) (layout, error) {
 		out.warnings.add("SigMF states rates from %d to %g Hz, so only deconv will read this one of %g Hz", minSigMFRate, maxSigMFHertz, rate)
 	}
 	m.segments = slices.Clone(out.Segments)
-	slices.SortStableFunc(m.segments, func(a, b Segment) int { return cmp.Compare(a.Start, b.Start) })
+	sort.SliceStable(m.segments, func(i, j int) bool { return m.segments[i].Start < m.segments[j].Start })
 	m.kept, m.tunings = out.Metadata, m.segments
 	out.path, m.path = sigmfPaths(out.path)
 	return layout{encoding: e, meta: m}, nil
@@ -161,7 +160,7 @@ func (m *sigmfMeta) writeAnnotations(frames int64) error {
 	if len(all) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(all, func(a, b sigmfAnnotation) int { return cmp.Compare(a.start, b.start) })
+	sort.SliceStable(all, func(i, j int) bool { return all[i].start < all[j].start })
 	b := []byte(sigmfAnnotations)
 	for _, a := range all {
 		b = append(append(append(b, "\n    "...), a.text...), ',')
