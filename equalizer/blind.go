@@ -155,6 +155,10 @@ func (t *blindTracker[T]) step(f *adapt.Filter[T], y []T, b adapt.Block[T], stru
 	if structured && t.moved > slideAfter {
 		t.slide(f, t.grades[t.kernel])
 	}
+	// Noise has the same entropy at any spectrum, so nothing else keeps it white.
+	if !structured {
+		t.newton.Decorrelate(*f, t.output, whiteningRate)
+	}
 }
 
 // precondition adds the block to R, and factorizes often at first and then

@@ -92,6 +92,7 @@ const (
 	minKept        = 0.4  // the same share while the taps move fast
 	firstError     = 0.02 // error expected of no filter, so that it moves gently until a search has ended
 	searchingError = 0.02 // least error expected of any filter that shows no structure
+	whiteningRate  = 0.1  // share of the output's correlation that a block removes while there is no structure
 	gradedAge      = 2    // blocks after which new taps have been graded on samples that they were not fitted to
 	slideAfter     = 0.2  // summed gain between two slides of the window, so that the new tap is learned
 	entropyMemory  = 16   // blocks averaged into the reported entropy

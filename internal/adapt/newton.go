@@ -41,17 +41,17 @@ type Newton[T Sample] struct {
 	// Step is d, and Gradient is R d.
 	Step, Gradient []T
 
-	phi        []T
-	sum, scale []T // of φ conj(x), and of y conj(x)
-	phiY, yY   float64
-	outputs    float64
-	held       int // the last taps, which do not move
+	phi, padded []T
+	sum, scale  []T // of φ conj(x), and of y conj(x)
+	phiY, yY    float64
+	outputs     float64
+	held        int // the last taps, which do not move
 }
 
 // NewNewton returns scratch memory for steps with a regressor.
 func NewNewton[T Sample](r *Regressor[T]) *Newton[T] {
 	taps := func() []T { return make([]T, r.Len()) }
-	return &Newton[T]{Regressor: r, Step: taps(), Gradient: taps(), sum: taps(), scale: taps(), phi: make([]T, r.Outputs)}
+	return &Newton[T]{Regressor: r, Step: taps(), Gradient: taps(), sum: taps(), scale: taps(), phi: make([]T, r.Outputs), padded: make([]T, 2*r.Taps)}
 }
 
 // Begin starts a new gradient.

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"math"
+	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -115,4 +116,27 @@ func AddScaled[T Sample](dst []T, c complex128, x []T) {
 func (k *Kalman[T]) Follow(r *Regressor[T], by int) {
 	r.Shift(k.meanStep, by)
 	r.Shift(k.meanGradient, by)
+}
+
+// Decorrelate takes a share of the correlation that an output's last block showed
+// out of its filter, evenly from both sides so that the phase stays as it is.
+// It spoils Step and Gradient.
+func (n *Newton[T]) Decorrelate(f Filter[T], output *Autocorrelation[T], share float64) {
+	reach := min(predictorLags, (n.Taps-1)/2/n.Stride)
+	if reach == 0 {
+		return
+	}
+	kernel, weight := n.Gradient[:2*reach*n.Stride+1], complex(-share/2/(real(vec.Complex(output.latest[0]))+1e-20), 0)
+	clear(kernel)
+	for m := 1; m <= reach; m++ {
+		c := weight * vec.Complex(output.latest[m])
+		kernel[(reach+m)*n.Stride], kernel[(reach-m)*n.Stride] = vec.From[T](c), vec.From[T](cmplx.Conj(c))
+	}
+	for row := range n.Rows {
+		w, padded := f.W[row*n.Taps:][:n.Taps], n.padded[:n.Taps+len(kernel)-1]
+		clear(padded)
+		copy(padded[len(kernel)/2:], w)
+		vec.Filter(n.Step[:n.Taps], padded, kernel)
+		vec.Mix(w, 1, n.Step[:n.Taps], 1)
+	}
 }
