@@ -117,9 +117,7 @@ func Cluster(p parzen.Points, c ClusterConfig) (*Clustering, error) {
 	for _, c := range cells { // with neighbours together, the sums stay in the cache
 		for member, i := range c.members {
 			set := &sets[result.Labels[i]]
-			for _, v := range c.values[member*p.Dim:][:p.Dim] {
-				set.Values = append(set.Values, v)
-			}
+			set.Values = append(set.Values, c.at(member)...)
 		}
 	}
 	if result.Divergence, err = parzen.Divergence(parzen.Config{Bandwidth: h}, sets...); err != nil {
