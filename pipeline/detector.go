@@ -31,7 +31,7 @@ func (r *Receiver) newDetector(e *equalizerStage) (*detector, error) {
 	if format.Channels > 1 {
 		d.column = make([]float32, r.layout.outputRoom())
 	} else {
-		c.Retract = r.locks.unlockFrom
+		c.Retract = r.locks.unlock
 		c.Output = func(values []float32, locked bool) error {
 			d.locked[0] = locked
 			return d.release(values, d.locked[:1])
@@ -121,7 +121,6 @@ type reader interface {
 	Refutes() bool
 	Sequenced() bool
 	Pattern() trellis.Pattern
-	GivenUp() int64
 }
 
 type readerOf[T equalizer.Sample] struct{ *detect.Reader[T] }

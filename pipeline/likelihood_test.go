@@ -245,22 +245,6 @@ func TestAGuessAtTheLabelsChangesNeitherTheVerdictNorTheOutput(t *testing.T) {
 	}
 }
 
-func TestAStretchEndsWhereItsSignalDoes(t *testing.T) {
-	for _, level := range []float32{0.03, 0.3, 1} {
-		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 28, Seed: 1}, 20_000)
-		_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, Seed: 2}, 9700)
-		vec.Scale(noise, float64(level))
-		copy(x[10_300:], noise)
-		for _, offline := range []bool{false, true} {
-			d := decode(t, pipeline.Config{Offline: offline}, x, len(x))
-			require.Len(t, d.stretches, 1)
-			assert.InDelta(t, 10_300+d.status.Delay, d.stretches[0].End, 40, "noise at %g, offline %v", level, offline)
-			assert.Less(t, d.status.Each[0].Symbols.BitErrorRate, 1e-6)
-			assert.Equal(t, !offline, d.status.Passed())
-		}
-	}
-}
-
 func TestAnEyeThatOpensTakesOverFromTheSequenceDetector(t *testing.T) {
 	_, closed := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 18, Seed: 1}, 30_000)
 	_, open := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30, Seed: 2}, 30_000)

@@ -266,7 +266,7 @@ func (r *Receiver) Flush(ctx context.Context) error {
 	}
 	r.crossOutputGaps(0)
 	r.gauge.follow(r.detector, r.equalizer.Status(), r.symbols, true)
-	r.retractLocks()
+	r.retractLastLock()
 	r.diagnosis = r.diagnose()
 	for i, s := range r.shapers {
 		if err := r.emit(r.shapers[i+1:], s.flush()); err != nil {

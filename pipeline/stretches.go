@@ -3,7 +3,6 @@ package pipeline
 import (
 	"slices"
 
-	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/detect"
 )
 
@@ -21,7 +20,7 @@ type lockLog struct {
 	stretches []Stretch
 }
 
-func newLockLog() lockLog { return lockLog{stretches: make([]Stretch, 0, maxStretches)} }
+func newLockLog() lockLog { return lockLog{stretches: make([]Stretch, 0, maxStretches+1)} }
 
 // add takes the next frames, and whether each source was locked in them.
 func (l *lockLog) add(frames int64, locks []bool) {
@@ -40,10 +39,8 @@ func (l *lockLog) add(frames int64, locks []bool) {
 		l.stretches[n-1].End = l.outputs
 		return
 	}
-	if len(l.stretches) == maxStretches {
-		l.stretches = slices.Delete(l.stretches, 0, 1)
-	}
 	l.stretches = append(l.stretches, Stretch{start, l.outputs})
+	l.forgetOldest()
 }
 
 // lockFromStart counts every frame so far as locked.
@@ -55,39 +52,47 @@ func (l *lockLog) lockFromStart() {
 	l.stretches = append(l.stretches[:0], Stretch{0, l.outputs})
 }
 
-// unlock counts no frame of a single source as locked, from one frame up to another. Those must not lie inside one stretch.
+// unlock counts no frame as locked, from one frame up to another.
 func (l *lockLog) unlock(from, to int64) {
-	for i := range l.stretches {
-		s := &l.stretches[i]
-		length := s.End - s.Start
-		if from <= s.Start {
-			s.Start = min(max(s.Start, to), s.End)
-		} else {
-			s.End = min(s.End, from)
+	for i := len(l.stretches) - 1; i >= 0 && l.stretches[i].End > from; i-- {
+		s := l.stretches[i]
+		before, after := Stretch{s.Start, max(from, s.Start)}, Stretch{min(to, s.End), s.End}
+		frames := after.Start - before.End
+		if frames <= 0 {
+			continue
 		}
-		l.locked -= length - (s.End - s.Start)
-		l.each[0] -= length - (s.End - s.Start)
+		l.locked -= frames
+		for source := range l.each {
+			l.each[source] = max(l.each[source]-frames, 0)
+		}
+		switch {
+		case before.Start == before.End:
+			l.stretches[i] = after
+		case after.Start == after.End:
+			l.stretches[i] = before
+		default:
+			l.stretches[i] = before
+			l.stretches = slices.Insert(l.stretches, i+1, after)
+		}
 	}
 	l.stretches = slices.DeleteFunc(l.stretches, func(s Stretch) bool { return s.Start == s.End })
+	l.forgetOldest()
 }
 
-// unlockFrom counts no frame of a single source as locked, from some frame on.
-func (l *lockLog) unlockFrom(from int64) { l.unlock(from, l.outputs) }
+func (l *lockLog) forgetOldest() {
+	l.stretches = slices.Delete(l.stretches, 0, max(len(l.stretches)-maxStretches, 0))
+}
 
-// retractLocks takes back the locks that the end of the input has shown to be wrong.
-func (r *Receiver) retractLocks() {
-	// The start of a recording in which no alphabet was found, though one was found later, held no signal.
-	first := r.detector.readers[0]
-	if r.config.Offline && first.Reading().Alphabet != constellation.None {
-		r.locks.unlock(0, first.GivenUp())
+// retractLastLock takes back the latest stretch, if the end of the input has shown its symbols to be no source.
+func (r *Receiver) retractLastLock() {
+	if len(r.locks.stretches) == 0 {
+		return
 	}
+	latest := r.locks.stretches[len(r.locks.stretches)-1]
 	// It takes the detector some symbols to see that they follow from their own past.
-	if n := len(r.locks.stretches); n > 0 {
-		latest := r.locks.stretches[n-1]
-		wasHasty := first.Pattern().Dependent && latest.End-latest.Start <= detect.GuardDelay
-		if wasHasty || r.gauge.outputs[0].madeUp {
-			r.locks.unlockFrom(latest.Start)
-		}
+	wasHasty := r.detector.readers[0].Pattern().Dependent && latest.End-latest.Start <= detect.GuardDelay
+	if wasHasty || r.gauge.outputs[0].madeUp {
+		r.locks.unlock(latest.Start, latest.End)
 	}
 }
 

@@ -71,7 +71,7 @@ func (r *Reader[T]) decideSequence() error {
 	d := s.decide(r.decided, y)
 	b := decisions{alphabet: s.reading.Alphabet, labels: d.Labels[:len(y)], soft: d.Soft, bitErrors: d.BitErrors}
 	if s.guess {
-		return r.writeUnnamed(b)
+		return r.writeGuess(b)
 	}
 	// The two agree on the labels' meaning only if no carrier is left to turn them.
 	if l.Alphabet == s.reading.Alphabet && (s.still || vec.Width[T]() == 1) {
@@ -144,30 +144,26 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 	if sliced {
 		b.labels, b.soft, b.lost = l.labels[:len(y)], l.soft, l.lost
 	}
-	isGuess := m.reading.Alphabet == constellation.None
-	rests := r.present && !r.holdsBack() && r.decided/blockLen%restingBlocks != 0
-	wasPresent := r.present
-	r.present = locks != allLocked || isGuess || rests || m.presence.test(y, r.present)
-	end := r.decided + int64(len(y))
-	seen := end // the place up to which the block holds the signal
-	switch {
-	case wasPresent && !r.present:
-		seen = r.lastSeen(end)
-	case !r.present || isGuess:
-		seen = r.decided
+	start, end := r.decided, r.decided+int64(len(y))
+	held := r.findSignal(y, locks)
+	if m.reading.Alphabet == constellation.None { // The labels are only a guess.
+		l.silence(0, len(y))
 	}
-	l.silence(int(max(seen-r.decided, 0)), len(y))
-	if !wasPresent && !r.present || r.Pattern().Dependent {
+	l.silence(0, int(held.from-start))
+	l.silence(int(max(held.to-start, 0)), len(y))
+	if held.to <= held.from || r.Pattern().Dependent {
 		locks = 0
 	}
-	if b.locked, err = r.writeOutput(r.decided, locks); err != nil {
+	if b.locked, err = r.writeOutput(start, locks); err != nil {
 		return err
 	}
 	r.decided = end
-	if err := r.results.write(b); err != nil || !wasPresent || r.present {
-		return err
+	if held == (extent{start, end}) {
+		return r.results.write(b)
 	}
-	return r.retract(seen)
+	b.lost = 0 // The symbols outside the signal are not counted as locked.
+	r.results.forgetLosses()
+	return cmp.Or(r.results.write(b), r.retract(start, held.from), r.retract(held.to, end))
 }
 
 // writeOutput hands on the block at a place, unless that has been done, and returns how many of its symbols were locked.
@@ -193,9 +189,23 @@ func (r *Reader[T]) giveUp(before int64) error {
 		if err := r.writeUnnamed(decisions{labels: labels}); err != nil {
 			return err
 		}
-		r.givenUp = r.decided
 	}
 	return nil
+}
+
+// writeGuess writes the results of the next block by a reading that is no source. Unless its alphabet was
+// asked for, it has no soft bits, and leaves the width of a label to any alphabet that is found later.
+func (r *Reader[T]) writeGuess(b decisions) error {
+	if b.alphabet != r.config.Hint {
+		clear(b.soft)
+		if !r.ended {
+			b.alphabet = constellation.None
+		}
+	}
+	if r.meter.pooled+guessGap < r.meter.due { // The labels are wrong until a look finds any signal that comes.
+		r.meter.due = r.meter.pooled + guessGap
+	}
+	return r.writeUnnamed(b)
 }
 
 // writeUnnamed writes the results of the next block, whose labels are only a guess. Its output is as the equalizer gave it.
@@ -208,6 +218,7 @@ func (r *Reader[T]) writeUnnamed(b decisions) error {
 		return err
 	}
 	r.decided += int64(len(b.labels))
+	r.givenUp = r.decided
 	return r.results.write(b)
 }
 

@@ -14,7 +14,8 @@
 //	labeller.go   labels and soft bits for an open eye
 //	sequence.go   labels, soft bits and cleaned symbols from the trellis
 //	presence.go   whether a block still holds the signal; guard.go, whether it follows from its own past, and pulses.go for long periods
+//	extent.go     where in a block the signal starts or ends
 //	results.go    the labels and soft bits on their way out; outlet.go, the symbols
 //	findings.go   what the reader reports
-//	tuning.go     every constant
+//	tuning.go     the constants of all but the guards
 package detect

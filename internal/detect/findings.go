@@ -21,9 +21,6 @@ func (r *Reader[T]) Refutes() bool {
 	return !r.present || r.Pattern().Dependent
 }
 
-// GivenUp returns the number of symbols at the start whose results were written with no alphabet.
-func (r *Reader[T]) GivenUp() int64 { return r.givenUp }
-
 // Sequenced reports whether a sequence detector reads the signal now or, offline, has read some of it.
 func (r *Reader[T]) Sequenced() bool {
 	if r.config.NeedsLock {

@@ -25,7 +25,11 @@ func (g *guard) due(now int64, final bool) bool { return final || now >= g.next 
 
 // test takes symbols that end at a place in the stream, and overwrites them.
 func (g *guard) test(y []complex64, now int64) {
-	if g.examiner.Foretells(y) {
+	foretold := g.examiner.Foretells(y)
+	if foretold != (g.balance > 0) { // Something may have changed.
+		g.gap = 0
+	}
+	if foretold {
 		g.balance = min(g.balance+1, guardMemory)
 	} else {
 		g.balance = max(g.balance-1, -guardMemory)

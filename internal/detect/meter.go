@@ -76,6 +76,9 @@ func (m *meter[T]) interrupt() {
 	m.due = min(m.due, m.pooled+blockLen)
 }
 
+// lookSoon brings the next look forward to the end of the next block.
+func (m *meter[T]) lookSoon() { m.due = min(m.due, m.pooled) }
+
 // last returns n of the latest symbols, but for a few at the very end.
 func (m *meter[T]) last(n, but int) []T {
 	all := m.pool.Samples()
@@ -96,7 +99,7 @@ func (m *meter[T]) routineLook(labelling constellation.Alphabet) constellation.F
 		if fit.Alphabet != before || m.pattern.Dependent != pattern.Dependent {
 			m.gap = 0
 		}
-		if m.reading.Current && m.bitErrors > worthwhileErrors {
+		if m.reading.Current && m.bitErrors > worthwhileErrors || m.insistent && fit.Alphabet == constellation.None {
 			m.gap = min(m.gap, noisyGap)
 		}
 		m.gap = min(max(m.gap, blockLen), m.maxGap)

@@ -11,8 +11,9 @@ import (
 // which need no carrier and no decisions. It is Wald's sequential test, so a clear signal
 // is recognized from a dozen symbols.
 type presence[T vec.Sample] struct {
-	odds  [presenceBins]float32 // the log-likelihood of the signal over noise, by a symbol's size
-	scale float64               // from that size to its bin, at the level of the signal that was learned
+	odds           [presenceBins]float32 // the log-likelihood of the signal over noise, by a symbol's size
+	scale          float64               // from that size to its bin, at the level of the signal that was learned
+	mean, variance float64               // of the odds of its symbols
 }
 
 // learn takes symbols of the signal.
@@ -39,13 +40,17 @@ func (p *presence[T]) learn(y []T) {
 		}
 		return 1 - math.Exp(-size*size)
 	}
-	// Some of each count is given to its neighbours, and some of the whole to noise, as the signal may fade.
-	const spread, faded = 0.25, 0.1
+	var squares float64
+	p.mean = 0
 	for bin := range counts {
 		around := counts[max(bin-1, 0)] + counts[min(bin+1, presenceBins-1)]
-		share := ((1-2*spread)*counts[bin] + spread*around) / float64(len(y))
-		p.odds[bin] = float32(math.Log(faded + (1-faded)*share/(within(bin+1)-within(bin))))
+		share := ((1-2*binSpread)*counts[bin] + binSpread*around) / float64(len(y))
+		odds := math.Log(fadedShare + (1-fadedShare)*share/(within(bin+1)-within(bin)))
+		p.odds[bin] = float32(odds)
+		p.mean += odds * counts[bin] / float64(len(y))
+		squares += odds * odds * counts[bin] / float64(len(y))
 	}
+	p.variance = squares - p.mean*p.mean
 }
 
 // test reports whether y holds the signal. If it cannot tell, it returns the answer from before.
@@ -65,16 +70,31 @@ func (p *presence[T]) test(y []T, before bool) bool {
 	return before && sum > -presenceOdds
 }
 
-// lastSeen returns the likeliest place at which the signal ended, in a history from one place up to
-// another. That is the latter, unless it is plain that the signal had gone by then.
-func (p *presence[T]) lastSeen(h *history[T], from, to int64) int64 {
-	end, sum, least := to, float32(0), float32(-presenceOdds)
-	for at := to - 1; at >= from && sum < least+2*presenceOdds; at-- {
-		if sum += p.odds[binOf(h.ring[h.index(at)], p.scale)]; sum < least {
-			end, least = at, sum
+// edge walks through a history from one place towards another, forwards or backwards, and returns the likeliest place
+// at which it meets the signal. That is where it started, unless it is plain that there was no signal there.
+func (p *presence[T]) edge(h *history[T], from, towards int64) int64 {
+	step, behind := int64(1), int64(0)
+	if towards < from {
+		step, behind = -1, 1
+	}
+	edge, sum, least := from, float32(0), float32(-presenceOdds)
+	for at := from; at != towards && sum < least+2*presenceOdds; at += step {
+		if sum += p.odds[binOf(h.ring[h.index(at-behind)], p.scale)]; sum < least {
+			edge, least = at+step, sum
 		}
 	}
-	return end
+	return edge
+}
+
+// hasDrifted reports whether a block is plainly less like the signal than the symbols that were learned, as it is when the noise has risen.
+func (p *presence[T]) hasDrifted(y []T) bool {
+	var sum float32
+	scale := binScale(y)
+	for _, v := range y {
+		sum += p.odds[binOf(v, scale)]
+	}
+	n := float64(len(y))
+	return float64(sum) < n*p.mean-driftSigmas*math.Sqrt(n*p.variance)
 }
 
 // binScale returns the factor from the size of a symbol of y to its bin.

@@ -39,6 +39,7 @@ type pulse struct {
 type pulseTrain struct {
 	pulses   [pulseMemory]pulse
 	count    int
+	lastAt   int64   // the place of the latest pulse
 	top      float64 // the power of the strongest recent pulse
 	resting  int     // blocks that are still to be skipped
 	periodic bool
@@ -55,6 +56,7 @@ func watchPulses[T vec.Sample](t *pulseTrain, y []T, from int64) {
 	t.top = vec.Clamp(peak, pulseDecay*t.top, max(t.top/pulseShare, blockLen/2))
 	least := max(pulseCrest*energy/blockLen, pulseShare*t.top)
 	if peak <= least {
+		t.forgetAt(from)
 		return
 	}
 	for n, v := range y {
@@ -70,8 +72,16 @@ func watchPulses[T vec.Sample](t *pulseTrain, y []T, from int64) {
 	t.periodic = t.periodic && t.count < pulseMemory/4 || isPeriodic(t.pulses[:t.count])
 }
 
+// forgetAt forgets a train that has been silent, at a place in the stream, for as long as its pulses span, beyond a rest.
+func (t *pulseTrain) forgetAt(now int64) {
+	if t.periodic && now-t.lastAt > t.lastAt-t.pulses[0].at+pulseRest*blockLen {
+		t.periodic, t.count = false, 0
+	}
+}
+
 // add takes a large sample, which begins a pulse unless it is part of the last one.
 func (t *pulseTrain) add(p pulse) {
+	t.lastAt = p.at
 	switch last := &t.pulses[max(t.count-1, 0)]; {
 	case t.count > 0 && p.at-last.at < pulseWidth:
 		last.size = max(last.size, p.size)

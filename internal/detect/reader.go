@@ -52,8 +52,8 @@ type Config struct {
 	Soft func(odds []float32) error
 	// Output, if not nil, is given every symbol as values, and whether it was locked.
 	Output func(values []float32, locked bool) error
-	// Retract, if not nil, is told that the symbols which Output has had from some place on were not locked after all.
-	Retract func(from int64)
+	// Retract, if not nil, is told that some symbols which Output has had, from one place up to another, were not locked after all.
+	Retract func(from, to int64)
 }
 
 // A Reader decides the symbols of one output of an equalizer. How the stream is cut into
@@ -66,8 +66,8 @@ type Reader[T vec.Sample] struct {
 	input, output history[T]
 	locks         []lockFlags // of each block of the output's history
 	locked        bool        // the equalizer, at the last symbol
-	adrift        bool
-	run           int64 // the symbols for which that has been so
+	adrift        bool        // the symbols lack their clock
+	run           int64       // the symbols since locked last changed
 
 	meter    *meter[T]
 	labeller labeller[T]
@@ -77,6 +77,7 @@ type Reader[T vec.Sample] struct {
 	guard    guard
 
 	settled bool  // the alphabet is known well enough to write labels
+	ended   bool  // the stream has
 	decided int64 // symbols whose labels have been written
 	namedAt int64 // the place at which an alphabet was first seen
 	givenUp int64 // symbols that had waited too long for that
@@ -154,6 +155,9 @@ func (r *Reader[T]) Write(input, y []T, locked bool) error {
 	ahead := max(len(input)-len(y), 0)
 	r.input.write(input[:ahead])
 	input = input[ahead:]
+	if locked != r.locked && len(y) > 0 {
+		r.lockChanged(locked)
+	}
 
 	for len(y) > 0 {
 		n := min(len(y), r.room())
@@ -184,15 +188,6 @@ func (r *Reader[T]) room() int {
 
 // take records symbols that lie within one block, and hands them on unless they must wait.
 func (r *Reader[T]) take(y []T, locked bool) error {
-	isSliced := r.meter.reading.Alphabet != constellation.None && !r.sequencing()
-	if r.locked && !locked && r.present && isSliced && !r.holdsOutput() {
-		if err := r.retract(r.lastSeen(r.output.count)); err != nil {
-			return err
-		}
-	}
-	if locked != r.locked {
-		r.lockChanged(locked)
-	}
 	at, flags := int(r.output.count%blockLen), r.locksAt(r.output.count)
 	if at == 0 {
 		*flags = allLocked
@@ -214,26 +209,10 @@ func (r *Reader[T]) take(y []T, locked bool) error {
 
 func (r *Reader[T]) locksAt(at int64) *lockFlags { return &r.locks[r.output.index(at)/blockLen] }
 
-// lastSeen returns the place at which the signal ended, given one by which it has been found to have gone.
-func (r *Reader[T]) lastSeen(by int64) int64 {
-	oldest := max(by-lossDelay, r.output.count-r.run, r.output.count-int64(len(r.output.ring)))
-	return r.meter.presence.lastSeen(&r.output, oldest, by)
-}
-
-// retract takes back the lock of the symbols that have been handed on from some place.
-func (r *Reader[T]) retract(from int64) error {
-	r.results.forgetLosses()
-	if r.config.Retract == nil {
-		return nil
-	}
-	err := r.outlet.flush()
-	r.config.Retract(from)
-	return err
-}
-
 // lockChanged is told that the equalizer's lock has come or gone, before the next symbol.
 func (r *Reader[T]) lockChanged(locked bool) {
 	if !locked {
+		r.trimEnd()
 		r.meter.interrupt()
 	}
 	if r.hunter != nil {
@@ -311,6 +290,13 @@ func (r *Reader[T]) Flush() error {
 	if !r.isNamed() && r.results.wanted() {
 		r.guess()
 	}
-	r.settled = true
-	return cmp.Or(r.decide(true), r.outlet.flush())
+	r.settled, r.ended = true, true
+	if err := r.decide(true); err != nil {
+		return err
+	}
+	// A start in which no alphabet was found, though one was found later, held no symbols.
+	if r.holdsBack() && r.Reading().Alphabet != constellation.None {
+		return r.retract(0, r.givenUp)
+	}
+	return r.outlet.flush()
 }

@@ -370,3 +370,18 @@ func TestSpikesCostOnlyTheirOwnSymbols(t *testing.T) {
 	wrong := float64(wrongLabels(a, log.labels, sent)) / float64(len(sent))
 	assert.InDelta(t, math.Log(wrong*2/3), math.Log(reading.BitErrorRate), math.Log(2), "two thirds of a wrong symbol's bits are wrong")
 }
+
+func TestASearchThatABurstsEndStartsIsPacedHoweverTheSymbolsAreCut(t *testing.T) {
+	_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 15}, 6000)
+	credit := func(call int) int {
+		r, err := NewReader[float32](Config{Sequence: ForOutput})
+		require.NoError(t, err)
+		require.NoError(t, r.Write(nil, y[:3100], true))
+		for piece := range slices.Chunk(y[3100:3700], call) {
+			require.NoError(t, r.Write(nil, piece, false))
+		}
+		require.True(t, r.hunter.running)
+		return r.hunter.credit
+	}
+	assert.Equal(t, credit(1), credit(600))
+}

@@ -23,7 +23,7 @@ type results struct {
 	unnamed     int64 // symbols whose soft bits wait for an alphabet, which says how many each has
 
 	locked, wrong float64 // symbols of this alphabet, and the sum of their expected bit error rates
-	lost          int     // of the latest of them, which count only if the signal goes on
+	lost          int     // in the last block, which count only if the signal goes on
 	checker       constellation.BitChecker
 }
 
@@ -68,15 +68,10 @@ func (r *results) count(d decisions) {
 	}
 	r.locked += float64(d.locked)
 	r.wrong += float64(d.locked) * d.bitErrors
-	switch {
-	case d.locked < blockLen:
-		r.forgetLosses()
-	case d.lost > 0:
-		r.lost += d.lost
-	default:
+	if d.locked == blockLen { // The signal has gone on since the last block's losses.
 		r.wrong += lostBitErrors * float64(r.lost)
-		r.forgetLosses()
 	}
+	r.lost = d.lost
 	if d.labels != nil && d.locked == len(d.labels) && len(d.alphabet.Points()) == 2 {
 		r.checker.Write(d.labels)
 	} else {

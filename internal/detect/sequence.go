@@ -23,8 +23,8 @@ type sequence[T vec.Sample] struct {
 
 	absent       int     // blocks in a row that did not hold the signal
 	yielded      int     // blocks in a row that the labeller decided in its place
-	present      int     // blocks that did, in all
-	symbolErrors float64 // their share of late
+	present      int     // blocks that held the signal, in all
+	symbolErrors float64 // the share of wrong symbols in the latest of those
 	agrees       bool    // the linear output of the last block was as good as the cleaned one
 
 	reading  constellation.Reading

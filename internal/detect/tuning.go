@@ -33,8 +33,10 @@ const (
 	gapGrowth = 4
 	// defaultGap is the most that it grows to. A look costs about as much as equalizing 20,000 symbols.
 	defaultGap = 1 << 21
-	// noisyGap is that limit while errors are expected, so that their estimate follows the SNR.
+	// noisyGap is that limit while errors are expected, so that their estimate follows the SNR, or while labels wait for a name.
 	noisyGap = 1 << 14
+	// guessGap is that limit while labels are written by a guess.
+	guessGap = 4 * blockLen
 	// A stretch has a dropout if dropoutLen symbols have less than dropoutShare of its power. Symbols
 	// that are 0 two times in three do that by chance once in 200 looks.
 	dropoutLen, dropoutShare = 32, 0.25
@@ -72,6 +74,10 @@ const (
 const (
 	// presenceBins is the number of bins of a symbol's size, which reach up to presenceReach times the RMS.
 	presenceBins, presenceReach = 24, 3
+	// binSpread of each bin's count is given to each neighbour, and fadedShare of the whole to noise, as the signal may fade.
+	binSpread, fadedShare = 0.25, 0.1
+	// One block in driftBlocks is tested for more noise, if no slicer watches for that. It is a look's concern at driftSigmas standard deviations.
+	driftBlocks, driftSigmas = 64, 5
 	// restingBlocks is the number of blocks for each that is tested, on a stream whose symbols nobody waits for.
 	restingBlocks = 3
 	// lossDelay is the most symbols that it takes this test, or the equalizer, to notice that the signal has gone.

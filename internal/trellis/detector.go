@@ -77,9 +77,6 @@ func (d *Detector) Start(r *Reading, after int64) {
 	d.blocks, d.score, d.evidence = 0, r.score, r.score-r.white
 }
 
-// Alphabet returns the reading's.
-func (d *Detector) Alphabet() constellation.Alphabet { return d.model.alphabet }
-
 // Points returns the learned points, by label. They are good until the next block.
 func (d *Detector) Points() []complex64 { return d.model.points[:d.model.size] }
 

@@ -175,7 +175,7 @@ func (s *Search) conclude() {
 	margin := sourceMargin * math.Sqrt(BlockLen/float64(s.views[0].blocks[0].samples()))
 	// A density of any shape can copy a source that has been equalized, so it only has a veto.
 	r.Source = r.Evidence > max(margin, t.even, t.uneven-margin) && r.SymbolErrors < maxSymbolErrors
-	if r.SymbolErrors > highestBitErrors && t.alone[r.Alphabet] <= max(margin, t.even) {
+	if r.SymbolErrors > doubtfulErrors && t.alone[r.Alphabet] <= max(margin, t.even) {
 		r.Source = false
 	}
 	r.Continuous = !r.Source && t.even > max(r.Evidence-margin, plainEvidence)

@@ -99,9 +99,9 @@ const (
 	// maxSymbolErrors is the most of a source's symbols that may be expected to be wrong. With more,
 	// the points have run together, and their mixture is only a way to draw a smooth density.
 	maxSymbolErrors = 0.12
-	// highestBitErrors is the fewest errors of a reading that takes the highest bits of a larger alphabet for the source, and
+	// doubtfulErrors is the least share of wrong symbols in a reading that takes the highest bits of a larger alphabet for the source, and
 	// the rest for noise. That happens if its channel is too long to be tried. A reading with more must also show with no channel.
-	highestBitErrors = 0.035
+	doubtfulErrors = 0.035
 	// clearErrors is the share of wrong symbols below which no larger alphabet is tried.
 	// An alphabet that is too coarse for the signal has 0.02 or more.
 	clearErrors = 0.01
