@@ -57,8 +57,7 @@ func (r *Reader[T]) decideSequences(final bool) error {
 		r.settled = false
 	}
 	if s.absent == lostBlocks {
-		r.hunter.notify(r.output.count)
-		r.hunter.gap = min(r.hunter.gap, calmLen) // The searches so far were of a signal that has gone.
+		r.hunter.lose(r.output.count)
 	}
 	return nil
 }

@@ -56,6 +56,13 @@ func (h *hunter[T]) notify(now int64) {
 	h.news, h.newsAt = true, now
 }
 
+// lose says that a signal which had been read has gone. Any search so far, or under way, was of that signal.
+func (h *hunter[T]) lose(now int64) {
+	h.stop(now)
+	h.notify(now)
+	h.gap = min(h.gap, calmLen)
+}
+
 // due reports whether a search may start at a place in the stream.
 func (h *hunter[T]) due(now int64) bool {
 	gap := h.gap

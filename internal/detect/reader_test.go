@@ -385,3 +385,20 @@ func TestASearchThatABurstsEndStartsIsPacedHoweverTheSymbolsAreCut(t *testing.T)
 	}
 	assert.Equal(t, credit(1), credit(600))
 }
+
+func TestASignalThatReplacesAnotherDuringASearchIsReadToo(t *testing.T) {
+	through := func(n int, taps ...complex128) []float32 {
+		_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: taps}, SNR: 12}, n)
+		return y
+	}
+	r, err := NewReader[float32](Config{Sequence: ForOutput})
+	require.NoError(t, err)
+	for block := range slices.Chunk(through(100_000, 1, 2, 1), blockLen) {
+		if require.NoError(t, r.Write(nil, block, false)); r.Sequenced() && r.hunter.running {
+			break
+		}
+	}
+	require.True(t, r.hunter.running)
+	require.NoError(t, r.Write(nil, through(60_000, 1, -2, 1), false))
+	assert.True(t, r.Sequenced())
+}
