@@ -121,6 +121,8 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 	if output == 0 && !f.sparse {
 		if local := f.keepSignal(best); local != nil {
 			best, state = f.try(local.Filter)
+		} else if best.negentropy < plainStructure {
+			best, state = f.tryQuietParts(start, best, state)
 		}
 	}
 	if f.tails != adapt.Light {

@@ -80,6 +80,16 @@ func TestFitKeepsToTheSignalInARecordingThatIsMostlyNoise(t *testing.T) {
 	assert.True(t, status.Locked())
 }
 
+func TestFitFindsASignalBetweenFarLouderNoise(t *testing.T) {
+	heavy(t)
+	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(8), Channel: synth.Mixed, SNR: 35}, 12_000)
+	roar := noise[float32](taps(1), 5, 15_000)
+	vec.Scale(roar, 10)
+	y, status := offline(t, equalizer.Config{}, slices.Concat(roar, x, roar))
+	requireRecovered(t, sent, y[len(roar):][:len(x)], -27)
+	assert.True(t, status.Locked())
+}
+
 func TestFitFindsImpactsUnderATone(t *testing.T) {
 	heavy(t)
 	sent, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.01), Channel: synth.Mixed, SNR: 25}, 20000)

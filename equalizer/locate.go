@@ -32,6 +32,29 @@ func (f *fitter[T]) keepSignal(whole *candidate[T]) *candidate[T] {
 	return local
 }
 
+// tryQuietParts searches the parts of a recording that were taken to be idle, as the rest shows no
+// source. A receiver whose gain rises between signals makes its noise far louder than they are.
+func (f *fitter[T]) tryQuietParts(start adapt.Filter[T], best *candidate[T], state State) (*candidate[T], State) {
+	isLoud := make([]bool, min(f.Len(), surveyBlocks))
+	parts, quiet := spread[T]{f.blockReader, len(isLoud)}, 0
+	for i := range isLoud {
+		if _, isLoud[i] = parts.Block(i); !isLoud[i] {
+			quiet++
+		}
+	}
+	if f.records > 1 || quiet < localBlocks {
+		return best, state
+	}
+	f.isNoise = isLoud
+	f.survey()
+	if other, otherState := f.try(start); otherState == Locked && other.negentropy > 2*plainStructure && !other.Sparse() {
+		return other, otherState
+	}
+	f.isNoise = nil
+	f.survey()
+	return best, state
+}
+
 // structuredShare returns the share of some blocks in which a filter's output is plainly no noise.
 func (f *fitter[T]) structuredShare(taps adapt.Filter[T]) float64 {
 	some, structured, n := spread[T]{f.blockReader, trialBlocks}, 0, 0
