@@ -79,7 +79,11 @@ func (r *Reader[T]) startSearch() {
 	if r.run >= leastBurst {
 		n = min(n, r.run)
 	}
-	if n < trellis.WindowLen || r.hasDropout(now-n) {
+	if n < trellis.WindowLen || now < r.hunter.retryAt {
+		return
+	}
+	if r.hasDropout(now - n) {
+		r.hunter.postpone(now)
 		return
 	}
 	// The output of a filter that has settled wins a tie, as it follows the channel. The input is steadier than any other.

@@ -30,6 +30,8 @@ type hunter[T vec.Sample] struct {
 	news     bool  // the signal has come or gone since
 	newsAt   int64 // the place at which it last did
 
+	retryAt, retryGap int64 // the place of the next try after an excerpt had a dropout, and the symbols up to it
+
 	views [trellis.MaxViews]view[T]
 	from  int64 // where the excerpts start
 	// A window of each view from there on, and the output around it, which give a reading its timing.
@@ -54,6 +56,7 @@ func (h *hunter[T]) notify(now int64) {
 		h.gap = firstGap
 	}
 	h.news, h.newsAt = true, now
+	h.retryAt, h.retryGap = 0, 0
 }
 
 // lose says that a signal which had been read has gone. Any search so far, or under way, was of that signal.
@@ -61,6 +64,12 @@ func (h *hunter[T]) lose(now int64) {
 	h.stop(now)
 	h.notify(now)
 	h.gap = min(h.gap, calmLen)
+}
+
+// postpone says that the latest excerpt is of no use. Those of a sparse source never are, so the tries come ever more seldom.
+func (h *hunter[T]) postpone(now int64) {
+	h.retryGap = min(h.retryGap+h.retryGap/4+blockLen/4, glanceGap)
+	h.retryAt = now + h.retryGap
 }
 
 // due reports whether a search may start at a place in the stream.

@@ -23,8 +23,8 @@ const (
 	leastEchoes = 3
 	// echoShare is the share of the pulses that must do so, at the same size. Impacts whose times wander by a sample have 0.55.
 	echoShare = 0.72
-	// pulseRest is the number of blocks that are skipped after pulseMemory pulses.
-	pulseRest = 32
+	// pulseRest is the number of blocks that are skipped after pulseMemory pulses. It doubles while they have no period, up to longestRest.
+	pulseRest, longestRest = 32, 512
 )
 
 // A pulse is the start and the largest size of some samples that stand far out of their block.
@@ -41,6 +41,7 @@ type pulseTrain struct {
 	count    int
 	lastAt   int64   // the place of the latest pulse
 	top      float64 // the power of the strongest recent pulse
+	rest     int     // blocks in the last rest
 	resting  int     // blocks that are still to be skipped
 	periodic bool
 }
@@ -66,7 +67,11 @@ func watchPulses[T vec.Sample](t *pulseTrain, y []T, from int64) {
 	}
 	if t.count == pulseMemory {
 		t.periodic = isPeriodic(t.pulses[:])
-		t.count, t.resting = 0, pulseRest
+		t.rest = min(2*t.rest, longestRest)
+		if t.periodic || t.rest == 0 {
+			t.rest = pulseRest
+		}
+		t.count, t.resting = 0, t.rest
 		return
 	}
 	t.periodic = t.periodic && t.count < pulseMemory/4 || isPeriodic(t.pulses[:t.count])

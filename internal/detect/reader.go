@@ -280,6 +280,7 @@ func (r *Reader[T]) Flush() error {
 	}
 	r.look(true)
 	if h := r.hunter; h != nil {
+		h.retryAt = 0
 		if !h.running && r.needsSearch() && (!h.searched() || h.news) && !r.adrift {
 			r.startSearch()
 		}
