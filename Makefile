@@ -16,7 +16,7 @@ BOARD_LIMIT := 12000000
 # To fit, it also does without HTTP/2 and long names of generic types, and inlines only in the signal processing.
 OURS        := github.com/deconv/deconv
 INLINED     := math math/bits math/cmplx sync/atomic internal/runtime/atomic cmp slices \
-               $(addprefix $(OURS)/,ringbuf parzen gcf constellation equalizer/... internal/vec internal/dsp \
+               $(addprefix $(OURS)/,ringbuf parzen gcf envelope constellation equalizer/... internal/vec internal/dsp \
                internal/adapt internal/trellis internal/detect internal/survey internal/packet internal/fsk)
 SHORT_NAMES := -d=maxshapelen=80
 BOARD_FLAGS := -tags=noplot,nethttpomithttp2 "-gcflags=all=-l $(SHORT_NAMES)" $(patsubst %,-gcflags=%=$(SHORT_NAMES),$(INLINED))
