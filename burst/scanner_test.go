@@ -61,11 +61,11 @@ func TestScanningAllocatesNothing(t *testing.T) {
 	check.Long(t)
 	r := newRand(20)
 	long := send(r, "QPSK", randomLabels(r, "QPSK", 20_000), 8, 0.2, 8) // too weak to lock, so it is surveyed
-	more := vec.Floats(capture(r, []sent{long}, 200_000))
+	band, more := sharedBand(), vec.Floats(capture(r, []sent{long}, 200_000))
 	s, err := burst.NewScanner(burst.Config{Complex: true, MaxLen: burst.MinMaxLen}, func(burst.Burst) error { return nil })
 	require.NoError(t, err)
 	assert.Zero(t, check.Allocations(func() {
-		err = errors.Join(s.Write(sharedBand()), s.Write(more), s.Flush())
+		err = errors.Join(s.Write(band), s.Write(more), s.Flush())
 	}))
 	require.NoError(t, err)
 	assert.GreaterOrEqual(t, s.Stats().Locked, int64(len(modulations)))

@@ -2,7 +2,6 @@ package frontend
 
 import (
 	"math"
-	"slices"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/fault"
@@ -83,7 +82,9 @@ const SubbandBlock = 1 << 13
 // Process converts whole samples. The result is valid until the next call.
 func (c *Converter) Process(src []float32) []float32 {
 	c.out = c.out[:0]
-	for values := range slices.Chunk(src, len(c.x)*dsp.Width(c.from)) {
+	for len(src) > 0 {
+		values := src[:min(len(src), len(c.x)*dsp.Width(c.from))]
+		src = src[len(values):]
 		in := dsp.Channel{Values: values, Complex: c.from, FrameLen: dsp.Width(c.from)}
 		x := c.x[:in.Len()]
 		for i := range x {

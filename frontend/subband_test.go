@@ -31,8 +31,9 @@ func TestASubbandComesBackInPlaceAndAlone(t *testing.T) {
 		s, err := frontend.NewSubband(c.band, c.isComplex)
 		require.NoError(t, err)
 		got := make([]float32, 0, 2*len(input))
+		pieces := slices.Collect(slices.Chunk(input, 998))
 		assert.Zero(t, check.Allocations(func() {
-			for piece := range slices.Chunk(input, 998) {
+			for _, piece := range pieces {
 				got = append(got, s.Up.Process(s.Down.Process(piece))...)
 			}
 		}))

@@ -28,7 +28,9 @@ func (p *pool) reset() { p.values, p.start = p.values[:0], 0 }
 // add gathers the finite values among at most n of x, which are as a history stores them.
 func (p *pool) add(x []float32, n int) {
 	// Each comes from a random place in its own stretch of x, so that no tone can alias.
-	random, stretch := rand.NewPCG(1, 1), (len(x)+n-1)/n
+	var random rand.PCG
+	random.Seed(1, 1)
+	stretch := (len(x) + n - 1) / n
 	for ; len(x) > 0; x = x[min(stretch, len(x)):] {
 		place := random.Uint64() >> 32 * uint64(min(stretch, len(x))) >> 32
 		if v := x[place]; isFinite(v) {

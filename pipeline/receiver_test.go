@@ -140,8 +140,9 @@ func TestWriteAllocatesNothing(t *testing.T) {
 	_, x := synth.MakeLink[complex64](radio, 12_000)
 	r, err := pipeline.NewReceiver(nil, stream.Format{Channels: 1, Complex: true}, pipeline.Config{SamplesPerSymbol: 8, Carrier: true})
 	require.NoError(t, err)
+	pieces := slices.Collect(slices.Chunk(vec.Floats(x), 512))
 	allocations := check.Allocations(func() {
-		for piece := range slices.Chunk(vec.Floats(x), 512) {
+		for _, piece := range pieces {
 			err = r.Write(piece)
 			_ = r.Status()
 		}

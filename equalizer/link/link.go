@@ -2,7 +2,6 @@ package link
 
 import (
 	"math"
-	"slices"
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/internal/dsp"
@@ -159,7 +158,9 @@ func (e *Equalizer[T]) derotate(y []T) int {
 	}
 	for i, c := range e.carriers {
 		outputs := len(e.carriers)
-		for frames := range slices.Chunk(iq(y), len(e.column)*outputs) {
+		for rest := iq(y); len(rest) > 0; {
+			frames := rest[:min(len(rest), len(e.column)*outputs)]
+			rest = rest[len(frames):]
 			column := e.column[:len(frames)/outputs]
 			deinterleave(column, frames[i:], outputs)
 			c.derotate(column)

@@ -21,7 +21,8 @@ func (p *presence[T]) learn(y []T) {
 	var counts [presenceBins]float64
 	var memory [longLen / pieceLen]float64
 	scales := memory[:0]
-	for piece := range slices.Chunk(y, pieceLen) {
+	for at := 0; at < len(y); at += pieceLen {
+		piece := y[at:min(at+pieceLen, len(y))]
 		scales = append(scales, binScale(piece))
 	}
 	slices.Sort(scales)
@@ -57,7 +58,8 @@ func (p *presence[T]) learn(y []T) {
 // Each piece has its own level, and a bounded say against the signal, so that a spike spoils only that piece.
 func (p *presence[T]) test(y []T, before bool) bool {
 	var sum float32
-	for piece := range slices.Chunk(y, pieceLen) {
+	for at := 0; at < len(y); at += pieceLen {
+		piece := y[at:min(at+pieceLen, len(y))]
 		scale := binScale(piece)
 		sum = max(sum, -presenceOdds)
 		for _, v := range piece {

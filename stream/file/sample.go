@@ -58,8 +58,8 @@ func (e encoding) ceiling() float64 {
 // swap reverses the bytes of each value if e is big-endian.
 func (e encoding) swap(b []byte) {
 	if e.bigEndian {
-		for value := range slices.Chunk(b, e.size) {
-			slices.Reverse(value)
+		for ; len(b) >= e.size; b = b[e.size:] {
+			slices.Reverse(b[:e.size])
 		}
 	}
 }
