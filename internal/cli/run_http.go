@@ -22,6 +22,7 @@ type runPage struct {
 	*httpFlag
 	run           *run
 	input, output *tail // nil until the pipeline is made
+	lockedOutputs int64 // the most that have been reported
 }
 
 func addRunHTTP(cmd *cobra.Command) runFeature {
@@ -69,7 +70,15 @@ func (p *runPage) read() (any, monitor.Reading) {
 		return summary, summary.reading()
 	}
 	summary := p.run.summarize()
-	return summary, summary.reading()
+	return summary, p.reading(summary)
+}
+
+// reading is [runSummary.reading] with a count of locked outputs that never falls. The pipeline
+// takes some back when a signal has gone, and Prometheus would take that for a restart.
+func (p *runPage) reading(s runSummary) monitor.Reading {
+	p.lockedOutputs = max(p.lockedOutputs, s.status.LockedOutputs)
+	s.status.LockedOutputs = p.lockedOutputs
+	return s.reading()
 }
 
 // headlines name the states, in the page's large type.
