@@ -12,6 +12,7 @@ import (
 
 	"github.com/deconv/deconv/equalizer"
 	"github.com/deconv/deconv/frontend"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
@@ -24,6 +25,7 @@ var (
 )
 
 func TestAutoDoesAsWellAsTheRunThatIsTold(t *testing.T) {
+	check.Long(t)
 	const symbols = 6000
 	_, pam := synth.MakeLink[float32](synth.Link{Source: synth.PAM(4), Echoes: synth.Stub, SamplesPerSymbol: 5, SNR: 28}, symbols)
 	_, qam := synth.MakeLink[complex64](radio, symbols)
@@ -114,6 +116,7 @@ func TestAutoFindsNoSignalInNoise(t *testing.T) {
 }
 
 func TestTheFilterOfOOKSaysSo(t *testing.T) {
+	check.Long(t)
 	var x []complex64
 	for _, symbol := range onceASymbol(4000, 0, 0, 1) {
 		for range 10 {

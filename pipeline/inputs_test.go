@@ -12,6 +12,7 @@ import (
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/pipeline"
 )
@@ -28,6 +29,7 @@ func mixed(a complex64, x []complex64, b complex64, y []complex64) []complex64 {
 }
 
 func TestEachInputIsDiagnosedAndHasItsResponse(t *testing.T) {
+	check.Long(t)
 	const n = 30000
 	sent, first := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: deepNull, SNR: 30}, n)
 	_, second := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 28}, n)
@@ -50,6 +52,7 @@ func TestEachInputIsDiagnosedAndHasItsResponse(t *testing.T) {
 }
 
 func TestTwoSourcesAreNamedMeasuredAndLabelledApart(t *testing.T) {
+	check.Long(t)
 	const n = 30000
 	l := synth.Link{Source: synth.QAM(16), Echoes: synth.Radio, SamplesPerSymbol: 2.5, PPM: 200, SNR: 30}
 	sentA, a := synth.MakeLink[complex64](l, n)
@@ -102,6 +105,7 @@ func TestAnImageIsSeenAndThenMeasured(t *testing.T) {
 }
 
 func TestFeedbackIsSuggestedOnlyForANullInAChannelOfSymbols(t *testing.T) {
+	check.Long(t)
 	longEcho := synth.Channel{B: []complex128{1, 0, 0, 0, 0, 0, 0, 0, 0.9}}
 	for name, c := range map[string]struct {
 		scene synth.Scene

@@ -122,6 +122,7 @@ func randomLink[T vec.Sample](t *testing.T, r *rand.Rand, a constellation.Alphab
 }
 
 func TestALockedRunsErrorRateIsNearItsEstimate(t *testing.T) {
+	check.Long(t)
 	alphabets := []constellation.Alphabet{
 		constellation.PAM2, constellation.QPSK, constellation.PAM4, constellation.BPSK,
 		constellation.PAM8, constellation.PSK8, constellation.PAM3, constellation.QAM16,
@@ -169,6 +170,7 @@ func TestBitsThroughANullAreRightByDefault(t *testing.T) {
 }
 
 func TestALinkThroughANullIsDecidedBySequence(t *testing.T) {
+	check.Long(t)
 	echo := []complex128{1, 0, 1i} // one symbol late
 	sent, x := synth.MakeLink[complex64](synth.Link{Source: synth.QAM(4), Echoes: echo, SamplesPerSymbol: 3.3, Carrier: 0.002, SNR: 18}, 30_000)
 	for _, offline := range []bool{false, true} {
@@ -180,6 +182,7 @@ func TestALinkThroughANullIsDecidedBySequence(t *testing.T) {
 }
 
 func TestSoftBitsAreZeroWhereThereIsNoSignal(t *testing.T) {
+	check.Long(t)
 	for _, channel := range []synth.Channel{synth.Mixed, {B: []complex128{1, 1}}} {
 		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: channel, SNR: 25, Seed: 1}, 60_000)
 		_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, Seed: 2}, 15_000)
@@ -200,6 +203,7 @@ func TestSoftBitsAreZeroWhereThereIsNoSignal(t *testing.T) {
 }
 
 func TestUnevenLevelsAreRightLongBeforeTheSearchEnds(t *testing.T) {
+	check.Long(t)
 	for a, levels := range map[constellation.Alphabet][]float64{
 		constellation.PAM4: {-3, -0.6, 1.4, 2.6},               // whose upper two a look takes for one
 		constellation.PAM8: {0, 1, 1.9, 2.7, 3.4, 4, 4.5, 4.9}, // which no fit finds from even ones
@@ -231,6 +235,7 @@ func TestTheOutputWaitsWithTheLabelsForASearch(t *testing.T) {
 }
 
 func TestAGuessAtTheLabelsChangesNeitherTheVerdictNorTheOutput(t *testing.T) {
+	check.Long(t)
 	_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0.3}}, SNR: 10, Seed: 1}, 160_000)
 	for _, offline := range []bool{false, true} {
 		c := pipeline.Config{Offline: offline}

@@ -53,6 +53,7 @@ func pushed(t *testing.T, c pipeline.Config, format stream.Format, capture []flo
 }
 
 func TestHowACaptureIsPushedChangesNothing(t *testing.T) {
+	check.Long(t)
 	mono, iq := stream.Format{Rate: 48000, Channels: 1}, stream.Format{Rate: 48000, Channels: 1, Complex: true}
 	_, pam := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 28}, 9000)
 	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Mixed, SNR: 28}, 5000)
@@ -121,6 +122,7 @@ func TestBlocksCarryTheirPlaceAndTheirLock(t *testing.T) {
 }
 
 func TestTheVerdictNamesTheStageThatFailed(t *testing.T) {
+	check.Long(t)
 	for want, link := range map[pipeline.Stage]synth.Link{
 		pipeline.NoStage:      {Source: synth.QAM(4)},
 		pipeline.ClockStage:   {Source: synth.QAM(4), PPM: 15_625},

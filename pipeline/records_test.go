@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
@@ -74,6 +75,7 @@ func (s scan) likeness(echoes, y []float32) (best float64) {
 }
 
 func TestRecordsShareAFilter(t *testing.T) {
+	check.Long(t)
 	for name, s := range map[string]scan{
 		"shots":                        {records: 200, length: 512, echoes: 3, channel: ringing, noise: 0.005},
 		"short shots":                  {records: 500, length: 100, echoes: 1, channel: ringing, noise: 0.005},

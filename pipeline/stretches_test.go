@@ -11,6 +11,7 @@ import (
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
@@ -23,6 +24,7 @@ func flat(source synth.Source, snr float64, n int) []float32 {
 }
 
 func TestEveryNoisyBurstHasItsOwnStretch(t *testing.T) {
+	check.Long(t)
 	const burst, period, bursts = 4200, 5700, 5
 	x, noise := flat(synth.PAM(2), 10, bursts*period), flat(synth.Gaussian, 30, bursts*period)
 	for at := burst; at < len(x); at += period {
@@ -78,6 +80,7 @@ func TestAFewEvenClicksDoNotEndALockForGood(t *testing.T) {
 }
 
 func TestAStretchEndsWhereItsSignalDoes(t *testing.T) {
+	check.Long(t)
 	for _, level := range []float32{0.03, 0.3, 1} {
 		_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 28, Seed: 1}, 20_000)
 		_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Channel{B: []complex128{1}}, Seed: 2}, 9700)

@@ -84,6 +84,7 @@ func TestBeforeIsTakenAtTheBestInstantOfALink(t *testing.T) {
 }
 
 func TestBeforeIsRightForARepeatingPattern(t *testing.T) {
+	check.Long(t)
 	for _, period := range []int{13, 20, 31} {
 		for _, offline := range []bool{false, true} {
 			at := 0
@@ -117,6 +118,7 @@ func paths(taps []complex128) func(float64) complex128 {
 }
 
 func TestChannelIsTheTrueOne(t *testing.T) {
+	check.Long(t)
 	c := pipeline.Config{EstimateChannel: true}
 	for name, source := range map[string]synth.Source{"4-PAM": synth.PAM(4), "uniform": synth.Uniform, "sparse": synth.Sparse(0.05)} {
 		_, x := synth.Make[float32](synth.Scene{Source: source, Channel: synth.Mixed, SNR: 30}, 40000)
@@ -188,6 +190,7 @@ func TestAHintNamesNothingInNoise(t *testing.T) {
 }
 
 func TestMeasuringAllocatesNothing(t *testing.T) {
+	check.Long(t)
 	allocations := func(n int) int64 {
 		_, x := synth.MakeLink[complex64](synth.Link{Source: synth.QAM(16), Echoes: synth.Radio, SamplesPerSymbol: 3, SNR: 30}, n)
 		encoder, err := constellation.NewEncoder(io.Discard, constellation.Text, 1)

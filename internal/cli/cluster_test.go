@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
@@ -15,6 +16,7 @@ import (
 // The clusters are found in the whole output, closed eye at the start included,
 // and judged against the symbols sent once it has opened.
 func TestClusterLabelsEqualized16QAM(t *testing.T) {
+	check.Long(t)
 	const n, settled = 30000, 10000
 	sent, received := synth.Make[complex64](synth.Scene{Source: synth.QAM(16), Channel: synth.Multipath, SNR: 26, Seed: 1}, n)
 	equalized := filepath.Join(t.TempDir(), "equalized.cf32")

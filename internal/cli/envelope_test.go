@@ -177,6 +177,7 @@ func TestEnvelopeOnRealBearings(t *testing.T) {
 
 // The fan end of this record has glitches, 40 dB down, that are sharper than its fault.
 func TestAnImpulsiveFitKeepsARealFault(t *testing.T) {
+	check.Long(t)
 	in, out := check.SharedData(t, "machine/inner_109_1796rpm.wav"), filepath.Join(t.TempDir(), "out.wav")
 	s := summaryOf[runSummary](deconv(t, "run", in, "--channel=1", "-o", out, "--offline", "--source=impulsive", "--json"))
 	assert.Greater(t, *s.KurtosisAfter, *s.KurtosisBefore)

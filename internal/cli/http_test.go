@@ -242,6 +242,7 @@ func TestServingAndSavingAllocateNothingOnTheSamplePath(t *testing.T) {
 }
 
 func TestEnvelopeExportsEachLine(t *testing.T) {
+	check.Long(t)
 	for _, every := range [][]string{nil, {"--every", "2s"}} {
 		h := holdRun(t, "envelope", append(every, "--rate=12k", "--line", `"outer"=107.4`, "--line=inner=162.1", "--window=2s", "--http=0", "--json")...)
 		h.feed(synth.Machine{Rate: 12000, Shaft: 30, Tones: 3, Order: 3.585, Impact: 3}.Record(4))

@@ -177,6 +177,7 @@ func TestASignalEndsALongComputation(t *testing.T) {
 }
 
 func TestALongInputIsSampledFromEndToEnd(t *testing.T) {
+	check.Long(t)
 	defer func(was int) { maxPointValues = was }(maxPointValues)
 	maxPointValues = 1000
 	x := slices.Concat(twoLevels(1, 7500, 0, 0.1), []float32{float32(math.NaN())}, slices.Repeat([]float32{5}, 2500))

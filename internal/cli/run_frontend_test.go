@@ -66,6 +66,7 @@ func TestSurveysCommandLocksAndItsFilterRunsAlone(t *testing.T) {
 }
 
 func TestAutoNamesFlagsThatSkipTheSearchAndItsFilterRunsAlone(t *testing.T) {
+	check.Long(t)
 	in := writeAudio(t)
 	t.Chdir(t.TempDir())
 	said := deconv(t, "run", in, "--auto", "--decisions", "bits.u8", "--save-filter", "f.json").ok().stdout

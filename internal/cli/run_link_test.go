@@ -37,6 +37,7 @@ func writeWire(t *testing.T, rate float64, symbols int) (sent []float32, path st
 }
 
 func TestRunWithBaudWritesSymbolsAtTheirRate(t *testing.T) {
+	check.Long(t)
 	sent, in := writeWire(t, 44100, 15_000)
 	out := filepath.Join(t.TempDir(), "out.wav")
 	s := summaryOf[linkOutcome](deconv(t, "run", in, "-o", out, "--baud", "9.6k", "--json"))

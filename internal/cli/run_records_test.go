@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/report"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
@@ -46,6 +47,7 @@ func requireEchoes(t *testing.T, echoes, frames []float32) {
 }
 
 func TestRecordsKeepTheirShape(t *testing.T) {
+	check.Long(t)
 	echoes, x := shotFrames()
 	table, dir := writeRecording(t, "shots.csv", stream.Format{Rate: 1e6, Channels: shotCount}, x), t.TempDir()
 	for _, name := range []string{"out.csv", "out.npy"} {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
@@ -74,6 +75,7 @@ func TestRunRefusesRegressorsThatMakeNoSense(t *testing.T) {
 }
 
 func TestRunSuggestsTheFlagThatHelps(t *testing.T) {
+	check.Long(t)
 	null := writeScene(t, synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 0, 0, 0, 0, 0, 0, 0, 0.9}}, SNR: 30}, 30000)
 	assert.Equal(t, []string{"--feedback"}, summaryOf[runSummary](deconv(t, "run", null, "--json", "--delay=32")).Suggestions)
 	for _, flags := range [][]string{{"--delay=32", "--feedback"}, nil} {

@@ -36,6 +36,7 @@ func contentOf(t *testing.T, path string) []byte {
 }
 
 func TestDecisionsOnRealCapturesAreTheKnownBits(t *testing.T) {
+	check.Long(t)
 	for _, c := range []struct{ name, sps string }{{"pcie", "16"}, {"10gbaser_1", "3.87879"}} {
 		known := bytes.TrimSpace(contentOf(t, check.SharedData(t, "serial/"+c.name+"_bits.txt")))
 		raw, sampled := check.SharedData(t, "serial/"+c.name+"_raw_40GSps.f32"), check.SharedData(t, "serial/"+c.name+"_1sps.f32")
@@ -120,6 +121,7 @@ func TestRunCountsTheErrorsInAPRBS(t *testing.T) {
 }
 
 func TestModulationIsOnlyAHint(t *testing.T) {
+	check.Long(t)
 	closed := writeScene(t, synth.Scene{Source: synth.PAM(8), Channel: synth.Mixed, SNR: 15}, 60000)
 	s := summaryOf[runSummary](deconv(t, "run", closed, "--json"))
 	assert.Zero(t, s.symbolsSummary)

@@ -167,6 +167,7 @@ func closedEye[T constellation.Sample](t *testing.T, a constellation.Alphabet, s
 }
 
 func TestSNRIsTrueWhereDecisionsAreOftenWrong(t *testing.T) {
+	check.Long(t)
 	closedEye[float32](t, constellation.PAM2, 0.5)     // 16 % wrong
 	closedEye[float32](t, constellation.PAM4, 0.4)     // 16 %
 	closedEye[float32](t, constellation.PAM8, 0.4)     // 18 %

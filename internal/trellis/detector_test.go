@@ -9,11 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/deconv/deconv/constellation"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/dsp"
 )
 
 // Each mark is about the bit error rate of a detector that is told everything, in 1 dB more noise.
 func TestBlindBitsAreNearlyThoseOfAToldDetector(t *testing.T) {
+	check.Long(t)
 	compressed := func(v float64) float64 { return math.Tanh(0.8 * v) }
 	clipped := func(v float64) float64 { return max(-1.25, min(v, 1.25)) }
 	uneven := func(v float64) float64 { return v - 0.2*v*v }

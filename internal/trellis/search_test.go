@@ -16,6 +16,7 @@ import (
 )
 
 func TestASignalWithNoSymbolsIsNoSource(t *testing.T) {
+	check.Long(t)
 	r := rand.New(rand.NewPCG(1, 2))
 	sweep := func(n int) float64 { return 0.01*float64(n%1000) + 0.39*float64(n%1000*(n%1000))/2000 }
 	var wander float64
@@ -82,6 +83,7 @@ func TestAFadeIsNotReadAsMoreLevels(t *testing.T) {
 }
 
 func TestTheHighestBitOfFourLevelsIsNoSource(t *testing.T) {
+	check.Long(t)
 	for seed := range uint64(check.Count(4, 40)) {
 		_, x := link{alphabet: constellation.PAM4, taps: []complex128{0.65, 0.51, 0.39, 0.4}, snr: 13}.make(seed, ExcerptLen)
 		result := search(x, false, constellation.None)
