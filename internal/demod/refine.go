@@ -133,15 +133,13 @@ func (l *linearReader) refit(t *linearTrial, s shape) {
 	if s.offset {
 		columns = append(columns, t.carrier)
 	}
-	if s.feedback == 0 && !s.offset {
-		l.solver.Factorize(columns, t.from, t.to)
-	}
+	l.solver.Factorize(columns, t.from, t.to)
 	l.fit(t, columns, s)
 }
 
 // fit alternates between deciding a trial's symbols and fitting the equalizer and the carrier
 // to the decisions. The carrier is put on the decisions, and not taken off the input, so that
-// without feedback the solver can keep one factorization.
+// the solver, which must hold the columns, can keep its factorization of the forward taps.
 func (l *linearReader) fit(t *linearTrial, columns [][]complex64, s shape) {
 	target := l.target[maxFeedback:][:l.symbols]
 	output := l.output[:l.symbols]
@@ -151,9 +149,7 @@ func (l *linearReader) fit(t *linearTrial, columns [][]complex64, s shape) {
 		if s.feedback > 0 && !s.offset {
 			t.silenceEnds(target)
 		}
-		if s.feedback > 0 || s.offset {
-			l.solver.Factorize(columns, t.from, t.to)
-		}
+		l.solver.Refactorize(2*s.reach + 1)
 		l.solver.Solve(l.weights[:], target)
 		l.solver.Combine(output, columns, l.weights[:])
 		t.derotate(output)

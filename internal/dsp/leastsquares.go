@@ -36,10 +36,15 @@ func NewLeastSquares(columns, rows int) *LeastSquares {
 // must not change while Solve and Combine are used.
 func (l *LeastSquares) Factorize(columns [][]complex64, from, to int) {
 	l.columns, l.from, l.to = columns, from, to
-	n := len(columns)
-	for i, column := range columns {
+	l.Refactorize(0)
+}
+
+// Refactorize prepares to fit the same rows again, after the columns from first on have changed.
+func (l *LeastSquares) Refactorize(first int) {
+	n := len(l.columns)
+	for i := first; i < n; i++ {
 		row := l.lower[i*n:][:i+1]
-		l.correlate(row, column)
+		l.correlate(row, l.columns[i])
 		energy := real(row[i])
 		for j := range i {
 			sum := cmplx.Conj(row[j])
