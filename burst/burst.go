@@ -92,7 +92,9 @@ func (b Burst) Clone() Burst {
 
 // Scan returns the bursts in a whole recording, in the order that they ended. It takes a
 // value for each sample, or I then Q if the config says that the input is complex.
+// It sets [Config.Offline], and so may use two cores.
 func Scan(values []float32, config Config) ([]Burst, error) {
+	config.Offline = true
 	var all []Burst
 	s, err := NewScanner(config, func(b Burst) error {
 		all = append(all, b.Clone())

@@ -117,7 +117,7 @@ func (s *Scanner) fitCarrier(when span, near, noise float64) (c carrier, steady 
 // cancel takes a carrier off the rows of a span, which ends with the latest, and off all later ones.
 func (h *history) cancel(c carrier, when span) {
 	for at := when.from; at < when.to; at += rowLen {
-		stored := &h.ring[at/rowLen%int64(len(h.ring))]
+		stored := h.stored(at / rowLen)
 		stored.unpack(h.latest[:], 0, 0)
 		c.subtract(h.latest[:min(when.to-at, rowLen)], h.offset)
 		stored.pack(&h.latest, vec.Normalize(h.latest[:], h.latest[:], 0, 1))

@@ -23,6 +23,11 @@ type Config struct {
 	// [MaxMaxLen]. The default is [DefaultMaxLen]. Each sample takes 4 bytes.
 	MaxLen int
 
+	// Offline says that the input is a recording, whose bursts need not be reported promptly. Where
+	// they are crowded, the scanner then holds back up to 524,288 samples, allocates, and reads on
+	// two cores if it has them. It finds the same bursts in the same order, on the caller's goroutine.
+	Offline bool
+
 	// Behind, if not nil, is asked before each burst is read. If it reports that the scanner is
 	// falling behind a live input, the burst is dropped and counted.
 	Behind func() bool

@@ -21,5 +21,6 @@
 //	read.go      reading them, which package internal/demod does
 //	claims.go    side lobes, images and whatever else has been accounted for
 //	steady.go    signals that are not bursts
+//	partner.go   reading ahead in a recording, on a second core
 //	tuning.go    the constants
 package burst

@@ -61,10 +61,17 @@ func (p *packedRow) pack(row *[rowLen]complex64, peak float32) {
 // unpack fills dst with the samples from one on, less an offset.
 func (p *packedRow) unpack(dst []complex64, from int, offset complex64) {
 	values := vec.Floats(dst)
-	for i, v := range p.values[2*from:][:len(values)] {
-		values[i] = float32(v) * p.step
+	packed := p.values[2*from:][:len(values)]
+	for len(packed) >= 8 && len(values) >= 8 { // Eight at a time halve the loop's own cost.
+		in, out := (*[8]int16)(packed), (*[8]float32)(values)
+		out[0], out[1], out[2], out[3] = float32(in[0]), float32(in[1]), float32(in[2]), float32(in[3])
+		out[4], out[5], out[6], out[7] = float32(in[4]), float32(in[5]), float32(in[6]), float32(in[7])
+		packed, values = packed[8:], values[8:]
 	}
-	vec.Normalize(dst, dst, offset, 1)
+	for i, v := range packed {
+		values[i] = float32(v)
+	}
+	vec.Normalize(dst, dst, dsp.Scaled32(offset, 1/p.step), p.step)
 }
 
 func newHistory(samples int) *history {
@@ -72,6 +79,19 @@ func newHistory(samples int) *history {
 	h.tuner.Reserve()
 	return h
 }
+
+// set makes h a copy of another history, or of its latest rows if h is the shorter.
+func (h *history) set(other *history) {
+	h.latest, h.written, h.oldest = other.latest, other.written, other.oldest
+	h.gain, h.offset = other.gain, other.offset
+	h.carriers = append(h.carriers[:0], other.carriers...)
+	for index := h.held().from / rowLen; index < h.written/rowLen; index++ {
+		*h.stored(index) = *other.stored(index)
+	}
+}
+
+// stored returns the place in the ring of the row with an index.
+func (h *history) stored(index int64) *packedRow { return &h.ring[index%int64(len(h.ring))] }
 
 // held returns the samples that are still there. It is for use between rows.
 func (h *history) held() span {
@@ -126,7 +146,7 @@ func (h *history) finishRow() (nonFinite int64) {
 	}
 	h.carriers = slices.DeleteFunc(h.carriers, carrier.isGone)
 	h.written += int64(rowLen - filled)
-	h.ring[(h.written/rowLen-1)%int64(len(h.ring))].pack(&h.latest, peak)
+	h.stored(h.written/rowLen-1).pack(&h.latest, peak)
 	return nonFinite
 }
 
@@ -148,7 +168,7 @@ func (h *history) row(scratch []complex64, index int64) []complex64 {
 	if index == h.written/rowLen-1 {
 		return h.latest[:]
 	}
-	h.ring[index%int64(len(h.ring))].unpack(scratch[:rowLen], 0, 0)
+	h.stored(index).unpack(scratch[:rowLen], 0, 0)
 	return scratch[:rowLen]
 }
 
@@ -162,7 +182,7 @@ func (h *history) load(dst []complex64, from int64, within span) {
 	}
 	for part.len() > 0 {
 		n := min(rowLen-part.from%rowLen, part.len())
-		h.ring[part.from/rowLen%int64(len(h.ring))].unpack(dst[part.from-from:][:n], int(part.from%rowLen), h.offset)
+		h.stored(part.from/rowLen).unpack(dst[part.from-from:][:n], int(part.from%rowLen), h.offset)
 		part.from += n
 	}
 }

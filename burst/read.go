@@ -109,7 +109,7 @@ func (s *Scanner) read(when span, c channel) (b Burst, plain bool) {
 	}
 	x, ratio := s.tuneBaseband(when, c)
 	scale := float64(ratio)
-	r := s.reader.Read(demod.Input{Samples: x, From: basebandMargin, To: len(x) - basebandMargin, Noise: c.noise / scale, Width: width(c.Band) * scale})
+	r := s.demodulate(demod.Input{Samples: x, From: basebandMargin, To: len(x) - basebandMargin, Noise: c.noise / scale, Width: width(c.Band) * scale})
 
 	sample := func(at float64) int64 {
 		n := when.from + int64(math.Round((at-basebandMargin)*scale))

@@ -2,6 +2,7 @@ package burst
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
 
 	"github.com/deconv/deconv/internal/demod"
@@ -12,30 +13,25 @@ import (
 
 // A Scanner finds and reads the bursts in a stream of one channel. It is a stream.Sink.
 //
-// It allocates nothing after [NewScanner], and how the input is cut into calls never
-// changes what it finds. A call in which a burst ends also reads that burst, so give a
-// live input a queue, as stream.Capture does.
+// How the input is cut into calls never changes what it finds. Unless [Config.Offline] is set,
+// it allocates nothing after [NewScanner]. A call in which a burst ends also reads that burst,
+// so give a live input a queue, as stream.Capture does.
 type Scanner struct {
 	config Config
 	found  func(Burst) error
 	err    error // from found
 	stats  Stats
 
-	history  *history
-	averager *dsp.Averager
-	floor    floor
-	watch    watch
-	row      int64                // the next to be observed
-	started  bool                 // the floor is known
-	rows     [warmUpRows]spectrum // room to measure it
-	latest   spectrum
+	history *history
+	progress
 
-	ending              bool  // no more samples will follow those in the history
-	cutBefore, cutAfter bool  // samples were lost before, or after, those in the history
-	padding             int64 // samples of silence that complete its last row
-	shift               int64 // from its count of the samples to the caller's
+	partner       *partner // nil if the scan keeps to one core
+	crowdedUntil  int64    // the row up to which the band counts as crowded
+	crowdedIfRead int64    // what that becomes when another burst is read
 
-	claims      claims
+	averager    *dsp.Averager
+	rows        [warmUpRows]spectrum // room to measure the floor
+	latest      spectrum
 	view        view
 	whole       spectrum // over the noise, in the latest view of the whole band
 	frame       [bins]complex64
@@ -45,6 +41,20 @@ type Scanner struct {
 	baseband    []complex64
 	reader      *demod.Reader
 	survey      *survey.Survey
+}
+
+// progress is all that a scanner carries from one row to the next, apart from the samples.
+type progress struct {
+	floor   floor
+	watch   watch
+	claims  claims
+	row     int64 // the next to be observed
+	started bool  // the floor is known
+
+	ending              bool  // no more samples will follow those in the history
+	cutBefore, cutAfter bool  // samples were lost before, or after, those in the history
+	padding             int64 // samples of silence that complete its last row
+	shift               int64 // from its count of the samples to the caller's
 }
 
 // Stats counts what a [Scanner] has met.
@@ -66,20 +76,28 @@ func NewScanner(config Config, found func(Burst) error) (*Scanner, error) {
 		return nil, fault.New("burst", "a scanner needs a function to call for each burst")
 	}
 	config.MaxLen = cmp.Or(config.MaxLen, DefaultMaxLen)
+	s := newScanner(config, found)
+	if config.Offline && runtime.GOMAXPROCS(0) > 1 {
+		s.partner = new(partner)
+	}
+	return s, nil
+}
+
+func newScanner(config Config, found func(Burst) error) *Scanner {
 	const toneCells = 1 << 13
 	return &Scanner{
 		config:      config,
 		found:       found,
 		history:     newHistory(config.MaxLen + historyMargin),
 		averager:    dsp.NewAverager(bins),
-		floor:       floor{used: bins / 2 * dsp.Width(config.Complex)},
+		progress:    progress{floor: floor{used: bins / 2 * dsp.Width(config.Complex)}},
 		periodogram: dsp.NewPeriodogram(warmUpRows * rowLen * 2 * carrierBins / bins),
 		tones:       [2][]float32{make([]float32, toneCells), make([]float32, toneCells)},
 		envelope:    newEnvelope(),
 		baseband:    make([]complex64, demod.MaxSamples),
 		reader:      demod.NewReader(),
 		survey:      survey.New(anySignal, surveyLen),
-	}, nil
+	}
 }
 
 // Write takes the next samples: a value for each, or I then Q if the input is complex.
@@ -89,20 +107,31 @@ func (s *Scanner) Write(values []float32) error {
 	}
 	s.stats.Samples += int64(len(values) / dsp.Width(s.config.Complex))
 	for len(values) > 0 && s.err == nil {
-		values = s.history.write(values, s.config.Complex)
-		if s.history.written%rowLen != 0 {
-			break
-		}
-		s.stats.NonFinite += s.history.finishRow()
-		if s.started || s.history.written == warmUpRows*rowLen {
-			s.observeRows()
+		if s.isCrowded() {
+			values = s.hold(values)
+		} else {
+			values = s.writeRow(values)
 		}
 	}
 	return s.err
 }
 
+// writeRow takes values up to the end of a row, scans that row if it is whole, and returns the rest.
+func (s *Scanner) writeRow(values []float32) (rest []float32) {
+	rest = s.history.write(values, s.config.Complex)
+	if s.history.written%rowLen != 0 {
+		return rest
+	}
+	s.stats.NonFinite += s.history.finishRow()
+	if s.started || s.history.written == warmUpRows*rowLen {
+		s.observeRows()
+	}
+	return rest
+}
+
 // Flush reads the bursts that are still open, as at the end of the input.
 func (s *Scanner) Flush() error {
+	s.scanHeld()
 	if s.history.written == s.history.oldest {
 		return s.err
 	}
@@ -128,6 +157,7 @@ func (s *Scanner) Gap(lost int64) {
 	if lost <= 0 {
 		return
 	}
+	s.scanHeld()
 	s.cutAfter = true
 	_ = s.Flush() // The next call returns the error.
 	s.cutBefore, s.cutAfter = true, false

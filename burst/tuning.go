@@ -49,6 +49,15 @@ const (
 	humpRatio = 8
 )
 
+// The second core.
+const (
+	// crowdedRows take about as long to watch as a burst takes to read. Where two bursts are
+	// read within that many, a second core saves more than it costs.
+	crowdedRows = 256
+	heldRows    = 512 // that the scanner and its scout go through together
+	scoutLead   = 3   // bursts that are left for the scanner to read while the scout reads one
+)
+
 // Steady carriers.
 const (
 	maxCarriers    = 8

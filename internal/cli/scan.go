@@ -95,6 +95,7 @@ func (c *scanCommand) run(args []string) (err error) {
 
 	frames, err := c.in.copyTo(c)
 	if err != nil {
+		c.scanner.Gap(1) // This lists the bursts that ended before a damaged part of a file.
 		return err
 	}
 	if err := c.scanner.Flush(); err != nil {
@@ -120,6 +121,7 @@ func (c *scanCommand) newScanner() (*burst.Scanner, error) {
 		Center:    c.center / unit,
 		HasCenter: c.cmd.Flags().Changed("center"),
 		MaxLen:    c.maxLen,
+		Offline:   !c.in.endless,
 	}
 	if capture := c.in.capture; capture != nil {
 		config.Behind = func() bool { return capture.Stats().Backlog > behindBacklog }

@@ -40,6 +40,19 @@ type Input struct {
 	Noise    float64     // density: the power that the noise would have if it filled the band
 }
 
+// Equal reports whether two inputs are the same, and so have the same reading.
+func (in Input) Equal(other Input) bool {
+	if in.From != other.From || in.To != other.To || in.Width != other.Width || in.Noise != other.Noise || len(in.Samples) != len(other.Samples) {
+		return false
+	}
+	for i, v := range in.Samples {
+		if v != other.Samples[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // A Reading is the best account of a burst. Unless it is locked, only its extent, its
 // centre, its width and its SNR mean anything.
 type Reading struct {
@@ -81,7 +94,7 @@ func (r Reading) worth() float64 {
 	return r.Margin
 }
 
-// A Reader reads bursts, one at a time.
+// A Reader reads bursts, one at a time. A reading does not depend on those before it.
 type Reader struct {
 	spectrum *spectrum
 	linear   *linearReader
