@@ -74,7 +74,7 @@ func (g *geometry) nearest(z complex64) (complex64, uint8) {
 		return complex(g.level[k], 0), g.code[k]
 	case qamFamily:
 		i, q := g.index(real(z)), g.index(imag(z))
-		return complex(g.level[i], g.level[q]), g.gridLabel(i, q)
+		return complex(g.level[i], g.level[q]), g.cellLabels[maxLevels*i+q]
 	}
 	i, q := math.Float32bits(real(z)), math.Float32bits(imag(z))
 	z = complex(math.Float32frombits(i&^signBit), math.Float32frombits(q&^signBit))

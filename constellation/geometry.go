@@ -37,7 +37,8 @@ type geometry struct {
 
 	class []uint8 // by label: which level of PAM or ring of APSK it is on; nil for the rest
 
-	axis // of PAM and QAM
+	axis                        // of PAM and QAM
+	cellLabels [maxPoints]uint8 // of those, by 16 times the index along I plus that along Q
 
 	// PSK and APSK are their own mirror image in both axes, so are decided in the first quadrant.
 	quadrant   []complex64 // its points; for PSK, anticlockwise
@@ -73,6 +74,7 @@ func pam(name string, levels int) geometry {
 	for k := range levels {
 		g.points[g.code[k]] = complex(g.level[k], 0)
 		g.class[g.code[k]] = uint8(k)
+		g.cellLabels[maxLevels*k] = g.code[k]
 	}
 	return g.measured()
 }
@@ -81,13 +83,13 @@ func qam(name string, levels int) geometry {
 	g := geometry{name: name, family: qamFamily, symmetry: 4, axis: newAxis(levels, 0.5), points: make([]complex64, levels*levels)}
 	for i := range levels {
 		for q := range levels {
-			g.points[g.gridLabel(i, q)] = complex(g.level[i], g.level[q])
+			label := g.code[i]*uint8(levels) + g.code[q]
+			g.points[label] = complex(g.level[i], g.level[q])
+			g.cellLabels[maxLevels*i+q] = label
 		}
 	}
 	return g.measured()
 }
-
-func (x *axis) gridLabel(i, q int) uint8 { return x.code[i]*uint8(x.levels) + x.code[q] }
 
 func psk(name string, phases int) geometry {
 	g := geometry{name: name, family: pskFamily, symmetry: phases, points: make([]complex64, phases)}

@@ -2,7 +2,6 @@ package constellation
 
 import (
 	"math"
-	"math/cmplx"
 
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/vec"
@@ -21,12 +20,10 @@ type Slicer struct {
 	Carrier   complex64 // of unit size, at the next symbol
 	Frequency float64   // radians a symbol
 	// Margin is the distance from a point to the nearest threshold, at the gain.
-	// Errors are limited to twice that, so that a spike does no more harm than a wrong decision.
+	// Each part of an error is limited to twice that, so that a spike does no more harm than a wrong decision.
 	Margin float64
 
-	sliced int       // I/Q symbols since the carrier was last corrected
-	lead   float32   // their summed errors of phase
-	turn   complex64 // the carrier's step from one of them to the next
+	loop vec.PhaseLoop
 }
 
 // NewSlicer returns the slicer for symbol n of the stretch that a fit describes.
@@ -52,12 +49,38 @@ func Slice[T Sample](s *Slicer, y, symbols, errors []T, labels []uint8) {
 }
 
 func (s *Slicer) slicePoints(y, symbols, errors []complex64, labels []uint8) {
-	g, offset, gain, perGain := &geometries[s.Alphabet], complex64(s.Offset), float32(s.Gain), float32(1/s.Gain)
+	g := &geometries[s.Alphabet]
+	s.startLoop()
+	if g.family == pamFamily || g.family == qamFamily {
+		s.sliceLattice(g, y, symbols, errors, labels)
+	} else {
+		s.sliceRings(g, y, symbols, errors, labels)
+	}
+	s.endLoop()
+}
+
+func (s *Slicer) sliceLattice(g *geometry, y, symbols, errors []complex64, labels []uint8) {
+	spacing := float32(s.Gain * g.distance)
+	lattice := vec.Lattice{Offset: complex64(s.Offset), Spacing: spacing, PerSpacing: 1 / spacing, TopI: float32(g.levels-1) / 2}
+	if g.family == qamFamily {
+		lattice.TopQ = lattice.TopI
+	}
+	s.loop.Slice(symbols, errors, y, labels, &lattice)
+	if labels != nil {
+		for n, cell := range labels[:len(y)] {
+			labels[n] = g.cellLabels[cell]
+		}
+	}
+}
+
+func (s *Slicer) sliceRings(g *geometry, y, symbols, errors []complex64, labels []uint8) {
+	offset, gain, perGain := complex64(s.Offset), float32(s.Gain), float32(1/s.Gain)
 	symbols, errors = symbols[:len(y)], errors[:len(y)]
 	for n := range y {
 		y[n] -= offset
-		point, label := g.nearest(dsp.Scaled32(vec.Times(y[n], dsp.Conj(s.Carrier)), perGain))
-		symbols[n], errors[n] = s.step(y[n], dsp.Scaled32(point, gain))
+		z := s.loop.Derotate(y[n])
+		point, label := g.nearest(dsp.Scaled32(z, perGain))
+		symbols[n], errors[n] = s.loop.Follow(z, dsp.Scaled32(point, gain))
 		if labels != nil {
 			labels[n] = label
 		}
@@ -77,44 +100,25 @@ func SliceKnown[T Sample](s *Slicer, y, symbols, errors []T) {
 		return
 	}
 	points, known, errs := asIQ(y), asIQ(symbols), asIQ(errors)
+	s.startLoop()
 	for n, z := range points {
-		z -= complex64(s.Offset)
-		points[n] = vec.Times(z, dsp.Conj(s.Carrier))
-		known[n], errs[n] = s.step(z, known[n])
+		points[n] = s.loop.Derotate(z - complex64(s.Offset))
+		known[n], errs[n] = s.loop.Follow(points[n], known[n])
 	}
+	s.endLoop()
 }
 
-// step takes one I/Q sample and the point that it stands for, and advances the
-// carrier. It returns the point at the carrier's phase, and the limited error.
-func (s *Slicer) step(y, point complex64) (symbol, err complex64) {
-	symbol = vec.Times(point, s.Carrier)
-	err = y - symbol
-	if limit := s.limit(); squared(err) > limit*limit {
-		err = complex64(dsp.Scaled(complex128(err), float64(limit)/cmplx.Abs(complex128(err))))
-	}
-	s.lead += imag(err)*real(symbol) - real(err)*imag(symbol)
-	if s.sliced == 0 {
-		s.turn = complex(float32(1-s.Frequency*s.Frequency/2), float32(s.Frequency))
-	}
-	s.Carrier = vec.Times(s.Carrier, s.turn)
-	s.sliced++
-	if s.sliced == carrierRun {
-		s.steer()
-	}
-	return symbol, err
+// startLoop gives the loop the exported fields, which the caller may have changed.
+func (s *Slicer) startLoop() {
+	l := &s.loop
+	l.Carrier, l.Frequency = s.Carrier, float32(s.Frequency)
+	l.Limit, l.PerPower = s.limit(), 1/float32(s.Gain*s.Gain)
+	l.PhaseGain, l.FrequencyGain, l.MaxFrequency = phaseRate, phaseRate*phaseRate/4, fastestTurn
 }
+
+func (s *Slicer) endLoop() { s.Carrier, s.Frequency = s.loop.Carrier, float64(s.loop.Frequency) }
 
 func (s *Slicer) limit() float32 { return float32(errorLimit * s.Margin) }
-
-// steer corrects the carrier after a few symbols. Until then no decision waits
-// for the one before, so the processor can work on several at once.
-func (s *Slicer) steer() {
-	lead := s.lead * (1 / float32(s.Gain*s.Gain)) // radians
-	s.Frequency = vec.Clamp(s.Frequency+phaseRate*phaseRate/4*float64(lead), -fastestTurn, fastestTurn)
-	z := vec.Times(s.Carrier, complex(1, phaseRate*lead))
-	s.Carrier = dsp.Scaled32(z, 2/(1+squared(z))) // which is near enough to unit size
-	s.sliced, s.lead = 0, 0
-}
 
 // FollowOffset corrects the offset by a run of errors, and returns their summed squares.
 func FollowOffset[T Sample](s *Slicer, errors []T) (squares float64) {

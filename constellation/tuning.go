@@ -92,8 +92,6 @@ const (
 	phaseRate = 0.03
 	// fastestTurn is the most that the carrier may turn, in radians a symbol.
 	fastestTurn = 4 * math.Pi * MaxFrequency
-	// carrierRun is the number of symbols between corrections of the carrier: an eighth of the loop's memory.
-	carrierRun = 4
 )
 
 // slipErrors is the number of errors in 64 bits beyond which a PRBS has slipped. A slip gives

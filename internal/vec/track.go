@@ -21,15 +21,19 @@ func Quantize(levels, e, y []float32, g *Grid) {
 	}
 }
 
-// quantize rounds as the assembly does: its conversions keep products from being fused.
 func quantize(levels, e, y []float32, g *Grid, perSpacing float32) {
 	levels, e = levels[:len(y)], e[:len(y)]
 	for i, v := range y {
 		v -= g.Offset
-		index := int32(within(float32(v*perSpacing)+(g.Top+0.5), 0, 2*g.Top))
-		level := float32((float32(index) - g.Top) * g.Spacing)
+		_, level := nearestLevel(v, g.Top, g.Spacing, perSpacing)
 		y[i], levels[i], e[i] = v, level, within(v-level, -g.Limit, g.Limit)
 	}
+}
+
+// nearestLevel rounds as the assembly does: its conversions keep products from being fused.
+func nearestLevel(v, top, spacing, perSpacing float32) (index int32, level float32) {
+	index = int32(within(float32(v*perSpacing)+(top+0.5), 0, 2*top))
+	return index, float32((float32(index) - top) * spacing)
 }
 
 func within(v, lo, hi float32) float32 {

@@ -1,10 +1,3 @@
-{{- /* This limits operand 0 to the range from operand 1 to operand 2. NaN becomes the lower end. */ -}}
-{{define "within" -}}
-	vcgt.f32 q15, {{index . 0}}, {{index . 1}}
-	vbif {{index . 0}}, {{index . 1}}, q15
-	vmin.f32 {{index . 0}}, {{index . 0}}, {{index . 2}}
-{{- end -}}
-
 // func quantizeSIMD(levels, e, y []float32, grid *Grid, perSpacing float32)
 TEXT ·quantizeSIMD(SB), NOSPLIT, $0-44
 	MOVW levels_base+0(FP), R0
