@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"regexp"
 	"strings"
 
@@ -76,36 +75,4 @@ func rawFormat(r *run, fileType string) (stream.Format, error) {
 			kindWords[status.Signal.Kind], kinds[format.Complex], fileType, kinds[holdsIQ])
 	}
 	return format, nil
-}
-
-// A batcher joins short writes. A link gives its symbols a few hundred at a time, and
-// a call to the system for each would cost more than equalizing them.
-type batcher struct {
-	dst    stream.GapSink
-	values []float32
-	err    error // of a write that a gap brought forward
-}
-
-func (b *batcher) Write(values []float32) error {
-	if len(b.values) == 0 && len(values) >= stream.BlockLen/2 {
-		return cmp.Or(b.err, b.dst.Write(values))
-	}
-	if b.values = append(b.values, values...); len(b.values) >= stream.BlockLen/2 {
-		return b.flush()
-	}
-	return b.err
-}
-
-func (b *batcher) Gap(lost int64) {
-	b.err = b.flush()
-	b.dst.Gap(lost)
-}
-
-func (b *batcher) flush() error {
-	values := b.values
-	b.values = b.values[:0]
-	if len(values) == 0 {
-		return b.err
-	}
-	return cmp.Or(b.err, b.dst.Write(values))
 }
