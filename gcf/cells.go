@@ -110,6 +110,9 @@ func deciles(x []float32) (low, middle, high float64) {
 
 func (c *cells) allFinite() bool { return int(c.starts[len(c.starts)-2]) == len(c.of) }
 
+// anyOutsideCore reports whether the series leaves out a finite sample.
+func (c *cells) anyOutsideCore() bool { return c.count(c.core) < c.count(c.grid) }
+
 // count returns the number of samples in some cells.
 func (c *cells) count(r image.Rectangle) (n float64) {
 	for y := r.Min.Y; y < r.Max.Y; y++ {

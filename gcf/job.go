@@ -152,8 +152,7 @@ func (j *job) leaveStage() {
 			j.nextTerm()
 		}
 	default:
-		j.expansion.start(&j.cells)
-		j.nextTerm()
+		j.startSeries()
 	}
 }
 
@@ -201,7 +200,17 @@ func (j *job) counted(most float64) {
 			j.cost += float64(j.laterSamples(lag))
 		}
 	}
-	j.enter(sorting, vec.Pieces(j.len()))
+	if j.cells.anyOutsideCore() {
+		j.enter(sorting, vec.Pieces(j.len()))
+		return
+	}
+	j.spent += float64(j.len()) * sampleCost / 2 // No pair is taken alone, so the sorting is saved.
+	j.startSeries()
+}
+
+func (j *job) startSeries() {
+	j.expansion.start(&j.cells)
+	j.nextTerm()
 }
 
 // nextTerm starts on the next term of the series or, after the last, on the pairs outside the core.
