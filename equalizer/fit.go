@@ -128,8 +128,9 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 	if f.tails != adapt.Light {
 		best, state = f.tryImpulses(start, best, state)
 	}
-	if best.fitted {
-		f.polish(best)
+	f.polish(best)
+	if output == 0 && f.sparse && best.Sparse() {
+		best, state = f.tryWithoutSpikes(start, best, state)
 	}
 	f.floor, f.search.ringing = nil, false
 	return best, state
@@ -150,7 +151,11 @@ func (f *fitter[T]) tryImpulses(start adapt.Filter[T], best *candidate[T], state
 			f.sparse = false
 		}
 	}
-	// Where there is no white or sparse source to find, the best is the band that shows a machine's impacts.
+	return f.tryRinging(start, best, state)
+}
+
+// tryRinging looks for the band that shows a machine's impacts, if there is no white or sparse source to find.
+func (f *fitter[T]) tryRinging(start adapt.Filter[T], best *candidate[T], state State) (*candidate[T], State) {
 	if f.tails == adapt.Heavy && best.Redundancy > maxRedundancy && (state != Locked || !best.Sparse()) {
 		f.addFloor()
 		f.search.ringing = true
@@ -159,8 +164,11 @@ func (f *fitter[T]) tryImpulses(start adapt.Filter[T], best *candidate[T], state
 	return best, state
 }
 
-// polish refines the best start on the whole recording.
+// polish refines the best start on the whole recording. A filter that won as it was given stays as it is.
 func (f *fitter[T]) polish(best *candidate[T]) {
+	if !best.fitted {
+		return
+	}
 	d, steps := f.search.descent, max(min(polishBlocks/f.Len(), fitSteps), 1)
 	d.Filter.Set(best.Filter)
 	d.Start(f.blockReader, spread[T]{f.blockReader, trialBlocks}, f.search.pre, adapt.Plan{From: adapt.Narrowest, Steps: steps, Echoes: true})

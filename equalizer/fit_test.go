@@ -70,6 +70,34 @@ func TestFitLeavesOutFaults(t *testing.T) {
 	assert.True(t, status.Locked())
 }
 
+func TestSpikesDoNotCaptureTheFitOfASparseSource(t *testing.T) {
+	check.Long(t)
+	for name, s := range map[string]struct {
+		channel synth.Channel
+		size    float32 // of each spike, over the largest sample
+		at      []int
+		dB      float64
+	}{
+		"as large as an impulse":  {synth.Resonance, 1, []int{3000}, -13},
+		"across two blocks":       {synth.Resonance, 1, []int{5151}, -13},
+		"several, and far larger": {synth.Mixed, 4, []int{900, 2500, 6000}, -23},
+		"behind an all-pass":      {synth.Dispersive, 3, []int{1700, 4200}, -23},
+	} {
+		sent, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.01), Channel: s.channel, SNR: 25, Seed: 20}, 8000)
+		spiked, largest := slices.Clone(x), max(slices.Max(x), -slices.Min(x))
+		for _, n := range s.at {
+			spiked[n] += s.size * largest
+		}
+		filter, status, err := equalizer.Fit[float32](t.Context(), equalizer.InMemory(spiked), equalizer.Config{})
+		require.NoError(t, err)
+		e, y := newEqualizer[float32](t, equalizer.Config{Filter: filter}), make([]float32, len(x))
+		e.Freeze()
+		e.Process(y, x)
+		assert.Less(t, scoreEnd(sent, y).Residual, s.dB, name)
+		assert.True(t, status.Locked(), name)
+	}
+}
+
 func TestFitKeepsToTheSignalInARecordingThatIsMostlyNoise(t *testing.T) {
 	heavy(t)
 	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(8), Channel: synth.Resonance, SNR: 40}, 7000)

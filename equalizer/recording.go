@@ -56,6 +56,7 @@ type blockReader[T Sample] struct {
 	norms   []norm
 	sparse  bool   // impulses are the source, not spikes
 	isNoise []bool // if not nil, says of evenly spaced parts whether they are left out
+	spikes  []int  // further blocks that are left out
 	floor   []T    // if not nil, white noise that is added to the blocks
 }
 
@@ -156,8 +157,11 @@ func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
 	return r.block, live && r.err == nil
 }
 
-// leftOut reports whether the k-th block is in a part that was found to be noise.
+// leftOut reports whether the k-th block is in a part that was found to be noise, or to hold a spike.
 func (r *blockReader[T]) leftOut(k int) bool {
+	if slices.Contains(r.spikes, k) {
+		return true
+	}
 	return r.isNoise != nil && r.isNoise[int64(k)*int64(len(r.isNoise))/int64(r.Len())]
 }
 

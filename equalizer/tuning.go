@@ -253,3 +253,11 @@ const (
 	topQuantile  = 0.98    // quantile of the blocks' peaks that is an impulse of the rarest source
 	quietBlock   = 0.05    // share of the signal's power below which a block is idle
 )
+
+// Spikes among the impulses of a sparse source, offline.
+const (
+	maxSpikes     = 16    // blocks with the largest outputs, which are tested for a spike
+	spikeLikeness = 0.9   // share of an output's peak energy that a spike must explain; under 1, as the two tie where the taps do nothing
+	spikeMargin   = 0.05  // negentropy that a fit must gain by leaving spikes out
+	captorShare   = 0.125 // share of the highest peak's energy below which a spike has no pull on the fit that the highest has captured
+)
