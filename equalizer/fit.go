@@ -118,12 +118,8 @@ func (f *fitter[T]) find(output int) (*candidate[T], State) {
 		loadPaths(f.Layout, &start, f.config.Filter.Paths, output)
 	}
 	best, state := f.try(start)
-	if output == 0 && !f.sparse {
-		if local := f.keepSignal(best); local != nil {
-			best, state = f.try(local.Filter)
-		} else if best.negentropy < plainStructure {
-			best, state = f.tryQuietParts(start, best, state)
-		}
+	if output == 0 && !f.sparse && f.records == 1 {
+		best, state = f.tryParts(start, best, state)
 	}
 	if f.tails != adapt.Light {
 		best, state = f.tryImpulses(start, best, state)

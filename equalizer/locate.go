@@ -6,53 +6,40 @@ import (
 	"github.com/deconv/deconv/internal/adapt"
 )
 
-// keepSignal leaves out of the fit the parts of a recording that hold only noise, if a
-// search in one place does far better than the best on the whole. It returns that
-// search's result, or nil if the recording is left as it is.
-func (f *fitter[T]) keepSignal(whole *candidate[T]) *candidate[T] {
-	if whole.unbeatable() || whole.Sparse() || f.records > 1 || f.Len() < 2*localBlocks || f.structuredShare(whole.Filter) > mostlySignal {
-		return nil
-	}
-	local := f.searchLocally(whole.Filter)
-	if local.negentropy < max(whole.negentropy, 0)+2*plainStructure || local.Sparse() {
-		return nil
-	}
-	isNoise := make([]bool, min(f.Len(), surveyBlocks))
-	parts, found := spread[T]{f.blockReader, len(isNoise)}, false
-	for i := range isNoise {
-		b, ok := parts.Block(i)
-		isNoise[i] = ok && max(f.examiner.structure(local.Filter, b), f.examiner.structure(whole.Filter, b)) < plainStructure/2
-		found = found || isNoise[i]
-	}
-	if !found {
-		return nil
-	}
-	f.isNoise = isNoise
-	f.survey()
-	return local
-}
-
-// tryQuietParts searches the parts of a recording that were taken to be idle, as the rest shows no
-// source. A receiver whose gain rises between signals makes its noise far louder than they are.
-func (f *fitter[T]) tryQuietParts(start adapt.Filter[T], best *candidate[T], state State) (*candidate[T], State) {
-	isLoud := make([]bool, min(f.Len(), surveyBlocks))
-	parts, quiet := spread[T]{f.blockReader, len(isLoud)}, 0
-	for i := range isLoud {
-		if _, isLoud[i] = parts.Block(i); !isLoud[i] {
-			quiet++
-		}
-	}
-	if f.records > 1 || quiet < localBlocks {
+// tryParts searches again without the parts of a recording that hold only noise. Those are the parts
+// that show no structure, if a source shows in some place. If none shows anywhere, they are all that were
+// not taken to be idle: a receiver whose gain rises between signals makes its noise far louder than they are.
+func (f *fitter[T]) tryParts(start adapt.Filter[T], best *candidate[T], state State) (*candidate[T], State) {
+	local := f.findLocalSource(best)
+	if local == nil && best.negentropy >= plainStructure {
 		return best, state
 	}
-	f.isNoise = isLoud
-	f.survey()
-	if other, otherState := f.try(start); otherState == Locked && other.negentropy > 2*plainStructure && !other.Sparse() {
-		return other, otherState
+	isNoise := make([]bool, min(f.Len(), surveyBlocks))
+	parts, kept := spread[T]{f.blockReader, len(isNoise)}, 0
+	for i := range isNoise {
+		b, inUse := parts.Block(i)
+		isNoise[i] = inUse && (local == nil || !f.showsStructure(local.Filter, b) && !f.showsStructure(best.Filter, b))
+		if !isNoise[i] {
+			kept++
+		}
 	}
-	f.isNoise = nil
-	f.survey()
+	if kept == len(isNoise) || local == nil && kept < localBlocks {
+		return best, state
+	}
+	f.leaveOut(isNoise)
+	if local != nil {
+		return f.try(local.Filter)
+	}
+	if quiet, quietState := f.try(start); quietState == Locked && quiet.isPlainSource(0) {
+		return quiet, quietState
+	}
+	f.leaveOut(nil)
 	return best, state
+}
+
+// showsStructure reports whether a filter's output on a block is plainly no noise.
+func (f *fitter[T]) showsStructure(taps adapt.Filter[T], b adapt.Block[T]) bool {
+	return f.examiner.structure(taps, b) > plainStructure/2
 }
 
 // structuredShare returns the share of some blocks in which a filter's output is plainly no noise.
@@ -61,7 +48,7 @@ func (f *fitter[T]) structuredShare(taps adapt.Filter[T]) float64 {
 	for i := range some.Len() {
 		if b, ok := some.Block(i); ok {
 			n++
-			if f.examiner.structure(taps, b) > plainStructure/2 {
+			if f.showsStructure(taps, b) {
 				structured++
 			}
 		}
@@ -69,18 +56,30 @@ func (f *fitter[T]) structuredShare(taps adapt.Filter[T]) float64 {
 	return float64(structured) / float64(max(n, 1))
 }
 
-// searchLocally returns the best result of short searches in places all over the recording.
-func (f *fitter[T]) searchLocally(start adapt.Filter[T]) *candidate[T] {
+// findLocalSource makes short searches in places all over the recording. It returns
+// the best result if that is far better than the best on the whole, and otherwise nil.
+func (f *fitter[T]) findLocalSource(whole *candidate[T]) *candidate[T] {
+	if whole.unbeatable() || whole.Sparse() || f.Len() < 2*localBlocks || f.structuredShare(whole.Filter) > mostlySignal {
+		return nil
+	}
 	s, best := f.search, &candidate[T]{Filter: adapt.NewFilter[T](f.Layout), negentropy: math.Inf(-1)}
 	places := min(f.Len()/localBlocks, localPlaces)
 	for i := 0; i < places && !best.unbeatable(); i++ {
 		first := int(float64(i) / float64(places-1) * float64(f.Len()-localBlocks))
-		f.searchOn(stretch[T]{f.blockReader, first, localBlocks}, start, round{localBlocks, whitenerStarts, thorough.steps})
+		f.searchOn(stretch[T]{f.blockReader, first, localBlocks}, whole.Filter, round{localBlocks, whitenerStarts, thorough.steps})
 		if s.best.negentropy > best.negentropy {
 			best.set(&s.best)
 		}
 	}
+	if !best.isPlainSource(whole.negentropy) {
+		return nil
+	}
 	return best
+}
+
+// isPlainSource reports whether an output has far more negentropy than both noise and a rival, and not from a few clicks.
+func (c *candidate[T]) isPlainSource(rival float64) bool {
+	return c.negentropy > max(rival, 0)+2*plainStructure && !c.Sparse()
 }
 
 // A stretch is some blocks of a batch that follow each other.

@@ -157,6 +157,12 @@ func (r *blockReader[T]) Block(k int) (adapt.Block[T], bool) {
 	return r.block, live && r.err == nil
 }
 
+// leaveOut sets which of some evenly spaced parts are noise, and measures the level of the others. With nil, none is.
+func (r *blockReader[T]) leaveOut(isNoise []bool) {
+	r.isNoise = isNoise
+	r.survey()
+}
+
 // leftOut reports whether the k-th block is in a part that was found to be noise, or to hold a spike.
 func (r *blockReader[T]) leftOut(k int) bool {
 	if slices.Contains(r.spikes, k) {
