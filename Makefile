@@ -43,7 +43,7 @@ qemu_no-neon     := qemu-arm -cpu cortex-a9,neon=off
 build   = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION) $(if $(filter armv%,$(arch)),$(ARM_ALIGN))'
 linter := go tool -modfile=tools/go.mod golangci-lint
 
-.PHONY: help demo test build lint test-page cross test-slow test-full test-all test-race test-board test-noasm test-lean test-qemu \
+.PHONY: help demo test build lint test-page cross test-slow test-full test-all test-race test-board test-noasm test-32bit test-lean test-qemu \
         qemu-no-neon neon check-neon bench instructions memory soak fuzz picture dist check-release clean FORCE
 
 help: ## List these targets
@@ -87,13 +87,13 @@ binary-%: FORCE
 	@size=$$(cat bin/$*/deconv* | wc -c) && echo "$*:" $$size bytes && \
 	if [ -n "$(is_board)" ] && [ $$size -ge $(BOARD_LIMIT) ]; then echo "That is not under $(BOARD_LIMIT)."; exit 1; fi
 
-test-slow: $(PLATFORMS:%=vet-%) test-full test-race test-board test-noasm test-lean test-qemu cross instructions check-release ## Run what is too slow for CI, before a release
+test-slow: $(PLATFORMS:%=vet-%) test-full test-race test-board test-noasm test-32bit test-lean test-qemu cross instructions check-release ## Run what is too slow for CI, before a release
 	$(MAKE) fuzz
 
 test-full: ## Run the tests with their full numbers of random cases
 	DECONV_FULL=1 go test -timeout 30m $(TESTS)
 
-test-all: test test-race test-noasm test-lean test-qemu ## Run the tests in every variant below
+test-all: test test-race test-board test-noasm test-32bit test-lean test-qemu ## Run the tests in every variant below
 
 test-race: ## Run the short tests with the race detector (needs a C compiler)
 	CGO_ENABLED=1 go test -short -race -timeout 30m $(TESTS)
@@ -103,6 +103,9 @@ test-board: ## Run the tests of allocation as a board's binary is compiled, sinc
 
 test-noasm: ## Run the short tests on the plain Go loops
 	go test -short -tags noasm ./...
+
+test-32bit: ## Run the receiver's long tests, which qemu is too slow for, with 32-bit integers (needs an x86 machine)
+	GOARCH=386 go test -timeout 30m ./pipeline ./internal/detect ./internal/trellis ./internal/cli
 
 test-lean: ## Run the short tests without the plots, and then without the server
 	go test -short -tags noplot ./internal/cli/... ./internal/report/...

@@ -99,6 +99,7 @@ func TestASavedFilterRunsItsJobAgainAlone(t *testing.T) {
 }
 
 func TestABandsFilterKeepsItsBand(t *testing.T) {
+	check.Long(t)
 	format := stream.Format{Rate: 12000, Channels: 1}
 	_, x := synth.Make[float32](synth.Scene{Source: synth.Sparse(0.01), Channel: synth.Resonance, SNR: 30}, 20_000)
 	p, y := passed(t, pipeline.Config{Band: frontend.Band{Low: 1000, High: 3000}, Offline: true, Equalizer: equalizer.Config{Source: equalizer.Impulsive}}, format, x)

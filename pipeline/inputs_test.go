@@ -87,6 +87,7 @@ func TestTwoSourcesAreNamedMeasuredAndLabelledApart(t *testing.T) {
 }
 
 func TestAnImageIsSeenAndThenMeasured(t *testing.T) {
+	check.Long(t)
 	_, x := synth.Make[complex64](synth.Scene{Source: synth.QAM(16), Channel: synth.Channel{B: []complex128{0.3, 1, -0.2}}, SNR: 30}, 30000)
 	p, _ := finished(t, pipeline.Config{}, x)
 	assert.False(t, p.Status().Diagnosis.TryWidelyLinear)

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/pipeline"
@@ -33,11 +34,13 @@ func testKurtosis[T vec.Sample](t *testing.T, channel synth.Channel) {
 }
 
 func TestAnImpulsiveRunReportsItsKurtosis(t *testing.T) {
+	check.Long(t)
 	t.Run("real", func(t *testing.T) { testKurtosis[float32](t, synth.Mixed) })
 	t.Run("I/Q", func(t *testing.T) { testKurtosis[complex64](t, synth.Multipath) })
 }
 
 func TestStrayKnocksAreNeitherASourceNorGaussian(t *testing.T) {
+	check.Long(t)
 	x := synth.Machine{Rate: 12000, Shaft: 30, Tones: 1}.Record(4)
 	x[9000], x[30_000] = 60, -60
 	for _, offline := range []bool{false, true} {

@@ -143,6 +143,7 @@ func TestALockedRunsErrorRateIsNearItsEstimate(t *testing.T) {
 }
 
 func TestBitsThroughANullAreRightByDefault(t *testing.T) {
+	check.Long(t)
 	taps := []complex128{0.407, 0.815, 0.407}
 	sent, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: taps}, SNR: 18, Seed: 1}, 40_000)
 	for _, offline := range []bool{false, true} {
@@ -251,6 +252,7 @@ func TestAGuessAtTheLabelsChangesNeitherTheVerdictNorTheOutput(t *testing.T) {
 }
 
 func TestAnEyeThatOpensTakesOverFromTheSequenceDetector(t *testing.T) {
+	check.Long(t)
 	_, closed := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 18, Seed: 1}, 30_000)
 	_, open := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, SNR: 30, Seed: 2}, 30_000)
 	p, output := finished(t, pipeline.Config{}, slices.Concat(closed, open))

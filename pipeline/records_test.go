@@ -102,6 +102,7 @@ func TestRecordsShareAFilter(t *testing.T) {
 
 // Joined end to end, the records have a step at every seam, which a filter can turn into impulses.
 func TestRecordsOfNoiseDoNotLockOnTheirSeams(t *testing.T) {
+	check.Long(t)
 	const length = 512
 	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: slowTail, SNR: 60}, 200*length)
 	var x []float32

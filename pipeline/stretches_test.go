@@ -55,12 +55,14 @@ func TestFrequentSpikesCountInTheEstimate(t *testing.T) {
 }
 
 func TestARiseInTheNoiseIsSeenWithNoLabelsToSlice(t *testing.T) {
+	check.Long(t)
 	p, _ := finished(t, pipeline.Config{}, slices.Concat(flat(synth.PAM(2), 25, 200_000), flat(synth.PAM(2), 8.5, 150_000)))
 	assert.Greater(t, p.Status().LockedShare(), 0.95)
 	assert.InDelta(t, math.Log(3.9e-3*15/35), math.Log(p.Status().Each[0].Symbols.BitErrorRate), math.Log(2))
 }
 
 func TestSymbolsThatFollowALongGuessHaveTheirOwnLabels(t *testing.T) {
+	check.Long(t)
 	x := slices.Concat(flat(synth.Uniform, 30, 140_000), flat(synth.PAM(4), 30, 20_000))
 	d := decode(t, pipeline.Config{}, x, len(x))
 	require.Len(t, d.soft, 2*len(x))
@@ -71,6 +73,7 @@ func TestSymbolsThatFollowALongGuessHaveTheirOwnLabels(t *testing.T) {
 }
 
 func TestAFewEvenClicksDoNotEndALockForGood(t *testing.T) {
+	check.Long(t)
 	x := flat(synth.Uniform, 30, 70_000)
 	for n := 10_000; n < 16_000; n += 1000 {
 		x[n] = 20

@@ -216,6 +216,7 @@ func turned(x []complex64, frequency float64) []complex64 {
 }
 
 func TestARecordingThatFadesIntoNoiseIsMeasuredWhereItIsClear(t *testing.T) {
+	check.Long(t)
 	_, x := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Mixed, SNR: 25}, 30000)
 	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Mixed, SNR: 25, Seed: 1}, len(x))
 	for n := 20000; n < len(x); n++ {

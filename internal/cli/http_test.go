@@ -126,6 +126,7 @@ func TestADeadPipeIsShownWithoutLive(t *testing.T) {
 }
 
 func TestALossInAStreamIsNotWordedAsTheEndOfAFile(t *testing.T) {
+	check.Long(t)
 	h := holdRun(t, "run", "--http", "0")
 	_, x := closedEye(1, 20_000)
 	noise, _ := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Mixed}, 20_000)

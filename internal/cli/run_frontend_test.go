@@ -169,6 +169,7 @@ func TestImpossibleFrontEndFlagsTouchNoOutput(t *testing.T) {
 }
 
 func TestDireWolfDecodesTheWaveform(t *testing.T) {
+	check.Long(t)
 	in, out := check.SharedData(t, "satellite/tigrisat.wav"), filepath.Join(t.TempDir(), "clean.wav")
 	if _, err := exec.LookPath("atest"); err != nil {
 		t.Skip("Dire Wolf's atest is not installed")

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 	"github.com/deconv/deconv/stream"
@@ -37,6 +38,7 @@ func textOf(t *testing.T, path string) string {
 }
 
 func TestAResumedRunIsEqualizedAtOnce(t *testing.T) {
+	check.Long(t)
 	iq := stream.Format{Rate: 48000, Channels: 1, Complex: true}
 	cable := func(seed uint64, n int) (sent, x []float32) {
 		return synth.MakeLink[float32](synth.Link{Source: synth.PAM(4), Echoes: synth.Stub, SamplesPerSymbol: 5, PPM: 100, SNR: 30, Seed: seed}, n)
@@ -97,6 +99,7 @@ func TestAStateThatCannotBeUsedIsSetAside(t *testing.T) {
 }
 
 func TestNoiseAndSilenceDoNotReplaceTheState(t *testing.T) {
+	check.Long(t)
 	state := filepath.Join(t.TempDir(), "state.json")
 	_, noise := synth.Make[float32](synth.Scene{Source: synth.Gaussian, Channel: synth.Mixed, SNR: 30}, 20_000)
 	deconv(t, "run", writeRecording(t, "noise.wav", mono48k, noise), "--state", state).ok()

@@ -330,6 +330,7 @@ func TestASlipOfTheCarrierCountsInTheEstimate(t *testing.T) {
 }
 
 func TestASignalThatFollowsALongRunOfAnotherIsSoonSearched(t *testing.T) {
+	check.Long(t)
 	_, first := synth.Make[float32](synth.Scene{Source: synth.Uniform, Channel: synth.Channel{B: []complex128{1}}, SNR: 30}, 140_000)
 	_, second := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 15}, 40_000)
 	r, err := NewReader[float32](Config{Sequence: ForOutput})
@@ -339,6 +340,7 @@ func TestASignalThatFollowsALongRunOfAnotherIsSoonSearched(t *testing.T) {
 }
 
 func TestSearchesThatAreAbandonedComeEverMoreSeldom(t *testing.T) {
+	check.Long(t)
 	_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 22}, 400_000)
 	r, err := NewReader[float32](Config{Sequence: ForOutput})
 	require.NoError(t, err)
@@ -388,6 +390,7 @@ func TestASearchThatABurstsEndStartsIsPacedHoweverTheSymbolsAreCut(t *testing.T)
 }
 
 func TestASignalThatReplacesAnotherDuringASearchIsReadToo(t *testing.T) {
+	check.Long(t)
 	through := func(n int, taps ...complex128) []float32 {
 		_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: taps}, SNR: 12}, n)
 		return y
