@@ -85,6 +85,15 @@ var waveforms = map[string]func(r *rand.Rand, x []float64){
 	},
 }
 
+// withNoise returns a waveform in white noise, which is 26 to 60 dB below 1.
+func withNoise(r *rand.Rand, clean []float64) []float32 {
+	x, noise := make([]float32, len(clean)), math.Pow(10, between(r, -3, -1.3))
+	for n, v := range clean {
+		x[n] = float32(v + noise*r.NormFloat64())
+	}
+	return x
+}
+
 func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes hundreds of runs")
@@ -96,17 +105,32 @@ func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, uint64(i)))
 			clean := make([]float64, 8000+r.IntN(12000))
 			waveforms[name](r, clean)
-			x, noise := make([]float32, len(clean)), math.Pow(10, between(r, -3, -1.3))
-			for n, v := range clean {
-				x[n] = float32(v + noise*r.NormFloat64())
-			}
-			offline := seed%5 == 0
+			x, offline := withNoise(r, clean), seed%5 == 0
 			if p, _ := finished(t, pipeline.Config{Offline: offline}, x); p.Status().Locked() && p.Status().Each[0].Symbols.Period == 0 {
 				locked = append(locked, fmt.Sprintf("%s, seed %d, offline %v: %s", name, seed, offline, p.Status().Words()))
 			}
 		}
 	}
 	assert.LessOrEqual(t, 500*len(locked), each*len(waveforms), "%q", locked)
+}
+
+func TestWavesWhosePeriodIsHardToSeeDoNotLock(t *testing.T) {
+	check.Long(t)
+	pwm := periodic(func(t, _, shape float64) float64 { return math.Copysign(1, 0.05+0.9*shape-t) })
+	for name, c := range map[string]struct {
+		fill func(*rand.Rand, []float64)
+		seed [2]uint64
+	}{
+		"a period of nearly 45 samples":        {pwm, [2]uint64{3, 52}},
+		"edges that repeat after 1822 samples": {pwm, [2]uint64{2, 52}},
+		"a filter that rings at the ends":      {waveforms["a triangle"], [2]uint64{15, 50}},
+	} {
+		r := rand.New(rand.NewPCG(c.seed[0], c.seed[1]))
+		clean := make([]float64, 8000+r.IntN(22000))
+		c.fill(r, clean)
+		p, _ := finished(t, pipeline.Config{Offline: true}, withNoise(r, clean))
+		assert.False(t, p.Status().Locked(), "%s: %s", name, p.Status().Words())
+	}
 }
 
 func TestImpactsThatWanderByAPercentAreASource(t *testing.T) {

@@ -38,4 +38,4 @@ func (g *guard) test(y []complex64, now int64) {
 	g.next = now + g.gap
 }
 
-func (g *guard) dependent() bool { return g.balance > 0 || g.pulses.periodic }
+func (g *guard) dependent() bool { return g.balance > 0 || g.pulses.period > 0 }

@@ -64,10 +64,12 @@ func (r *Reader[T]) guardUnnamed(final bool) {
 	if !r.guard.due(r.output.count, final) {
 		return
 	}
-	x := r.meter.aligned[:int(min(r.meter.pooled, guardLen))/guardStep*guardStep]
+	// The two ends are left out. A filter that cancels a waveform rings at its edges, far louder than in between.
+	inner := max(r.meter.pooled-2*tailLen, 0)
+	x := r.meter.aligned[:int(min(inner, guardLen))/guardStep*guardStep]
 	switch {
 	case len(x) > 0:
-		widen(x, r.meter.last(len(x), 0))
+		widen(x, r.meter.last(len(x), tailLen))
 	case final && r.output.count >= guardLen: // A lock that has only just come must be borne out by what led up to it.
 		x = x[:guardLen]
 		r.output.read(x, r.output.count-guardLen)

@@ -37,13 +37,13 @@ type pulse struct {
 // makes such pulses of the edges of a sawtooth or a square wave. The impacts of a
 // machine differ from them, as their times wander by more than a sample.
 type pulseTrain struct {
-	pulses   [pulseMemory]pulse
-	count    int
-	lastAt   int64   // the place of the latest pulse
-	top      float64 // the power of the strongest recent pulse
-	rest     int     // blocks in the last rest
-	resting  int     // blocks that are still to be skipped
-	periodic bool
+	pulses  [pulseMemory]pulse
+	count   int
+	lastAt  int64   // the place of the latest pulse
+	top     float64 // the power of the strongest recent pulse
+	rest    int     // blocks in the last rest
+	resting int     // blocks that are still to be skipped
+	period  int64   // of the pulses, or 0 if they have none
 }
 
 // watchPulses takes a block that starts at a place in the stream.
@@ -66,21 +66,24 @@ func watchPulses[T vec.Sample](t *pulseTrain, y []T, from int64) {
 		}
 	}
 	if t.count == pulseMemory {
-		t.periodic = isPeriodic(t.pulses[:])
+		t.period = periodOf(t.pulses[:])
 		t.rest = min(2*t.rest, longestRest)
-		if t.periodic || t.rest == 0 {
+		if t.period > 0 || t.rest == 0 {
 			t.rest = pulseRest
 		}
 		t.count, t.resting = 0, t.rest
 		return
 	}
-	t.periodic = t.periodic && t.count < pulseMemory/4 || isPeriodic(t.pulses[:t.count])
+	// A period stands until the new pulses span enough time to show it again.
+	if t.lastAt-t.pulses[0].at >= (leastEchoes+1)*t.period {
+		t.period = periodOf(t.pulses[:t.count])
+	}
 }
 
 // forgetAt forgets a train that has been silent, at a place in the stream, for as long as its pulses span, beyond a rest.
 func (t *pulseTrain) forgetAt(now int64) {
-	if t.periodic && now-t.lastAt > t.lastAt-t.pulses[0].at+pulseRest*blockLen {
-		t.periodic, t.count = false, 0
+	if t.period > 0 && now-t.lastAt > t.lastAt-t.pulses[0].at+pulseRest*blockLen {
+		t.period, t.count = 0, 0
 	}
 }
 
@@ -96,17 +99,17 @@ func (t *pulseTrain) add(p pulse) {
 	}
 }
 
-// isPeriodic tries, as the period, the time from each pulse to the last two. The last
-// alone may be the edge at which the stream ends.
-func isPeriodic(pulses []pulse) bool {
+// periodOf returns the period of some pulses, or 0. It tries the time from each pulse to the
+// last two. The last alone may be the edge at which the stream ends.
+func periodOf(pulses []pulse) int64 {
 	for _, last := range pulses[max(len(pulses)-2, 0):] {
 		for _, p := range pulses {
 			if period := last.at - p.at; period > shortestPeriod && (echoes(pulses, period) || echoes(pulses, period-1)) {
-				return true
+				return period
 			}
 		}
 	}
-	return false
+	return 0
 }
 
 // echoes reports whether pulses are like those before them, by a period or one sample more.

@@ -136,7 +136,7 @@ func (e *Examiner) Examine(labels []uint8, a constellation.Alphabet, errors floa
 	switch period := periodOf(labels, share); {
 	case period == 1: // They hardly ever change.
 		return Pattern{Dependent: true}
-	case period > 1 && !hasFractionalPeriod(labels, period-2, share, longRuns):
+	case period > 1 && !hasFractionalPeriod(labels, period, share, longRuns):
 		return Pattern{Period: period}
 	case period > 1, hasFractionalPeriod(labels, len(labels)/2, share, someRuns):
 		return Pattern{Dependent: true}
