@@ -42,33 +42,46 @@ func (f *fitter[T]) tryWithoutSpikes(start adapt.Filter[T], best *candidate[T], 
 // It passes over peaks with less than a share of the highest one's energy.
 func (f *fitter[T]) findSpikes(taps adapt.Filter[T], share float64) {
 	f.spikes = nil
-	highest := make([]blockPeak, min(maxSpikes, f.Len()/2))
+	highest := make(peakRanking, min(maxSpikes, f.Len()/2))
 	for k := range f.Len() {
 		b, ok := f.Block(k)
-		if !ok {
-			continue
-		}
-		f.Apply(f.y, taps, b)
-		peak := f.measurePeak(k, taps)
-		for i := range highest { // It takes its place in order of energy, and the lowest drops out.
-			if peak.energy > highest[i].energy {
-				peak, highest[i] = highest[i], peak
-			}
+		if ok {
+			f.Apply(f.y, taps, b)
+			highest.add(f.measurePeak(k, taps))
 		}
 	}
-	reach := f.Taps / f.Stride
-	for _, peak := range highest {
-		if !peak.isSpike || peak.energy < share*highest[0].energy {
+	f.spikes = highest.spikedBlocks(share, &f.Layout, f.records)
+}
+
+// A peakRanking holds the highest peaks, the highest first.
+type peakRanking []blockPeak
+
+// add puts a peak in its place, and drops the lowest.
+func (r peakRanking) add(peak blockPeak) {
+	for i := range r {
+		if peak.energy > r[i].energy {
+			peak, r[i] = r[i], peak
+		}
+	}
+}
+
+// spikedBlocks returns the blocks that are reached by the spikes with at least a share of the
+// highest peak's energy. The number of records is also the step from a block to its neighbour.
+func (r peakRanking) spikedBlocks(share float64, l *adapt.Layout, records int) (blocks []int) {
+	reach := l.Taps / l.Stride
+	for _, peak := range r {
+		if !peak.isSpike || peak.energy < share*r[0].energy {
 			continue
 		}
-		f.spikes = append(f.spikes, peak.block)
+		blocks = append(blocks, peak.block)
 		if peak.output < reach {
-			f.spikes = append(f.spikes, peak.block-f.records)
+			blocks = append(blocks, peak.block-records)
 		}
-		if peak.output >= f.Outputs-reach {
-			f.spikes = append(f.spikes, peak.block+f.records)
+		if peak.output >= l.Outputs-reach {
+			blocks = append(blocks, peak.block+records)
 		}
 	}
+	return blocks
 }
 
 // A blockPeak is the largest output of a block.
@@ -88,8 +101,9 @@ func (f *fitter[T]) measurePeak(block int, taps adapt.Filter[T]) blockPeak {
 	var norm float64
 	for j := main % f.Stride; j < f.Taps; j += f.Stride {
 		if n := peak + (main-j)/f.Stride; n >= 0 && n < len(f.y) {
-			match += vec.Complex(f.y[n]) * cmplx.Conj(vec.Complex(row[j]))
-			norm += vec.Power(vec.Complex(row[j]))
+			tap := vec.Complex(row[j])
+			match += vec.Complex(f.y[n]) * cmplx.Conj(tap)
+			norm += vec.Power(tap)
 		}
 	}
 	asImpulse, asSpike := vec.Power(vec.Complex(f.y[peak])), vec.Power(match)/norm
