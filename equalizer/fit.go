@@ -282,31 +282,19 @@ func (f *fitter[T]) train(linear *adapt.Filter[T], status *Status) (feedback *Fe
 	return feedback
 }
 
-// visitEnough visits enough of the blocks in use to take a mean, which in a short recording is all
-// of them. Each sweep spans the whole recording, and more follow only if most blocks are left out.
-func (f *fitter[T]) visitEnough(visit func(adapt.Block[T])) {
-	stride, visited := max(f.Len()/meanBlocks, 1), 0
-	for first := 0; first < stride && visited < meanBlocks/2; first++ {
-		for k := first; k < f.Len(); k += stride {
-			b, ok := f.Block(k)
-			if ok {
-				visit(b)
-				visited++
-			}
-		}
-	}
-}
-
 // centre takes the mean of the blocks in use into each input's offset.
 func (f *fitter[T]) centre() {
 	means, n := make([]complex128, len(f.in.each)), 0
-	f.visitEnough(func(b adapt.Block[T]) {
-		for i := range means {
-			sum, _, _ := vec.Moments(f.Row(b, i)[f.History():])
-			means[i] += sum
+	some := spread[T]{f.blockReader, meanBlocks}
+	for k := range some.Len() {
+		if b, ok := some.Block(k); ok {
+			for i := range means {
+				sum, _, _ := vec.Moments(f.Row(b, i)[f.History():])
+				means[i] += sum
+			}
+			n += f.Outputs * f.Stride
 		}
-		n += f.Outputs * f.Stride
-	})
+	}
 	for i, sum := range means {
 		in := &f.in.each[i]
 		in.remove(dsp.Scaled(sum, 1/float64(max(n, 1))))
@@ -317,10 +305,12 @@ func (f *fitter[T]) centre() {
 // unitPower scales a filter to give that on the blocks in use.
 func (f *fitter[T]) unitPower(taps adapt.Filter[T]) {
 	sum, n := 0.0, 0.0
-	f.visitEnough(func(b adapt.Block[T]) {
-		sum += f.Apply(f.y, taps, b)
-		n++
-	})
+	some := spread[T]{f.blockReader, meanBlocks}
+	for k := range some.Len() {
+		if b, ok := some.Block(k); ok {
+			sum, n = sum+f.Apply(f.y, taps, b), n+1
+		}
+	}
 	if adapt.Usable(sum / n) {
 		vec.Scale(taps.W, math.Sqrt(n/sum))
 	}

@@ -191,7 +191,7 @@ func (r *blockReader[T]) survey() {
 		}
 		from, to := r.read(some.place(i))
 		for j := range each {
-			addLevels(&each[j], slices.DeleteFunc(r.in.each[j].raw[from:to], func(v T) bool { return !finite(v) }))
+			addLevels(&each[j], r.in.each[j].raw[from:to])
 		}
 	}
 	r.norms = r.norms[:0]
@@ -211,10 +211,19 @@ type blockLevels struct {
 	constant             complex128
 }
 
+// addLevels measures the finite samples of a block, which it moves to the front.
 func addLevels[T Sample](l *blockLevels, raw []T) {
-	if len(raw) == 0 {
+	kept := 0
+	for _, v := range raw {
+		if finite(v) {
+			raw[kept] = v
+			kept++
+		}
+	}
+	if kept == 0 {
 		return
 	}
+	raw = raw[:kept]
 	mean, rms := measure(raw)
 	if rms == 0 {
 		l.constant = mean
@@ -259,7 +268,9 @@ func (l blockLevels) summary() (scaling, norm) {
 }
 
 func quantile(x []float64, p float64) float64 {
-	return slices.Sorted(slices.Values(x))[int(p*float64(len(x)))]
+	sorted := slices.Clone(x)
+	slices.Sort(sorted)
+	return sorted[int(p*float64(len(x)))]
 }
 
 // A spread is some blocks, evenly spaced over a batch.

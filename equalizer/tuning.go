@@ -249,7 +249,7 @@ const (
 	fitSteps     = 100     // most steps from one start
 	fitPlaces    = 8       // places at which an alphabet or a reference is sought
 	polishBlocks = 1 << 14 // blocks read in all to refine the best start, or one pass if that is more
-	meanBlocks   = 1 << 13 // blocks that give the offset and the power, to a thousandth of the RMS
+	meanBlocks   = 1 << 14 // blocks, spread over the recording, that give the offset and the power; dozens hold even the shortest signal that is found
 	loudQuantile = 0.95    // quantile of the blocks' levels that is taken as the signal's
 	topQuantile  = 0.98    // quantile of the blocks' peaks that is an impulse of the rarest source
 	quietBlock   = 0.05    // share of the signal's power below which a block is idle
