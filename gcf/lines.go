@@ -1,9 +1,9 @@
 package gcf
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/deconv/deconv/internal/dsp"
 )
@@ -68,10 +68,14 @@ func (n *Noise) Lines(s Spectrum, most int) (peaks, products []Line) {
 			products = append(products, n.sidesOf(s, line)...)
 		}
 	}
-	highestFirst := func(a, b Line) int { return cmp.Compare(b.Power, a.Power) }
-	slices.SortStableFunc(peaks, highestFirst)
-	slices.SortStableFunc(products, highestFirst)
+	sortByPower(peaks)
+	sortByPower(products)
 	return peaks[:min(len(peaks), most)], products
+}
+
+// sortByPower puts the highest line first.
+func sortByPower(lines []Line) {
+	sort.SliceStable(lines, func(i, j int) bool { return lines[i].Power > lines[j].Power })
 }
 
 // excess returns how far a peak stands over the floor.

@@ -1,10 +1,10 @@
 package parzen
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/deconv/deconv/internal/fault"
 )
@@ -64,10 +64,10 @@ func (d *Density) gappedAxis(k, n int) (axis []float64) {
 	for i := range d.points.Len() {
 		crowd[math.Floor(d.points.At(i)[k]/(stretchSteps*h))]++
 	}
+	stretches := slices.Sorted(maps.Keys(crowd))
+	sort.SliceStable(stretches, func(i, j int) bool { return crowd[stretches[i]] > crowd[stretches[j]] })
 	chosen := map[float64]bool{}
-	for _, s := range slices.SortedFunc(maps.Keys(crowd), func(a, b float64) int {
-		return cmp.Or(crowd[b]-crowd[a], cmp.Compare(a, b))
-	}) {
+	for _, s := range stretches {
 		if (len(chosen)+3)*stretchSteps > n {
 			break
 		}
