@@ -118,7 +118,8 @@ func (e *Encoder) pack(labels []uint8, a Alphabet) error {
 	}
 	b, width := e.buffer, a.Bits()
 	for e.unnamed > 0 || len(labels) > 0 {
-		if e.word, e.used = e.word<<width, e.used+width; e.unnamed > 0 {
+		e.word, e.used = e.word<<width, e.used+width
+		if e.unnamed > 0 {
 			e.unnamed--
 		} else {
 			e.word, labels = e.word|uint(labels[0]), labels[1:]

@@ -58,7 +58,8 @@ func (id *Identifier[T]) Identify(y []T) Fit { return id.identify(y, None) }
 // Refit is [Identifier.Identify] with one alphabet to try, which is several times
 // cheaper. It returns the zero Fit if y does not bear that alphabet out.
 func (id *Identifier[T]) Refit(y []T, a Alphabet) Fit {
-	if a = a.For(isIQ[T]()); a == None {
+	a = a.For(isIQ[T]())
+	if a == None {
 		return Fit{}
 	}
 	return id.identify(y, a)
@@ -68,7 +69,8 @@ func (id *Identifier[T]) Refit(y []T, a Alphabet) Fit {
 // points are then taken to be equally likely, and Evidence is 0. It returns the
 // zero Fit only where [Identifier.Identify] would for any alphabet.
 func (id *Identifier[T]) Assume(y []T, a Alphabet) Fit {
-	if a = a.For(isIQ[T]()); a == None {
+	a = a.For(isIQ[T]())
+	if a == None {
 		return Fit{}
 	}
 	if f := id.identify(y, a); f.Alphabet != None {

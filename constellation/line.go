@@ -107,7 +107,8 @@ func (s *lineSearch) best(y, aligned []complex64, only Alphabet) (best candidate
 		}
 		c := closestTurn(start, t.order, head, aligned)
 		c.converge(func() { c.stepPoints(head, aligned) })
-		if best.keepBetter(&c, 2); best.clear(2) {
+		best.keepBetter(&c, 2)
+		if best.clear(2) {
 			break
 		}
 	}
@@ -220,7 +221,8 @@ func closestTurn(start Fit, order int, y, scratch []complex64) candidate {
 		c := candidate{Fit: start}
 		c.Phase += float64(k) / float64(order)
 		trial := c.Fit
-		if c.stepPoints(y[:min(len(y), 2*MinSymbols)], scratch); c.noise < least {
+		c.stepPoints(y[:min(len(y), 2*MinSymbols)], scratch)
+		if c.noise < least {
 			best, least = trial, c.noise
 		}
 	}

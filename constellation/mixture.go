@@ -36,7 +36,8 @@ func newMixture(c *candidate, dims int) mixture {
 func (m *mixture) fit(aligned []complex64) {
 	for range maxPasses {
 		before := m.noise
-		if m.step(aligned); math.Abs(m.noise-before) < settled*before {
+		m.step(aligned)
+		if math.Abs(m.noise-before) < settled*before {
 			return
 		}
 	}
@@ -97,7 +98,8 @@ func (m *mixture) step(aligned []complex64) {
 		}
 		share := 1 / (total + outlier)
 		inliers, sumAA, sumEA, sumEE = inliers+float64(total*share), sumAA+float64(aa*share), sumEA+float64(ea*share), sumEE+float64(ee*share)
-		if product *= float64(total + outlier); product < 1e-200 { // a logarithm for many samples at once
+		product *= float64(total + outlier)
+		if product < 1e-200 { // a logarithm for many samples at once
 			logs, product = logs+math.Log(product), 1
 		}
 	}
@@ -119,7 +121,8 @@ func (m *mixture) snr() float64 { return 10 * math.Log10(m.gain*m.gain*m.power/m
 
 // decay returns exp(-x) for x ≥ 0, to 2 parts in 10⁴, and no less than 2⁻⁸⁰.
 func decay(x float32) float32 {
-	if x *= math.Log2E; !(x < 80) {
+	x *= math.Log2E
+	if !(x < 80) {
 		x = 80
 	}
 	whole := int32(x)

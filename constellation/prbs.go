@@ -72,7 +72,8 @@ func (p PRBS) Fill(dst []uint8) {
 		inversion = 1
 	}
 	for n := range dst {
-		if dst[n] = 1 ^ inversion; n >= far {
+		dst[n] = 1 ^ inversion
+		if n >= far {
 			dst[n] = dst[n-far] ^ dst[n-near] ^ inversion
 		}
 	}
@@ -145,7 +146,8 @@ func (c *BitChecker) Interrupt() {
 }
 
 func (c *BitChecker) compare(word uint64) {
-	if c.expected = c.following.next(c.expected); c.Inverted != c.PRBS.SentInverted() {
+	c.expected = c.following.next(c.expected)
+	if c.Inverted != c.PRBS.SentInverted() {
 		word = ^word
 	}
 	if wrong := bits.OnesCount64(word ^ c.expected); wrong > slipErrors {

@@ -176,12 +176,14 @@ func extentOf(x []float32) extent {
 		}
 		sum += float64(v)
 		if v <= low {
-			if atLow++; v < low {
+			atLow++
+			if v < low {
 				low, atLow = v, 0
 			}
 		}
 		if v >= high {
-			if atHigh++; v > high {
+			atHigh++
+			if v > high {
 				high, atHigh = v, 0
 			}
 		}

@@ -47,7 +47,8 @@ func (s spectra) toHeights(power, floor, scratch []float64) {
 		left = right
 	}
 	for k, p := range power {
-		if power[k] = leastHeight; k >= first && floor[k] > 0 {
+		power[k] = leastHeight
+		if k >= first && floor[k] > 0 {
 			power[k] = max(10*math.Log10(p/floor[k]), leastHeight)
 		}
 	}

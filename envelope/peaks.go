@@ -55,7 +55,8 @@ func (p *peaks) find(spectrum []complex64, first, width int, ratio float32) {
 				p.all[at], ratios[at] = p.all[at-1], ratios[at-1]
 			}
 			p.all[at], ratios[at] = peak{bin: float64(from + i), floor: floor}, power/floor
-			if p.n = min(p.n+1, maxPeaks); p.n == maxPeaks {
+			p.n = min(p.n+1, maxPeaks)
+			if p.n == maxPeaks {
 				ratio = ratios[maxPeaks-1]
 			}
 		}

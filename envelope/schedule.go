@@ -153,7 +153,8 @@ func (a *Analyzer) loadView() {
 	r := &a.request
 	a.detector.loadView(r.views)
 	a.credit -= a.work.cost * loadingShare / float64(len(a.work.views))
-	if r.views++; r.views == len(a.work.views) {
+	r.views++
+	if r.views == len(a.work.views) {
 		r.stage = ready
 	}
 }

@@ -31,7 +31,8 @@ func (d *detector) findSpeed(strongest Measurement) (speed Speed, inside bool) {
 	fit := d.fitShaft(low*stated, high*stated, strongest, false)
 	if !fit.shows() {
 		// A shaft may truly turn in step with the mains, but hum must not hide a fault.
-		if fit = d.fitShaft(low*stated, high*stated, strongest, true); !d.explains(fit, strongest) {
+		fit = d.fitShaft(low*stated, high*stated, strongest, true)
+		if !d.explains(fit, strongest) {
 			fit = shaftFit{}
 		}
 	}

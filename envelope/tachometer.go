@@ -105,7 +105,8 @@ func (c *pulseCounter) edge(at float64) {
 			curvature = (1/interval - 1/c.period) / (interval + c.period)
 		} else {
 			c.irregular++
-			if pulses = math.Round(due); pulses == 0 && c.edges > leastTurns {
+			pulses = math.Round(due)
+			if pulses == 0 && c.edges > leastTurns {
 				return // It is a glitch between two pulses.
 			}
 			pulses = max(pulses, 1)

@@ -14,7 +14,8 @@ import (
 func changes(e *equalizer.Equalizer[float32], x []float32) (all []string) {
 	state := e.Lock()
 	for block := range slices.Chunk(slices.Clone(x), 32) {
-		if e.Process(block, block); e.Lock() != state {
+		e.Process(block, block)
+		if e.Lock() != state {
 			all, state = append(all, state+" to "+e.Lock()), e.Lock()
 		}
 	}

@@ -198,7 +198,8 @@ func (r *blockReader[T]) survey() {
 	for j, levels := range each {
 		in := &r.in.each[j]
 		usual := norm{peak: [2]float64{math.Inf(1), math.Inf(1)}}
-		if in.scaling, in.silent = (scaling{levels.constant, 1}), len(levels.sizes) == 0; !in.silent {
+		in.scaling, in.silent = (scaling{levels.constant, 1}), len(levels.sizes) == 0
+		if !in.silent {
 			in.scaling, usual = levels.summary()
 		}
 		r.norms = append(r.norms, usual)

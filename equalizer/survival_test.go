@@ -233,7 +233,8 @@ func TestNoiseIsCalledGaussianWheneverOneAsks(t *testing.T) {
 		x, e := noise[float32](channel, 1, 2_000_000), newEqualizer[float32](t, equalizer.Config{})
 		states := map[equalizer.State]int{}
 		for block := range slices.Chunk(x, 1000) {
-			if e.Process(block, block); e.Status().Outputs > 20_000 {
+			e.Process(block, block)
+			if e.Status().Outputs > 20_000 {
 				states[e.Status().State]++
 			}
 		}

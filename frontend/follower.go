@@ -159,7 +159,8 @@ func (f *follower) measure(now float64) (_ fix, window int, _ survey.Sighting) {
 		if span > f.heard || f.confirmed && f.trust > 0 {
 			break
 		}
-		if offset, sight = f.sight(f.history.Samples()[f.history.Len()-span:], window); sight != survey.Unseen {
+		offset, sight = f.sight(f.history.Samples()[f.history.Len()-span:], window)
+		if sight != survey.Unseen {
 			break
 		}
 	}

@@ -154,7 +154,8 @@ func TestAReceiversOwnFaultsAreTakenOffBeforeTheMixer(t *testing.T) {
 	clean := pulses(qpsk, 4, 10_000)
 	x := shifted(clean, 0.05)
 	for i, v := range x {
-		if x[i] += image*complex64(cmplx.Conj(complex128(v))) + 0.3; i%5000 == 2500 {
+		x[i] += image*complex64(cmplx.Conj(complex128(v))) + 0.3
+		if i%5000 == 2500 {
 			x[i] = 100
 		}
 	}

@@ -61,7 +61,8 @@ func (r *Receiver) beginLook() (due bool) {
 	if r.closed && r.holding() == 0 && r.chain == nil {
 		return false
 	}
-	if s.look, due = s.schedule.next(r.position, r.position+int64(r.holding()), r.closed); !due {
+	s.look, due = s.schedule.next(r.position, r.position+int64(r.holding()), r.closed)
+	if !due {
 		return false
 	}
 	r.compact() // the frames must not move during the survey

@@ -112,7 +112,8 @@ func (c *Converter) Flush(total int64) []float32 {
 func (c *Converter) convert(x []complex64) {
 	for _, v := range c.resampler.Process(x) {
 		z := dsp.Scaled(complex128(v)*oscillator(c.after, c.outputs), c.gain)
-		if c.out = append(c.out, float32(real(z))); c.to {
+		c.out = append(c.out, float32(real(z)))
+		if c.to {
 			c.out = append(c.out, float32(imag(z)))
 		}
 		c.outputs++

@@ -29,7 +29,8 @@ type track struct {
 // add takes a fix. Those of a survey may be later than the next of the follower.
 func (k *track) add(x fix, fine bool) {
 	if pending := k.coarse; pending.tolerance > 0 {
-		if k.coarse = (fix{}); !fine {
+		k.coarse = (fix{})
+		if !fine {
 			k.extend(pending)
 		}
 	}
@@ -101,7 +102,8 @@ func (k *track) join(from knot) {
 // the usual frequency if it has no fixes. If it prefers that frequency, it also stays there
 // if the fixes are all near: within their tolerance, or rest.
 func (k *track) finish(usual, rest float64, prefers bool) (drift Band) {
-	if k.add(fix{}, false); k.n > 0 {
+	k.add(fix{}, false)
+	if k.n > 0 {
 		k.close()
 	}
 	drift = Band{math.Inf(1), math.Inf(-1)}
@@ -122,7 +124,8 @@ func (k *track) finish(usual, rest float64, prefers bool) (drift Band) {
 func (k *track) at(frame float64) (phase, frequency float64) {
 	i := sort.Search(len(k.knots), func(i int) bool { return k.knots[i].at > frame })
 	a := k.knots[max(i-1, 0)]
-	if frequency = a.frequency; i > 0 && i < len(k.knots) {
+	frequency = a.frequency
+	if i > 0 && i < len(k.knots) {
 		b := k.knots[i]
 		frequency += (b.frequency - a.frequency) * (frame - a.at) / (b.at - a.at)
 	}

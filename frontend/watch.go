@@ -25,7 +25,8 @@ func (w *watch) changes(x []complex64, sps float64) (changed bool) {
 		return false
 	}
 	now := dsp.Scaled(w.sum, 1/float64(w.products))
-	if changed = vec.Power(now-w.usual) > minChange*minChange*vec.Power(w.usual); changed {
+	changed = vec.Power(now-w.usual) > minChange*minChange*vec.Power(w.usual)
+	if changed {
 		w.usual = now
 	}
 	w.sum, w.usual, w.products = 0, w.usual+dsp.Scaled(now-w.usual, 1.0/watchMemory), 0

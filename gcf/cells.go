@@ -137,7 +137,8 @@ func (c *cells) extent(r image.Rectangle) [2]float64 {
 // is the cost if they all are, as under a drift.
 func (c *cells) chooseCore(termCost, chance float64) (cost, atWorst float64) {
 	inner := c.grid
-	if inner.Min.X, inner.Max.X = 1, inner.Max.X-1; c.iq {
+	inner.Min.X, inner.Max.X = 1, inner.Max.X-1
+	if c.iq {
 		inner = c.grid.Inset(1)
 	}
 	cost = math.Inf(1)

@@ -68,7 +68,8 @@ func (c *correlator) load(piece int, feature []complex64) {
 	blockStart := c.samples - c.block
 	before := min(max(blockStart-from, 0), len(feature))
 	clear(later[:before])
-	if feature = feature[before:]; c.weights == nil || len(feature) == 0 {
+	feature = feature[before:]
+	if c.weights == nil || len(feature) == 0 {
 		copy(later[before:], feature)
 		return
 	}

@@ -57,7 +57,8 @@ func writeInPieces(t *rapid.T, a analyser, x []float32, width int) {
 	for len(x) > 0 {
 		n := min(len(x), width*rng.IntN(1<<rng.IntN(14)+1))
 		require.NoError(t, a.Write(x[:n]))
-		if x = x[n:]; rng.IntN(8) == 0 {
+		x = x[n:]
+		if rng.IntN(8) == 0 {
 			_, _ = a.Spectrum(0) // It may be too early, which must do no harm either.
 		}
 	}

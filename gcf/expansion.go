@@ -51,7 +51,8 @@ func terms(extent [2]float64, iq bool) float64 {
 func (s *expansion) start(c *cells) {
 	extent := c.extent(c.core)
 	s.spacing, s.terms = spacings(extent), 0
-	if s.startRow(0); !c.iq {
+	s.startRow(0)
+	if !c.iq {
 		s.column, s.end = 0, int(terms(extent, false))
 	}
 }
@@ -71,7 +72,8 @@ func (s *expansion) next(iq bool) {
 		s.weight *= s.spacing[1] * normal(s.omega[1])
 	}
 	s.products++
-	if s.afresh = s.products > mostProducts; s.afresh {
+	s.afresh = s.products > mostProducts
+	if s.afresh {
 		s.products = 0
 	}
 	s.terms++

@@ -77,7 +77,8 @@ func TestLongBlocksMatchTheDirectSumHoweverCut(t *testing.T) {
 		writeInPieces(t, e, x, config.frameLen())
 		got, err := e.Values()
 		want, wantErr := byDirectSum(t, config, x).Values()
-		if require.Equal(t, wantErr, err); err != nil {
+		require.Equal(t, wantErr, err)
+		if err != nil {
 			return
 		}
 		for lag := range want {

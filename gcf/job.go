@@ -126,7 +126,8 @@ func (j *job) step() {
 	case finished:
 		return
 	}
-	if j.next++; j.next == j.steps {
+	j.next++
+	if j.next == j.steps {
 		j.leaveStage()
 	}
 }
@@ -166,14 +167,16 @@ func (j *job) chooseMethod() {
 
 	fast, atWorst := j.cells.chooseCore(j.correlator.cost(), min(1, 2*pairs/(n*n)))
 	j.cost = pairs * directCost[len(j.history.x)-1]
-	if j.direct = atWorst > j.cost; !j.direct {
+	j.direct = atWorst > j.cost
+	if !j.direct {
 		j.cost = fast
 	}
 }
 
 // count finds the weight of the finite pairs at each lag, or starts the steps that do.
 func (j *job) count() {
-	if j.counting = !j.cells.allFinite(); j.counting {
+	j.counting = !j.cells.allFinite()
+	if j.counting {
 		j.cost += 2 * j.correlator.cost()
 		j.enter(loading, j.correlator.pieces())
 		return

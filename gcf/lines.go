@@ -134,7 +134,8 @@ func (n *Noise) markProducts(s Spectrum, lines []Line) {
 		}
 		from := explained[0]
 		doubtful = slices.DeleteFunc(doubtful, func(line *Line) bool {
-			if line.ProductOf = n.explain(s, line, from, tones); line.ProductOf != nil {
+			line.ProductOf = n.explain(s, line, from, tones)
+			if line.ProductOf != nil {
 				explained = append(explained, line)
 			}
 			return line.ProductOf != nil

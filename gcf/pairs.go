@@ -53,7 +53,8 @@ func (j *job) addPairs(own, others []point, both bool) (done int) {
 			if q.at > end {
 				break
 			}
-			if pairs++; p.at >= from || q.at >= from {
+			pairs++
+			if p.at >= from || q.at >= from {
 				later := max(p.at, q.at)
 				u, v := (p.x-q.x)*scale, (p.y-q.y)*scale
 				sums[2*later-p.at-q.at].kernel += float64(j.correlator.weight(int(last-later)) * vec.GaussKernel(u*u+v*v))

@@ -104,7 +104,8 @@ func recentre(dst, x []float32) (peak float32, finite int) {
 	if !isFinite(origin) {
 		origin = x[max(slices.IndexFunc(x, isFinite), 0)]
 	}
-	if peak = vec.Normalize(dst, x, origin, 1); isFinite(peak) {
+	peak = vec.Normalize(dst, x, origin, 1)
+	if isFinite(peak) {
 		return peak, len(x)
 	}
 	for i, v := range dst {

@@ -61,7 +61,8 @@ func (n *Noise) sidesOf(s Spectrum, line Line) []Line {
 		return []Line{line}
 	}
 	mirror := line
-	if mirror.Frequency = -line.Frequency; line.ProductOf == nil {
+	mirror.Frequency = -line.Frequency
+	if line.ProductOf == nil {
 		mirror.FalseAlarm = max(line.FalseAlarm, n.linearFalseAlarm(s, mirror.Frequency))
 	}
 	line.Power, mirror.Power = n.powerOnSide(line.Peak), n.powerOnSide(mirror.Peak)

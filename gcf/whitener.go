@@ -108,12 +108,14 @@ func (w *Whitener) Flush() error {
 func (w *Whitener) write(src []float32) {
 	h := &w.history
 	for len(src) > 0 {
-		if src = h.take(src, blockLen-int(h.count%blockLen)); !w.fitted {
+		src = h.take(src, blockLen-int(h.count%blockLen))
+		if !w.fitted {
 			for d, first := range h.first {
 				w.centre[d] = float64(first)
 			}
 			if h.varied() {
-				if w.pass(h.variedAt); h.count < h.variedAt+WarmUp {
+				w.pass(h.variedAt)
+				if h.count < h.variedAt+WarmUp {
 					continue
 				}
 				w.fitFirst()

@@ -171,7 +171,8 @@ func (m *maskedLine) Wait(timeout time.Duration) (edges int, at time.Duration, e
 	if timeout == 0 {
 		return m.DataReady.Wait(0)
 	}
-	if m.waits++; m.waits%50 != 0 {
+	m.waits++
+	if m.waits%50 != 0 {
 		return m.DataReady.Wait(timeout)
 	}
 	m.clock.SleepUntil(m.clock.Now() + m.delay)

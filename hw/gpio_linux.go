@@ -43,7 +43,8 @@ type line struct {
 // Wait implements [DataReady].
 func (l *line) Wait(timeout time.Duration) (edges int, at time.Duration, err error) {
 	n, err := l.readWithin(unsafe.Slice((*byte)(unsafe.Pointer(&l.events)), unsafe.Sizeof(l.events)), timeout)
-	if n /= int(unsafe.Sizeof(l.events[0])); n == 0 {
+	n /= int(unsafe.Sizeof(l.events[0]))
+	if n == 0 {
 		return 0, 0, err
 	}
 	newest := &l.events[n-1]

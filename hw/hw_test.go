@@ -57,7 +57,8 @@ func (r rig) start(t *testing.T) (*stream.Capture, *hwtest.Chip, error) {
 		r.cfg.Chip = ""
 	}
 	r.cfg.Capture.Clock = r.sim.Clock
-	if r.cfg.Capture.Buffer = 10 * time.Second; r.cfg.Rate > 0 {
+	r.cfg.Capture.Buffer = 10 * time.Second
+	if r.cfg.Rate > 0 {
 		r.cfg.Capture.Buffer = time.Duration(float64(len(r.signal)+1) / r.cfg.Rate * 1e9)
 	}
 	capture, err := hw.New(r.cfg)
@@ -69,7 +70,8 @@ func (r rig) run(t *testing.T) result {
 	capture, chip, err := r.start(t)
 	require.NoError(t, err)
 	res := drain(capture)
-	if res.chip = chip; res.err == nil {
+	res.chip = chip
+	if res.err == nil {
 		require.NoError(t, capture.Close())
 		require.NoError(t, chip.Err())
 		require.False(t, chip.Running(), "the chip must be stopped")

@@ -195,7 +195,8 @@ func (d *iio) Acquire(dst []float32) (r stream.Reading, err error) {
 			if d.pending || missed > 0 && r.Frames > 0 {
 				break
 			}
-			if d.overflowed = false; d.grid.started {
+			d.overflowed = false
+			if d.grid.started {
 				d.judge.add(at-d.grid.last, d.grid.period(d.rate))
 			}
 			r.Lost += missed
@@ -223,7 +224,8 @@ func (d *iio) missed() (missed int64) {
 		missed, d.pending = missedScans(d.grid.last, period, d.scans(), d.stampOf)
 	}
 	if d.pending && (d.ended || len(d.unread) == len(d.buf)) { // Nothing can tell.
-		if d.pending = false; !d.overflowed {
+		d.pending = false
+		if !d.overflowed {
 			return 0
 		}
 	}
@@ -233,7 +235,8 @@ func (d *iio) missed() (missed int64) {
 // fill reads all that the kernel holds.
 func (d *iio) fill() error {
 	kept := copy(d.buf, d.unread)
-	if d.unread = d.buf[:kept]; kept == len(d.buf) {
+	d.unread = d.buf[:kept]
+	if kept == len(d.buf) {
 		return nil
 	}
 	n, err := d.node.readWithin(d.buf[kept:], longestWait)
@@ -244,7 +247,8 @@ func (d *iio) fill() error {
 	case err != nil:
 		return fault.New("hw", "reading %s: %w", d.sysfs.get("name"), err)
 	case n == 0:
-		if d.quiet += longestWait; d.quiet > readyTimeout+2*d.grid.period(d.rate) {
+		d.quiet += longestWait
+		if d.quiet > readyTimeout+2*d.grid.period(d.rate) {
 			return fault.New("hw", "%s gave no scan for %v; check that its trigger is attached and running", d.sysfs.get("name"), d.quiet)
 		}
 		return nil

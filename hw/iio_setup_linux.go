@@ -111,7 +111,8 @@ func (f folder) selectChannels(wanted []string) ([]string, error) {
 		if _, err := strconv.Atoi(name); err == nil {
 			name = "voltage" + name
 		}
-		if names[i] = strings.ToLower(name); !slices.Contains(all, names[i]) || slices.Contains(names[:i], names[i]) || names[i] == timestamp {
+		names[i] = strings.ToLower(name)
+		if !slices.Contains(all, names[i]) || slices.Contains(names[:i], names[i]) || names[i] == timestamp {
 			return nil, badSetting("cannot read the channel %q of %s; name each of %s at most once", name, f.get("name"),
 				strings.Join(slices.DeleteFunc(all, func(s string) bool { return s == timestamp }), ", "))
 		}
@@ -190,7 +191,8 @@ func (f folder) element(channel string) (*element, error) {
 func (f folder) attachTrigger(root, name string) (folder, error) {
 	const current = "trigger/current_trigger"
 	if name == "" {
-		if name = f.get(current); name == "" {
+		name = f.get(current)
+		if name == "" {
 			return "", nil
 		}
 	}

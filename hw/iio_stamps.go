@@ -38,7 +38,8 @@ func missedScans(last, period time.Duration, n int, stamp func(i int) time.Durat
 	least, steady := time.Duration(math.MaxInt64), 0
 	for i := 0; i < n && steady < leastIntervals && least >= period/2; i++ {
 		delay := stamp(i) - last - time.Duration(i+1)*period
-		if steady++; delay < least-period/recentIntervals {
+		steady++
+		if delay < least-period/recentIntervals {
 			steady = 0
 		}
 		least = min(least, delay)

@@ -57,7 +57,8 @@ func (p *polled) Acquire(dst []float32) (stream.Reading, error) {
 	due := p.due()
 	if now < due {
 		p.clock.SleepUntil(min(due, now+longestWait))
-		if now = p.clock.Now(); now < due {
+		now = p.clock.Now()
+		if now < due {
 			return stream.Reading{}, nil
 		}
 	}

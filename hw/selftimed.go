@@ -104,7 +104,8 @@ func (s *selfTimed) wait(timeout time.Duration) (err error) {
 	if s.edges, s.at, err = s.ready.Wait(timeout); err != nil {
 		return fault.New("hw", "reading the data-ready line: %w", err)
 	}
-	if s.quiet += timeout; s.edges > 0 {
+	s.quiet += timeout
+	if s.edges > 0 {
 		s.quiet = 0
 	}
 	if s.quiet >= readyTimeout {

@@ -70,7 +70,8 @@ func newGraph(m metric, nodes []cell) *graph {
 func (g *graph) embed(k int, normalised bool) (*mat.Dense, error) {
 	scale := make([]float64, len(g.weight))
 	for i, w := range g.weight {
-		if scale[i] = math.Sqrt(w); normalised {
+		scale[i] = math.Sqrt(w)
+		if normalised {
 			scale[i] /= math.Sqrt(g.degree[i])
 		}
 	}

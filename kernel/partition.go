@@ -32,7 +32,8 @@ func groupByAngle(directions *mat.Dense, weight []float64) (best []int) {
 		for c := range k {
 			for i := range n {
 				row := rest.RawRowView(i)
-				if unexplained[i] = math.Pow(floats.Dot(row, row), 4); start > 0 || c == 0 {
+				unexplained[i] = math.Pow(floats.Dot(row, row), 4)
+				if start > 0 || c == 0 {
 					unexplained[i] *= weight[i]
 				}
 			}

@@ -79,7 +79,8 @@ func NewPCA[T any](k Kernel[T], points []T, c PCAConfig) (*PCA[T], error) {
 		return nil, errNotFinite
 	}
 	lower := p.chooseLandmarks(points, rank)
-	if rank = len(p.landmarks); rank == 0 {
+	rank = len(p.landmarks)
+	if rank == 0 {
 		return nil, fault.New("kernel", "the kernel is zero on these points, so they have no axes")
 	}
 
@@ -137,7 +138,8 @@ func (p *PCA[T]) chooseLandmarks(points []T, rank int) blas64.Triangular {
 		for i, x := range pool {
 			phi := features.RawRowView(i)
 			phi[r] = (p.kernel(x, pool[pivot]) - floats.Dot(row[:r], phi[:r])) / row[r]
-			if unexplained[i] -= phi[r] * phi[r]; unexplained[i] < rankTolerance*own[i] {
+			unexplained[i] -= phi[r] * phi[r]
+			if unexplained[i] < rankTolerance*own[i] {
 				unexplained[i] = 0
 			}
 		}
@@ -172,7 +174,8 @@ func pick(rng *rand.Rand, weights []float64) int {
 	left, last := rng.Float64()*floats.Sum(weights), 0
 	for i, w := range weights {
 		if w > 0 {
-			if last, left = i, left-w; left < 0 {
+			last, left = i, left-w
+			if left < 0 {
 				break
 			}
 		}

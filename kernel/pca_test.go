@@ -22,7 +22,8 @@ func TestOldFaithful(t *testing.T) {
 	var all, short, long [][]float64
 	for _, row := range must(csv.NewReader(bytes.NewReader(text)).ReadAll())[1:] {
 		x := []float64{must(strconv.ParseFloat(row[1], 64))}
-		if all = append(all, x); x[0] < 3 {
+		all = append(all, x)
+		if x[0] < 3 {
 			short = append(short, x)
 		} else {
 			long = append(long, x)

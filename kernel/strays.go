@@ -40,7 +40,8 @@ func splitStrays(m metric, cells []cell, clusters int) (nodes, strays []cell) {
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(g.degree[a], g.degree[b]) })
 	median, below := 0.0, 0.0
 	for _, i := range order {
-		if median, below = g.degree[i], below+g.weight[i]; below >= total/2 {
+		median, below = g.degree[i], below+g.weight[i]
+		if below >= total/2 {
 			break
 		}
 	}

@@ -42,7 +42,8 @@ func (d *Density) At(dst []float64, x Points) error {
 	sums := s.densityAt(s.gather(d.points), whole(x))
 	logScale := s.logPeak() - math.Log(float64(d.points.Len()))
 	for i, sum := range sums {
-		if dst[i] = math.Exp(math.Log(sum) + logScale); math.IsInf(dst[i], 0) {
+		dst[i] = math.Exp(math.Log(sum) + logScale)
+		if math.IsInf(dst[i], 0) {
 			return fault.New("parzen", "the density is too large for a float64; give the data in smaller units")
 		}
 	}

@@ -34,7 +34,8 @@ func TestOldFaithful(t *testing.T) {
 	for _, row := range rows[1:] {
 		v, err := strconv.ParseFloat(row[1], 64)
 		require.NoError(t, err)
-		if all = append(all, v); v < 3 {
+		all = append(all, v)
+		if v < 3 {
 			short = append(short, v)
 		} else {
 			long = append(long, v)

@@ -55,7 +55,8 @@ func (s *summer) factorise(sets ...Points) *factorisation {
 		for i, x := range pool {
 			v := (s.window(x, pool[pivot]) - floats.Dot(features[i], row)) / diagonal
 			features[i] = append(features[i], v)
-			if unexplained[i] -= v * v; unexplained[i] < rankTolerance {
+			unexplained[i] -= v * v
+			if unexplained[i] < rankTolerance {
 				unexplained[i] = 0
 			}
 		}

@@ -121,7 +121,8 @@ func (m *Monitor) Write(src []float32) error {
 		for k, v := range src[:dim] {
 			m.window.Values[m.next*dim+k] = float64(v)
 		}
-		if m.next++; m.next == len(m.window.index) {
+		m.next++
+		if m.next == len(m.window.index) {
 			m.next, m.full = 0, true
 		}
 	}

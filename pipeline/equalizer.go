@@ -24,7 +24,8 @@ type equalizerStage struct {
 
 func newEqualizerStage(c core, l layout) *equalizerStage {
 	e := &equalizerStage{core: c, frameLen: l.tuned.FrameLen(), sources: l.symbols.Channels, output: make([]float32, l.outputRoom())}
-	if e.clocked = l.samplesPerSymbol != 0; e.clocked {
+	e.clocked = l.samplesPerSymbol != 0
+	if e.clocked {
 		e.clock, _ = c.(clockFollower)
 	}
 	return e

@@ -215,7 +215,8 @@ func TestARawCaptureStreamsWithoutAllocating(t *testing.T) {
 		p, err := pipeline.New(t.Context(), inputsOf(x), pipeline.Config{FindSymbolRate: true, Carrier: true})
 		require.NoError(t, err)
 		sink := stream.SinkFunc(func(block []float32) error {
-			if symbols -= len(block) / 2; symbols < 0 {
+			symbols -= len(block) / 2
+			if symbols < 0 {
 				return enough
 			}
 			return nil

@@ -61,7 +61,8 @@ func (p *Pipeline) settle(ctx context.Context) error {
 	block := make([]float32, max(stream.BlockLen/frameLen, 1)*frameLen)
 	for len(p.front.peek()) == 0 && p.ended == nil {
 		var n int
-		if n, p.ended = p.src.Read(block); n > 0 {
+		n, p.ended = p.src.Read(block)
+		if n > 0 {
 			stream.MarkGap(p.Receiver, stream.GapOf(p.src))
 		}
 		if err := cmp.Or(ctx.Err(), p.accept(block[:n])); err != nil {

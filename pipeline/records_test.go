@@ -67,7 +67,8 @@ func (s scan) likeness(echoes, y []float32) (best float64) {
 		if s.iq {
 			c = math.Hypot(c, vec.Dot(a, y[lag*width+1:][:len(a)]))
 		}
-		if c /= math.Sqrt(vec.Dot(a, a) * vec.Dot(y, y)); math.Abs(c) > math.Abs(best) {
+		c /= math.Sqrt(vec.Dot(a, a) * vec.Dot(y, y))
+		if math.Abs(c) > math.Abs(best) {
 			best = c
 		}
 	}

@@ -56,7 +56,8 @@ func (t *trace) Observe(b Block) error {
 		return nil
 	}
 	filter := t.receiver.Filter()
-	if t.line = t.line[:0]; t.rows == 0 {
+	t.line = t.line[:0]
+	if t.rows == 0 {
 		t.line = appendTraceHeader(t.line, filter)
 	}
 	t.rows = t.seen / t.frames

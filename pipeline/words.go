@@ -90,7 +90,8 @@ func qualityWords(q constellation.Quality, a constellation.Alphabet) string {
 	if len(eyes) == 0 {
 		return words
 	}
-	if words += ", eye"; len(eyes) > 1 {
+	words += ", eye"
+	if len(eyes) > 1 {
 		words += "s"
 	}
 	if slices.Max(eyes) == 0 {

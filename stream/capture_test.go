@@ -119,7 +119,8 @@ func TestDeliveredPlusLostIsProducedWithAStalledSink(t *testing.T) {
 	c := start(t, dev, stream.CaptureConfig{Buffer: 300 * time.Millisecond})
 	reads := 0
 	delivered := audit(t, c, 37, func() {
-		if reads++; reads == 400 {
+		reads++
+		if reads == 400 {
 			c.Stop()
 		}
 		if reads < 400 && reads%100 == 0 {

@@ -45,7 +45,8 @@ func TestPaceCatchesUpAfterASlowRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		reads := 0
 		c, err := stream.Pace(slow{stream.FromSlice(mono, ramp(1000)), 5, func() time.Duration {
-			if reads++; reads == 50 {
+			reads++
+			if reads == 50 {
 				return 102 * time.Millisecond
 			}
 			return 0

@@ -78,7 +78,8 @@ func count(rate float64, rough bool, impact float64) {
 		if rough {
 			m.Knocks, m.Drift, m.Clip, name = 0.3, 0.01, 3+1.5*m.Tones, "rough"
 		}
-		if records[i] = m.Record(seconds); impact > 0 {
+		records[i] = m.Record(seconds)
+		if impact > 0 {
 			truths[i] = line.Name
 		}
 	}

@@ -69,7 +69,8 @@ func (n noise) withClicks(rate float64, length int) noise {
 	return func(rng *rand.Rand) func() float64 {
 		next, left := n(rng), 0
 		return func() float64 {
-			if left--; rng.Float64() < rate {
+			left--
+			if rng.Float64() < rate {
 				left = length
 			}
 			if left > 0 {

@@ -36,7 +36,8 @@ func (f *finder) write(x []float32) error {
 // count adds 1 for each spectrum that has a peak that counts, and is wanted, among its highest.
 func (f *finder) count(counts []int, x []float32, whiten bool, wanted func(frequency float64) bool) {
 	f.estimator.Reset()
-	if f.periodogram.Reset(); whiten {
+	f.periodogram.Reset()
+	if whiten {
 		w := measure.Must(gcf.NewWhitener(f.config, f.write))
 		measure.Check(w.Write(x))
 	} else {
@@ -44,7 +45,8 @@ func (f *finder) count(counts []int, x []float32, whiten bool, wanted func(frequ
 	}
 	for i, spectrum := range []func(float64) (gcf.Spectrum, error){f.estimator.Spectrum, f.periodogram.Spectrum, f.periodogram.MedianSpectrum} {
 		s := measure.Must(spectrum(0))
-		if f.noise.Fit(s); whiten {
+		f.noise.Fit(s)
+		if whiten {
 			f.noise.Flatten(s)
 		}
 		peaks, _ := f.noise.Lines(s, 5)

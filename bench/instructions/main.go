@@ -142,7 +142,8 @@ func main() {
 	flag.Parse()
 	dir, remove := measure.TempDir()
 	over := table(dir)
-	if remove(); over != nil {
+	remove()
+	if over != nil {
 		log.Fatalf("over the budget: %s", strings.Join(over, ", "))
 	}
 }

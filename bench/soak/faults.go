@@ -35,7 +35,8 @@ func (f *faults) add(x []float32) {
 	x = x[from*frame:][:(1+r.IntN(quarter))*frame]
 	fault := f.draw(x)
 	only, every := r.IntN(f.format.Channels), r.IntN(2) == 0
-	if f.latest = fmt.Sprintf("%s in frames %d to %d", fault.name, from, from+len(x)/frame); !every && f.format.Channels > 1 {
+	f.latest = fmt.Sprintf("%s in frames %d to %d", fault.name, from, from+len(x)/frame)
+	if !every && f.format.Channels > 1 {
 		f.latest += fmt.Sprint(" of input ", only)
 	}
 	for i := range x {

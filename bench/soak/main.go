@@ -90,7 +90,8 @@ func (r *run) Format() stream.Format { return r.signal.Format }
 
 func (r *run) Read(dst []float32) (int, error) {
 	if len(r.unread) == 0 {
-		if r.endRound(); len(r.errors) == r.rounds {
+		r.endRound()
+		if len(r.errors) == r.rounds {
 			return 0, io.EOF
 		}
 		r.x = append(r.x[:0], r.signal.Received...)
@@ -117,7 +118,8 @@ func (r *run) endRound() {
 		end.Sent = append(end.Sent, sent[len(sent)-scored-2*reach:])
 	}
 	residual := end.Error(r.latest, reach, reach+scored, reach)
-	if r.errors = append(r.errors, residual); residual > r.errors[0]+tolerance {
+	r.errors = append(r.errors, residual)
+	if residual > r.errors[0]+tolerance {
 		r.poor++
 		log.Printf("round %d ended at %.1f dB, after %s", len(r.errors), residual, r.faults.latest)
 	}

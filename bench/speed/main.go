@@ -120,7 +120,8 @@ func (r *row) print(theirs, overResting float32) {
 func newRow(m modes.Mode) *row {
 	r := &row{trial: trial{times: newTimes(samples / call)}, mode: m, signal: m.Make(samples)}
 	r.output = make([]float32, len(r.signal.Received))
-	if r.run = func() { play[float32](r) }; r.signal.Format.Complex {
+	r.run = func() { play[float32](r) }
+	if r.signal.Format.Complex {
 		r.run = func() { play[complex64](r) }
 	}
 	return r

@@ -59,7 +59,8 @@ func (b *bank) update(err, weight, steps float64) {
 		e := measured - weight*predicted
 		l.frequency += g.beta * perStep * e
 		l.phase = predicted + g.alpha*e + (steps-middle)*l.frequency
-		if l.cost = keep*l.cost + e*e + tiny; l.cost < least {
+		l.cost = keep*l.cost + e*e + tiny
+		if l.cost < least {
 			b.best, least = k, margin*l.cost
 		}
 	}

@@ -65,7 +65,8 @@ func (c *carrier) derotate(y []complex64) {
 		kept, o, raw := c.block[c.filled:][:n], c.oscillator, c.state == searching
 		for i, v := range y[:n] {
 			turned := o.Turn(v)
-			if y[i] = turned; !raw {
+			y[i] = turned
+			if !raw {
 				v = turned
 			}
 			if !(real(v)*real(v)+imag(v)*imag(v) < strayPower) {
@@ -73,7 +74,8 @@ func (c *carrier) derotate(y []complex64) {
 			}
 			kept[i] = v
 		}
-		if c.oscillator, c.filled, y = o, c.filled+n, y[n:]; c.filled%carrierStep == 0 {
+		c.oscillator, c.filled, y = o, c.filled+n, y[n:]
+		if c.filled%carrierStep == 0 {
 			c.endStep()
 		}
 	}
@@ -83,7 +85,8 @@ func (c *carrier) endStep() {
 	if c.filled == carrierStep {
 		c.blockEvidence = 0
 	}
-	if c.steps++; c.state != searching {
+	c.steps++
+	if c.state != searching {
 		y := (*[carrierStep]complex64)(c.block[c.filled-carrierStep:])
 		err, weight, evidence := c.rings.detect(y)
 		if a := c.decisions.slicer.Alphabet; a == constellation.QAM256 || !c.steady && a != constellation.None {
@@ -100,7 +103,8 @@ func (c *carrier) endStep() {
 	c.phases[c.filled/carrierStep-1] = c.now().phase
 	steps := float64(c.steps)
 	c.follow(limit(float64(c.err)/(2*math.Pi*steps), c.period), float64(c.weight)/steps, steps)
-	if c.err, c.weight, c.steps = 0, 0, 0; c.filled == carrierBlock {
+	c.err, c.weight, c.steps = 0, 0, 0
+	if c.filled == carrierBlock {
 		c.filled = 0
 		c.endBlock()
 	}
@@ -128,7 +132,8 @@ func (c *carrier) endBlock() {
 		}
 		return
 	}
-	if c.judge(float64(c.blockEvidence)); c.state == searching {
+	c.judge(float64(c.blockEvidence))
+	if c.state == searching {
 		c.steady = false
 		return
 	}
@@ -158,7 +163,8 @@ func (c *carrier) learn() {
 	if c.evidence >= fullEvidence/2 && c.age%every == 0 {
 		c.rings.learn(c.block[:])
 		if c.age%(every*weighEvery) == 0 {
-			if c.rings.weigh(); c.rings.turned() {
+			c.rings.weigh()
+			if c.rings.turned() {
 				c.state, c.evidence, c.steady = searching, 0, false
 			}
 		}

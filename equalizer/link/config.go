@@ -95,7 +95,8 @@ func (c Config) complete(dims int) (Config, error) {
 		case c.OQPSK && !f.Tuning.OQPSK:
 			return c, fault.New("link", "the filter was not fitted to OQPSK, so its taps do not suit it")
 		}
-		if c.OQPSK = f.Tuning.OQPSK; len(f.Timing) != 0 && c.shape().power() == 0 {
+		c.OQPSK = f.Tuning.OQPSK
+		if len(f.Timing) != 0 && c.shape().power() == 0 {
 			return c, fault.New("link", "the filter's timing is damaged")
 		}
 	}

@@ -109,7 +109,8 @@ func gather[T Sample](s *source[T], inputs, least int) []T {
 			break
 		}
 		// A burst's first and last blocks may be partly noise.
-		if run++; !signal {
+		run++
+		if !signal {
 			run = 0
 		} else if run > 2 {
 			bursts.add(last)

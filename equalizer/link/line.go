@@ -100,7 +100,8 @@ func (m *meter[T]) measure(r reading, block []T) {
 		deinterleave(samples[len(samples)-halves:], block[i:], inputs)
 		l := r.line()[i*lineBands:][:lineBands]
 		var varies bool
-		switch r.means()[i], varies = m.normalize(samples); {
+		r.means()[i], varies = m.normalize(samples)
+		switch {
 		case !varies:
 			clear(l)
 		case m.oqpsk:

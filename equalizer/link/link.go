@@ -173,7 +173,8 @@ func (e *Equalizer[T]) derotate(y []T) int {
 // endBlock steers the clock, and keeps count of what the loops did.
 func (e *Equalizer[T]) endBlock() {
 	synchronized, slips := true, 0
-	if e.filled = 0; e.timing != nil {
+	e.filled = 0
+	if e.timing != nil {
 		clock := e.timing.clock
 		clock.suits = clock.state == searching && e.offset == nil && e.core.Status().Locked()
 		gain := e.timing.gain

@@ -140,7 +140,8 @@ func TestTenMillionSymbolsDoNotSlip(t *testing.T) {
 		n := e.Process(y, x)
 		if i > 0 {
 			m := recovers(t, sent, y, 20_000, 24_000, -29)
-			if m.Delay += outputs - i*period; i == 1 {
+			m.Delay += outputs - i*period
+			if i == 1 {
 				first, taps = m, e.Filter()
 			}
 			require.Equal(t, first.Delay, m.Delay, "repeat %d", i)

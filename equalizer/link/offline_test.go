@@ -81,7 +81,8 @@ func TestBurstsInLouderNoise(t *testing.T) {
 func TestALongPreambleIsNotFitted(t *testing.T) {
 	l, k := wire, 0
 	l.Source = func(r *rand.Rand) complex128 {
-		if k++; k <= 12_000 {
+		k++
+		if k <= 12_000 {
 			return complex(float64(k%2*2-1), 0)
 		}
 		return synth.PAM(2)(r)

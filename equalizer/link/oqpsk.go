@@ -81,7 +81,8 @@ func (l *prefilter) apply(x []complex64) {
 		edges := -1i * (complex128(v) + l.before[0])
 		l.before = [2]complex128{l.before[1], complex128(v)}
 		x[i], l.energy = complex64(dsp.Scaled(edges, l.gain)), l.energy+vec.Power(edges)
-		if l.count++; l.count < carrierBlock {
+		l.count++
+		if l.count < carrierBlock {
 			continue
 		}
 		gain := 1 / math.Sqrt(l.energy/carrierBlock+1/largest/largest)
@@ -142,7 +143,8 @@ func (p *pairing[T]) pair(dst []T, fresh int) int {
 	y := iq(dst)[:total/2]
 	for k := range y {
 		gain := float32(1 / math.Sqrt2)
-		if p.negated = !p.negated; p.negated {
+		p.negated = !p.negated
+		if p.negated {
 			gain = -gain
 		}
 		y[k] = complex(gain*p.rails[2*k], gain*p.rails[2*k+1])

@@ -118,7 +118,8 @@ func (o *outbox[T]) upcoming() provenance {
 	p, ahead := o.last, clockBlock/2
 	for _, r := range o.runs {
 		p = r.provenance
-		if ahead -= r.length; ahead < 0 {
+		ahead -= r.length
+		if ahead < 0 {
 			break
 		}
 	}

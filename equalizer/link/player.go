@@ -49,7 +49,8 @@ func newPlayer[T Sample](ctx context.Context, rec equalizer.Recording, c Config)
 	var usual reading
 	if c.SamplesPerSymbol != 0 {
 		// Read meets any error again, and reports it there.
-		if usual, _ = typical[T](ctx, rec, c, 1); usual != nil {
+		usual, _ = typical[T](ctx, rec, c, 1)
+		if usual != nil {
 			c.prefer(usual)
 			c.offsets(usual.means())
 		}
@@ -72,7 +73,8 @@ func newPlayer[T Sample](ctx context.Context, rec equalizer.Recording, c Config)
 // than len(dst), the error says why, and is io.EOF at the end. With several
 // sources, their symbols are interleaved.
 func (p *Player[T]) Read(dst []T) (n int, err error) {
-	if n = p.symbols.read(dst); n < len(dst) {
+	n = p.symbols.read(dst)
+	if n < len(dst) {
 		return n, cmp.Or(p.source.failure(), io.EOF)
 	}
 	return n, nil
@@ -86,7 +88,8 @@ func (p *Player[T]) equalize() []T {
 		if p.packets != nil {
 			p.packets.keep(block, p.source.retimer, signal && p.config.Filter.Locked)
 		}
-		if p.flushed = len(block) == 0; !p.flushed {
+		p.flushed = len(block) == 0
+		if !p.flushed {
 			n = p.core.Process(p.memory, block)
 		} else if p.source.failure() == nil {
 			n = p.core.Flush(p.memory)
@@ -119,7 +122,8 @@ func (p *Player[T]) status(inner equalizer.Status, carriers []*smoother) Status 
 	s := Status{Status: inner}
 	p.source.describe(&s, p.config)
 	describeCarriers(&s, p.config, carriers)
-	if s.Delay = 0; p.config.SamplesPerSymbol != 0 && !s.ClockLocked || p.config.carriers() > 0 && !s.CarrierLocked {
+	s.Delay = 0
+	if p.config.SamplesPerSymbol != 0 && !s.ClockLocked || p.config.carriers() > 0 && !s.CarrierLocked {
 		s.LockedOutputs = 0
 	}
 	s.setStages(p.config)

@@ -58,7 +58,8 @@ func (p *playedPackets[T]) fill(symbols int) {
 		adapted := block[:p.adapted.read(block[:])]
 		k := &p.ring[p.used%len(p.ring)]
 		p.used++
-		if p.ended = len(adapted) < clockBlock || k.length < halves; p.ended {
+		p.ended = len(adapted) < clockBlock || k.length < halves
+		if p.ended {
 			p.finish(k.halves[:k.length], adapted)
 			return
 		}

@@ -41,7 +41,8 @@ func (r *reader[T]) take(n int) []T {
 // resample fills a block through a resampler, with its fill after the end.
 func (r *reader[T]) resample(block []T, through *resampler[T]) {
 	for {
-		if block = block[through.read(block)*r.inputs:]; len(block) == 0 {
+		block = block[through.read(block)*r.inputs:]
+		if len(block) == 0 {
 			return
 		}
 		frames := r.take(through.wants(len(block) / r.inputs))
@@ -62,7 +63,8 @@ type queue[T Sample] struct {
 func (q *queue[T]) read(dst []T) (n int) {
 	for n < len(dst) {
 		if len(q.pending) == 0 {
-			if q.pending = q.next(); len(q.pending) == 0 {
+			q.pending = q.next()
+			if len(q.pending) == 0 {
 				break
 			}
 		}

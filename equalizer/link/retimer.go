@@ -21,7 +21,8 @@ func typical[T Sample](ctx context.Context, rec equalizer.Recording, c Config, e
 	usual, most, sure := newReading(c.Inputs), 0, 0
 	for blocks := nominalBlocks(r.length, c); blocks > 0 && sure < enough && r.err == nil; blocks-- {
 		r.resample(t.block, t.resampler)
-		if t.endBlock(); !t.clock.sure() {
+		t.endBlock()
+		if !t.clock.sure() {
 			continue
 		}
 		sure++
@@ -63,7 +64,8 @@ func newSurvey[T Sample](ctx context.Context, rec equalizer.Recording, c Config)
 
 // measure meters the next block, if there is one.
 func (s *survey[T]) measure(r []complex128) int {
-	if s.left--; s.left < 0 || s.reader.err != nil {
+	s.left--
+	if s.left < 0 || s.reader.err != nil {
 		return 0
 	}
 	s.reader.resample(s.block, s.resampler)

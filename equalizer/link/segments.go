@@ -44,7 +44,8 @@ func (s *segments[E]) load() {
 		n := s.read(s.data[len(s.data):][:s.size])
 		s.data, s.done = s.data[:len(s.data)+n], n < s.size
 	}
-	if s.end = s.blocks(); !s.done {
+	s.end = s.blocks()
+	if !s.done {
 		s.end -= marginBlocks
 	}
 }

@@ -59,7 +59,8 @@ func (s *smoother) next(block int) fix {
 		// The two must meet between the blocks.
 		jump := f.after(-0.5).phase + float64(f.detail[0]) - last.after(0.5).phase - float64(last.detail[carrierSteps-1])
 		rest := math.Remainder(jump, f.period)
-		if f.phase += rest - jump; s.period != 0 && math.Abs(rest) > slipShare*f.period {
+		f.phase += rest - jump
+		if s.period != 0 && math.Abs(rest) > slipShare*f.period {
 			s.slips++
 		}
 	}
@@ -81,7 +82,8 @@ func (s *smoother) sweep(fixes []fix, backwards bool) {
 	for unsure := 0; i >= 0 && i < len(fixes); i += by {
 		fixes[i] = s.follower.step(i, backwards)
 		fixes[i].period = l.period
-		if unsure++; l.state == searching {
+		unsure++
+		if l.state == searching {
 			unsure = 0
 		} else if l.age == 0 {
 			unsure = 1

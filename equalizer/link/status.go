@@ -69,7 +69,8 @@ func tooFar(gain float64) bool { return math.Abs(gain/clockBlock) > MaxRateError
 
 // setCarrier takes an output's mean and present advance a step, and its ambiguity.
 func (s *Status) setCarrier(c Config, output int, followed bool, mean, now, period float64) {
-	if s.CarrierLocked = followed && (output == 0 || s.CarrierLocked); output > 0 || period == 0 {
+	s.CarrierLocked = followed && (output == 0 || s.CarrierLocked)
+	if output > 0 || period == 0 {
 		return
 	}
 	halves := c.lineTurns() // OQPSK's loop counts half symbols, and its clock adds a quarter turn of doubt

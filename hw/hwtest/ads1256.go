@@ -78,7 +78,8 @@ type chipSelect struct {
 }
 
 func (c chipSelect) Out(level gpio.Level) error {
-	if c.ownCS, c.selected = true, level == gpio.Low; c.selected {
+	c.ownCS, c.selected = true, level == gpio.Low
+	if c.selected {
 		return nil
 	}
 	return c.deselect()
@@ -94,7 +95,8 @@ func (a *ads1256) endPacket(release bool) error {
 
 func (a *ads1256) deselect() error {
 	cutShort := a.phase != opcode && a.phase != resultOut || a.replying
-	if a.phase, a.replying = opcode, false; cutShort {
+	a.phase, a.replying = opcode, false
+	if cutShort {
 		return a.chip.violate("CS rose in the middle of a command")
 	}
 	return nil
@@ -105,7 +107,8 @@ func (a *ads1256) exchange(in byte, firstOfPacket bool) (byte, error) {
 		return 0xFF, nil
 	}
 	if a.replying {
-		if a.replying = false; !firstOfPacket || a.chip.cfg.Clock.Now()-a.lastByte < replyDelay {
+		a.replying = false
+		if !firstOfPacket || a.chip.cfg.Clock.Now()-a.lastByte < replyDelay {
 			a.phase = opcode
 			return 0, a.chip.violate("a reply clocked sooner than %v after its command", replyDelay)
 		}
@@ -127,7 +130,8 @@ func (a *ads1256) exchange(in byte, firstOfPacket bool) (byte, error) {
 		return 0, a.count(in)
 	}
 	was := a.phase
-	if a.left--; a.left == 0 {
+	a.left--
+	if a.left == 0 {
 		a.phase = opcode
 	}
 	if was == resultOut {
@@ -142,7 +146,8 @@ func (a *ads1256) exchange(in byte, firstOfPacket bool) (byte, error) {
 
 func (a *ads1256) obey(command byte) error {
 	ready := a.chip.Ready
-	if a.busy = a.busy && ready.sinceRestart() == 0; a.busy && command != 0xFD {
+	a.busy = a.busy && ready.sinceRestart() == 0
+	if a.busy && command != 0xFD {
 		return a.chip.violate("command %#02x before DRDY fell after a reset or calibration", command)
 	}
 	switch command {
@@ -193,10 +198,12 @@ func (a *ads1256) rate() float64 { return ads1256Rates[a.registers[drate]] }
 // count takes the second byte of RREG or WREG.
 func (a *ads1256) count(lessOne byte) error {
 	reading := a.phase == readCount
-	if a.phase, a.left = opcode, int(lessOne)+1; a.register+a.left > registerCount {
+	a.phase, a.left = opcode, int(lessOne)+1
+	if a.register+a.left > registerCount {
 		return a.chip.violate("%d registers from %d run past the last", a.left, a.register)
 	}
-	if a.phase = registerIn; reading {
+	a.phase = registerIn
+	if reading {
 		a.phase, a.replying = registerOut, true
 	}
 	return nil

@@ -47,7 +47,8 @@ func newSignal(cfg Config) (*signal, error) {
 		}
 	}
 	s.buf = make([]float32, max(surveyLen, s.frameLen))
-	if s.read(len(s.buf)); len(s.rest) == 0 {
+	s.read(len(s.buf))
+	if len(s.rest) == 0 {
 		if errors.Is(s.err, io.EOF) {
 			return nil, fault.New("hwtest", "the signal is empty")
 		}

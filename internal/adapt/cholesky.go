@@ -42,7 +42,8 @@ func newCholesky[T Sample](r *Regressor[T]) *Cholesky[T] {
 		if past := j - r.Rows*r.Taps; past >= 0 {
 			place, stride = past, 1
 		}
-		if c.earlier[j] = j - stride; place < stride {
+		c.earlier[j] = j - stride
+		if place < stride {
 			c.earlier[j] = -1
 		}
 	}

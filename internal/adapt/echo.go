@@ -42,7 +42,8 @@ func (s *EchoSearch[T]) WantedSlide(f Filter[T], p Preconditioner[T], slope floa
 	for j, sum := range s.sums {
 		place := j/n.Len()*n.Taps + j%n.Taps - f.At
 		if power := vec.Power(vec.Complex(sum)); power > most && (place < 0 || place >= n.Taps) {
-			if most, by = power, max(place-echoMargin, -f.At); place > 0 {
+			most, by = power, max(place-echoMargin, -f.At)
+			if place > 0 {
 				by = min(place-n.Taps+1+echoMargin, n.Taps-f.At)
 			}
 		}

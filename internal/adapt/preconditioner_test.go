@@ -15,7 +15,8 @@ func testCholesky[T Sample](t *testing.T, l Layout, taps int) {
 	r, b := NewRegressor[T](l), randomBlock[T](l, 1)
 	d, y, g := Filter[T]{random[T](2, l.Len()), 3}, make([]T, l.Outputs), make([]T, l.Len())
 	clear(d.W[taps:])
-	if r.Apply(y, d, b); b.Symbols != nil {
+	r.Apply(y, d, b)
+	if b.Symbols != nil {
 		sum, _, _ := vec.Moments(y)
 		vec.Normalize(y, y, vec.From[T](sum/complex(float64(len(y)), 0)), 1)
 	}

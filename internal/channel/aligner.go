@@ -123,7 +123,8 @@ func (a *aligner) find(symbols []complex64, guess timing) (t timing, match float
 	// The clock of one stretch holds for as long again.
 	for ; a.clocked && n > 0; n = min(2*n, len(symbols)) {
 		skipped = (len(symbols) - n) / 2
-		if t = a.refine(symbols[skipped:][:n], t.from(float64(skipped))).from(-float64(skipped)); n == len(symbols) {
+		t = a.refine(symbols[skipped:][:n], t.from(float64(skipped))).from(-float64(skipped))
+		if n == len(symbols) {
 			break
 		}
 	}
@@ -145,7 +146,8 @@ func (a *aligner) search(symbols []complex64, guess timing) timing {
 			}
 		}
 		for lag, score := range a.scores {
-			if score *= 1 - farPenalty*float32(max(lag-a.reach, a.reach-lag))/float32(a.reach); score > most {
+			score *= 1 - farPenalty*float32(max(lag-a.reach, a.reach-lag))/float32(a.reach)
+			if score > most {
 				best, most = earliest.from(float64(lag)), score
 			}
 		}

@@ -58,7 +58,8 @@ func (t *tape) copyTo(dst []complex64, channel int, from int64) (held []complex6
 		if t.format.Complex {
 			held[i] = complex(t.values[at], t.values[at+1])
 		}
-		if at += width; at >= len(t.values) {
+		at += width
+		if at >= len(t.values) {
 			at -= len(t.values)
 		}
 	}
@@ -79,12 +80,14 @@ func (t *tape) read(dst []complex64, channel int, from int64) (rms float64) {
 		}
 	}
 	mean := complex(real(sum)/count, imag(sum)/count)
-	if rms = math.Sqrt(energy/count - vec.Power(mean)); !(rms > 0) {
+	rms = math.Sqrt(energy/count - vec.Power(mean))
+	if !(rms > 0) {
 		clear(dst)
 		return 0
 	}
 	for i, z := range held {
-		if held[i] = 0; isFinite(z) {
+		held[i] = 0
+		if isFinite(z) {
 			held[i] = complex64((complex128(z) - mean) * complex(1/rms, 0))
 		}
 	}

@@ -34,7 +34,8 @@ func watchedAllocations() (n int64) {
 		frames := runtime.CallersFrames(record.Stack())
 		for more := true; more; {
 			var frame runtime.Frame
-			if frame, more = frames.Next(); frame.Function == "runtime.typeAssert" {
+			frame, more = frames.Next()
+			if frame.Function == "runtime.typeAssert" {
 				break // The runtime fills its cache for an assertion at a random call, once.
 			}
 			if strings.HasSuffix(frame.Function, "/check.watch") {

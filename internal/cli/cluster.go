@@ -101,7 +101,8 @@ func writeLabels(dst io.Writer, frames *file.Spool, set *pointSet, found *kernel
 		block = block[:min(int64(len(block)), frames.Len()-at)]
 		_, err := frames.ReadAt(block, at)
 		if err == nil && !set.whole() {
-			if finite.Values = appendFinite(finite.Values[:0], block, set.Dim); finite.Len() > 0 {
+			finite.Values = appendFinite(finite.Values[:0], block, set.Dim)
+			if finite.Len() > 0 {
 				labels, err = found.Assign(finite)
 			}
 		}

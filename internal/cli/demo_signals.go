@@ -135,7 +135,8 @@ func readValues(path string, n int) ([]float32, error) {
 	values := make([]float32, n)
 	for rest := values; len(rest) > 0; {
 		m, err := r.Read(rest)
-		if rest = rest[m:]; err != nil && (len(rest) > 0 || !errors.Is(err, io.EOF)) {
+		rest = rest[m:]
+		if err != nil && (len(rest) > 0 || !errors.Is(err, io.EOF)) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}

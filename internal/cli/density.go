@@ -111,7 +111,8 @@ func tabulateDensity(d *parzen.Density, samples parzen.Points, points int, limit
 	if points > 0 {
 		return densityAt(d, samples, points, limits)
 	}
-	if points = densityRows; samples.Dim == 2 {
+	points = densityRows
+	if samples.Dim == 2 {
 		points = densitySide
 	}
 	for ; ; points *= 2 {

@@ -93,7 +93,8 @@ func (w *divergenceWatch) Write(src []float32) error {
 		if err := w.monitor.Write(src[:n*w.dim]); err != nil {
 			return err
 		}
-		if src, w.samples = src[n*w.dim:], w.samples+n; w.samples < w.due {
+		src, w.samples = src[n*w.dim:], w.samples+n
+		if w.samples < w.due {
 			break
 		}
 		w.due += w.every
@@ -109,7 +110,8 @@ func (w *divergenceWatch) Write(src []float32) error {
 // print writes one row of CSV or one line of JSON. It formats them itself, because
 // the shared table and encoder allocate.
 func (w *divergenceWatch) print(divergence float64) error {
-	if w.readings++; divergence >= w.highest {
+	w.readings++
+	if divergence >= w.highest {
 		w.highest, w.highestAt = divergence, w.samples
 	}
 	line := w.line[:0]

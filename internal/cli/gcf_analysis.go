@@ -133,7 +133,8 @@ func (f *estimatorFlags) checkSize(config gcf.Config, parts analysisParts, analy
 	if parts.ordinary || parts.median {
 		bytes += periodogram
 	}
-	if bytes *= analyses; bytes > maxAnalysisBytes {
+	bytes *= analyses
+	if bytes > maxAnalysisBytes {
 		return usagef("these spectra need %d MiB, and the limit is %d; give fewer --%slags, or --%smemory in place of a long window",
 			bytes>>20, maxAnalysisBytes>>20, f.prefix, f.prefix)
 	}

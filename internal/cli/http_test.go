@@ -174,7 +174,8 @@ func TestAViewerDoesNotChangeTheSpectrum(t *testing.T) {
 	var tables []string
 	for _, viewed := range []bool{false, true} {
 		h := holdRun(t, "spectrum", "--live", "--http", "0", "--lags", "64")
-		if h.feed(x[:500]); viewed { // before the bandwidth has been chosen
+		h.feed(x[:500])
+		if viewed { // before the bandwidth has been chosen
 			await(t, pageOf(t, &h.stderr)+"status", `"samples":500`)
 		}
 		h.feed(x[500:])

@@ -86,7 +86,8 @@ func withTiming(summary json.RawMessage, timing timingSummary, idle bool) json.R
 }
 
 func (v *viewer) figures() []report.Figure {
-	if v.source.look(func() { v.plot = v.display.figures() }); v.plot == nil {
+	v.source.look(func() { v.plot = v.display.figures() })
+	if v.plot == nil {
 		return nil
 	}
 	return v.plot()
@@ -94,7 +95,8 @@ func (v *viewer) figures() []report.Figure {
 
 func (v *viewer) saveFilter(w io.Writer) error {
 	var save func(io.Writer) error
-	if v.source.look(func() { save = v.filter() }); save == nil {
+	v.source.look(func() { save = v.filter() })
+	if save == nil {
 		return errors.New("there is no filter at the moment")
 	}
 	return save(w)

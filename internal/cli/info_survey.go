@@ -51,7 +51,8 @@ func addSurveyFlag(cmd *cobra.Command) *survey {
 
 // beside returns a sink that feeds both the survey, if it is wanted, and another.
 func (s *survey) beside(other stream.Sink, format stream.Format) stream.Sink {
-	if s.format = format; !s.wanted {
+	s.format = format
+	if !s.wanted {
 		return other
 	}
 	return stream.SinkFunc(func(src []float32) error {

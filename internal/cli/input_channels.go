@@ -43,7 +43,8 @@ func (in *input) noteLeftOut() {
 	}
 	names, release := in.names, in.release
 	in.release = func() {
-		if release(); in.read.Load() > 0 {
+		release()
+		if in.read.Load() > 0 {
 			warnf(in.cmd, "%s has the channels %s, and only the first was used; choose with --channel", in.name, listChannels(names))
 		}
 	}
@@ -69,7 +70,8 @@ func listChannels(names []string) string {
 // if the inputs are the channels. IIO's own pairs, as voltage0-voltage1, stay whole.
 func splitPairs(channels []string) (inputs []string, picks []stream.Pick) {
 	index := func(name string) int {
-		if name = strings.TrimSpace(name); !slices.Contains(inputs, name) {
+		name = strings.TrimSpace(name)
+		if !slices.Contains(inputs, name) {
 			inputs = append(inputs, name)
 		}
 		return slices.Index(inputs, name)

@@ -24,7 +24,8 @@ type loadMeter struct {
 func (m *loadMeter) work(now time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.working = now; m.from.IsZero() {
+	m.working = now
+	if m.from.IsZero() {
 		m.from = now
 	}
 }

@@ -108,7 +108,8 @@ func pictureCoordinates(in *input) (names []string) {
 		if _, err := strconv.Atoi(name); err == nil {
 			name = "channel " + name
 		}
-		switch name = pictureText(name); {
+		name = pictureText(name)
+		switch {
 		case !in.Format().Complex:
 			names = append(names, name)
 		case len(in.names) == 1:

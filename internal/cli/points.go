@@ -43,7 +43,8 @@ func (s *pointSet) Write(src []float32) error {
 		return nil
 	}
 	for frame := range slices.Chunk(src, s.Dim) {
-		if s.read++; !isFinite(frame) {
+		s.read++
+		if !isFinite(frame) {
 			s.skipped++
 			continue
 		}
@@ -133,7 +134,8 @@ func (in *input) readPoints(room int, copies ...stream.Sink) (*pointSet, error) 
 	case s.Len() == 0:
 		return nil, fmt.Errorf("%s: every sample holds NaN or an infinity; check --format and --channel", in.name)
 	}
-	if warnOfSkipped(in, s.skipped); !s.whole() {
+	warnOfSkipped(in, s.skipped)
+	if !s.whole() {
 		warnf(in.cmd, "%s: the figures come from %s, drawn at random from all %s", in.name, count(s.Len(), "sample"), count(s.read, "sample"))
 	}
 	s.lost = lostBy(in)

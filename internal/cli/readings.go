@@ -109,7 +109,8 @@ func (r *readings) feed(m meter, read func() (reading, error)) (last reading, er
 	if err := cmp.Or(pauser.showRequested(), m.flush()); err != nil {
 		return last, err
 	}
-	if r.at = m.Samples(); readAt != r.at {
+	r.at = m.Samples()
+	if readAt != r.at {
 		if err := show(); err != nil {
 			return last, m.explain(err)
 		}

@@ -145,7 +145,8 @@ func (*gappy) Format() stream.Format { return stream.Format{Rate: 1000, Channels
 func (*gappy) Close() error          { return nil }
 
 func (g *gappy) Acquire([]float32) (stream.Reading, error) {
-	if g.calls++; g.calls > 2 {
+	g.calls++
+	if g.calls > 2 {
 		return stream.Reading{}, io.EOF
 	}
 	return stream.Reading{Frames: 10, Lost: 7 * (g.calls - 1), At: time.Duration(g.calls) * 20 * time.Millisecond, Clipped: 1}, nil

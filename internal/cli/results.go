@@ -132,7 +132,8 @@ func (rs *results) recording(path string, format stream.Format, cfg file.WriterC
 		}
 	default:
 		w, err = file.Create(path, format, cfg)
-		if out.onDisk = !isSpecial(info); out.onDisk {
+		out.onDisk = !isSpecial(info)
+		if out.onDisk {
 			out.claim = rs.claim(path, cfg.Type)
 		}
 	}

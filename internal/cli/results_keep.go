@@ -22,7 +22,8 @@ func (c *claim) take(place func() error) (err error) {
 	if c == nil || c.taken {
 		return nil
 	}
-	if c.taken = true; c.keepOld {
+	c.taken = true
+	if c.keepOld {
 		if c.aside, err = file.SetAside(c.path, c.typ); err != nil {
 			return err
 		}
@@ -68,7 +69,8 @@ func (rs *results) putOff(err error) error {
 // each holds and where. Older results keep their paths.
 func (rs *results) salvage() (kept []string) {
 	for _, out := range rs.recordings {
-		if out.Abort(); out.Frames() > 0 && out.onDisk {
+		out.Abort()
+		if out.Frames() > 0 && out.onDisk {
 			if out.claim != nil {
 				out.name = out.claim.yield()
 			}
@@ -83,7 +85,8 @@ func (rs *results) salvage() (kept []string) {
 				continue
 			}
 		}
-		if r.pending.Abort(); r.claim != nil && r.claim.taken {
+		r.pending.Abort()
+		if r.claim != nil && r.claim.taken {
 			kept = append(kept, fmt.Sprintf("--%s is kept as %s", r.flag, r.claim.yield()))
 		}
 	}

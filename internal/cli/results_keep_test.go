@@ -77,7 +77,8 @@ func TestWhatAPipeGaveOutlastsItsFailure(t *testing.T) {
 type closingPipe struct{ room int }
 
 func (p *closingPipe) Write(b []byte) (int, error) {
-	if p.room -= len(b); p.room < 0 {
+	p.room -= len(b)
+	if p.room < 0 {
 		return 0, syscall.EPIPE
 	}
 	return len(b), nil

@@ -176,7 +176,8 @@ type autoValue struct {
 }
 
 func (v autoValue) Set(text string) error {
-	if *v.auto = strings.EqualFold(strings.TrimSpace(text), "auto"); *v.auto {
+	*v.auto = strings.EqualFold(strings.TrimSpace(text), "auto")
+	if *v.auto {
 		return nil
 	}
 	if err := v.Value.Set(text); err != nil {

@@ -37,7 +37,8 @@ func (f *linkFlags) configure(r *run) error {
 	}
 	r.config.OQPSK, r.config.OutputSamplesPerSymbol = f.oqpsk, f.outSPS
 	r.config.SamplesPerSymbol, r.config.SymbolRate, r.config.Carrier = f.sps, f.baud, f.carrier
-	if r.config.FindSymbolRate = f.autoSPS || f.autoBaud; r.config.FindSymbolRate {
+	r.config.FindSymbolRate = f.autoSPS || f.autoBaud
+	if r.config.FindSymbolRate {
 		r.config.SamplesPerSymbol, r.config.SymbolRate = 0, 0
 	}
 	return nil
@@ -117,7 +118,8 @@ func summarizeClock(s *runSummary, found bool) {
 	if !found {
 		off = fmt.Sprintf(" (%+.0f ppm)", math.Round(1e6*(nominal/sps-1))+0)
 	}
-	if *s.SymbolRate = s.rate * s.stride / sps; s.rate > 0 {
+	*s.SymbolRate = s.rate * s.stride / sps
+	if s.rate > 0 {
 		inBaud = fmt.Sprintf("%s, or ", withUnit(*s.SymbolRate, "Bd"))
 	}
 	s.notef("The measured symbol rate was %sone in %.7g samples%s%s", inBaud, sps, off, s.loopEnding(*s.ClockLocked || s.status.RateTooFar))

@@ -156,12 +156,14 @@ func countPackets(symbols []float32) (packets int) {
 	var line, recent uint32 // the latest symbols, and the latest bits
 	var frame []uint32
 	for _, v := range symbols {
-		if line <<= 1; v > 0 {
+		line <<= 1
+		if v > 0 {
 			line |= 1
 		}
 		plain := line ^ line>>12 ^ line>>17
 		bit := ^(plain ^ plain>>1) & 1 // a change of level is a 0
-		switch recent = recent<<1 | bit; {
+		recent = recent<<1 | bit
+		switch {
 		case recent&0xff == 0x7e: // a flag, of which 7 bits are in the frame
 			sum := uint32(0xffff)
 			for _, b := range frame[:max(len(frame)-7, 0)] {

@@ -78,7 +78,8 @@ func (s scene) transmit(source uint64) []complex128 {
 		return wave
 	}
 	i := pulses(1)
-	if x = make([]complex128, len(i)-pairSPS); s&keyed != 0 {
+	x = make([]complex128, len(i)-pairSPS)
+	if s&keyed != 0 {
 		phase := 0.0
 		for n := range x {
 			phase += float64(i[n]) * math.Pi / 2 / pairSPS

@@ -111,14 +111,16 @@ func summarizeRecords(r *run, s *runSummary) {
 // shapeForRecords returns the format in which to write an input's records, and completes the
 // writer's config. NPY keeps the array's shape. Any other type has a channel for each record.
 func (in *input) shapeForRecords(format stream.Format, cfg *file.WriterConfig) (stream.Format, error) {
-	if cfg.Names = nil; cfg.Type == "npy" {
+	cfg.Names = nil
+	if cfg.Type == "npy" {
 		cfg.Shape = in.records.Shape()
 		return format, nil
 	}
 	if in.records.Count() > file.MaxChannels {
 		return format, usagef("%s holds at most %d records, not %d; write to a .npy file", cfg.Type, file.MaxChannels, in.records.Count())
 	}
-	if format.Channels = int(in.records.Count()); len(in.recordNames) == format.Channels && in.records.Axis() == file.FirstAxis {
+	format.Channels = int(in.records.Count())
+	if len(in.recordNames) == format.Channels && in.records.Axis() == file.FirstAxis {
 		cfg.Names = in.recordNames
 	}
 	cfg.Start = in.file.Start()

@@ -93,7 +93,8 @@ func readPattern(cmd *cobra.Command, path string) ([]complex64, error) {
 	var values []float32
 	format, tooLong := in.Format(), fmt.Errorf("%s has over %s; give one period", path, count(equalizer.MaxPeriod, "symbol"))
 	frames, err := stream.Copy(cmd.Context(), stream.SinkFunc(func(block []float32) error {
-		if values = append(values, block...); len(values) > 2*equalizer.MaxPeriod {
+		values = append(values, block...)
+		if len(values) > 2*equalizer.MaxPeriod {
 			return tooLong
 		}
 		return nil

@@ -97,7 +97,8 @@ func summarizeRegressors(r *run, s *runSummary) {
 		s.notef("The bound on the delay costs about %.0f dB; this channel needs a longer --delay.", *s.DelayCostDB)
 	}
 	if s.status.HasFeedback || s.status.Feedback {
-		if s.Feedback = &s.status.Feedback; !s.status.Feedback && s.status.Locked() {
+		s.Feedback = &s.status.Feedback
+		if !s.status.Feedback && s.status.Locked() {
 			s.notef("Feedback was not in use at the end, as it gained nothing or found no symbols to trust; the output is the linear filter's.")
 		}
 	} else if d.TryFeedback {

@@ -39,7 +39,8 @@ type schedule struct {
 // due reports whether to make one now, and if so takes it as made.
 func (s *schedule) due(now time.Time, locked bool) bool {
 	gap := s.gap
-	if s.unlocked = s.unlocked || !locked; s.unlocked {
+	s.unlocked = s.unlocked || !locked
+	if s.unlocked {
 		gap = min(gap, relockCheckpointGap)
 	}
 	if !locked || !s.last.IsZero() && now.Sub(s.last) < gap {
@@ -222,7 +223,8 @@ func (c *checkpointer) summarize(_ *run, s *runSummary) {
 		counter("checkpoints", "Times that the state was saved.", "", saves),
 		counter("checkpoint_errors", "Times that it could not be.", "", failures))
 	start := map[bool]string{true: "from its saved state", false: "with no saved state"}[c.resumed]
-	if s.notef("The run started %s, and has saved its filter %s.", start, times(saves)); failures > 0 {
+	s.notef("The run started %s, and has saved its filter %s.", start, times(saves))
+	if failures > 0 {
 		s.notef("Saving it failed %s.", times(failures))
 	}
 }

@@ -205,7 +205,8 @@ func bitWords(c constellation.BitCount) string {
 	if c.Inverted {
 		words += ", inverted"
 	}
-	if words += fmt.Sprintf(", with %s in %s", count(c.Errors, "error"), count(c.Bits, "bit")); c.Errors > 0 {
+	words += fmt.Sprintf(", with %s in %s", count(c.Errors, "error"), count(c.Bits, "bit"))
+	if c.Errors > 0 {
 		words += fmt.Sprintf(": a bit error rate of %.2g", c.Rate())
 	}
 	if c.Slips > 0 {

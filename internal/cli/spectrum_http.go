@@ -39,7 +39,8 @@ func (c *spectrumCommand) pageReading() (any, monitor.Reading) {
 	}
 	if len(summary.Peaks) > 0 {
 		top := summary.Peaks[0]
-		if frequency.Value, frequency.Text = top.Frequency, withUnit(top.Frequency, "Hz"); summary.Rate == 0 {
+		frequency.Value, frequency.Text = top.Frequency, withUnit(top.Frequency, "Hz")
+		if summary.Rate == 0 {
 			frequency.Text = fmt.Sprintf("%.4g", top.Frequency)
 		}
 		height.Value, height.Text = top.OverMean, fmt.Sprintf("%.1f", top.OverMean)

@@ -36,11 +36,13 @@ type judgedSpectrum struct {
 // judgeSpectrum finds and describes the lines of a spectrum. With --whiten, it first
 // divides the spectrum by its floor.
 func (c *spectrumCommand) judgeSpectrum(name string, s gcf.Spectrum, rate float64) judgedSpectrum {
-	if c.noise.Fit(s); c.whiten {
+	c.noise.Fit(s)
+	if c.whiten {
 		c.noise.Flatten(s)
 	}
 	j := judgedSpectrum{Spectrum: c.noise.Unfold(s), words: fmt.Sprintf("\nThe %s spectrum has no peak.", name)}
-	if j.peaks, j.products = c.noise.Lines(s, c.peaks); len(j.peaks) > 0 {
+	j.peaks, j.products = c.noise.Lines(s, c.peaks)
+	if len(j.peaks) > 0 {
 		top := j.summarise(j.peaks)[0]
 		j.words = fmt.Sprintf("\nThe %s spectrum has its largest peak at %s, %.1f times its mean. %s",
 			name, describeFrequency(top.Frequency, rate), top.OverMean, c.judge(top))

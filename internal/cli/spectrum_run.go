@@ -63,7 +63,8 @@ func addRunSpectrumFlags(cmd *cobra.Command) *runSpectrum {
 
 // open checks the flags and the path.
 func (s *runSpectrum) open(in *input) (err error) {
-	if s.in = in; s.path == "" {
+	s.in = in
+	if s.path == "" {
 		in.cmd.Flags().Visit(func(flag *pflag.Flag) {
 			if flag.Name == "spectrum" || strings.HasPrefix(flag.Name, s.prefix) {
 				err = usagef("--%s needs a file for the spectra; give --spectrum FILE", flag.Name)

@@ -92,7 +92,8 @@ func (s *status) noteLock() {
 // finish prints the last JSON line, or erases the terminal's.
 func (s *status) finish() {
 	s.stop()
-	if s.noteLock(); s.statusJSON {
+	s.noteLock()
+	if s.statusJSON {
 		s.print(time.Now())
 	} else if s.w != nil {
 		fmt.Fprint(s.w, eraseLine)
@@ -100,7 +101,8 @@ func (s *status) finish() {
 }
 
 func (s *status) print(now time.Time) {
-	if s.line = s.line[:0]; s.statusJSON {
+	s.line = s.line[:0]
+	if s.statusJSON {
 		s.composeJSON(now.Sub(s.start), s.load.share(now))
 	} else {
 		s.composeLine(now.Sub(s.start), s.load.share(now))

@@ -44,7 +44,8 @@ func (s *status) putSymbolsJSON() {
 	}
 	a := o.Symbols.Alphabet
 	s.line = strconv.AppendQuote(append(s.line, `,"modulation":`...), a.String())
-	if s.putQuality(o.Symbols.Quality, a, `,"snr_db":`, `,"evm":`, `,"eyes":[`); o.HasBefore {
+	s.putQuality(o.Symbols.Quality, a, `,"snr_db":`, `,"evm":`, `,"eyes":[`)
+	if o.HasBefore {
 		s.putQuality(o.Before, a, `,"snr_before_db":`, `,"evm_before":`, `,"eyes_before":[`)
 	}
 }

@@ -169,7 +169,8 @@ func (r *Reader[T]) writeAlone(y []T, locks lockFlags, sliced bool) (err error) 
 func (r *Reader[T]) writeOutput(block int64, locks lockFlags) (locked int, err error) {
 	y := r.output.block(block)
 	for from, to := 0, 0; from < len(y) && err == nil; from = to {
-		if to = locks.run(from, len(y)); locks.at(from) {
+		to = locks.run(from, len(y))
+		if locks.at(from) {
 			locked += to - from
 		}
 		err = r.outlet.write(block+int64(from), y[from:to], locks.at(from))

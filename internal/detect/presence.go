@@ -63,7 +63,8 @@ func (p *presence[T]) test(y []T, before bool) bool {
 		scale := binScale(piece)
 		sum = max(sum, -presenceOdds)
 		for _, v := range piece {
-			if sum += p.odds[binOf(v, scale)]; sum > presenceOdds {
+			sum += p.odds[binOf(v, scale)]
+			if sum > presenceOdds {
 				return true
 			}
 		}
@@ -81,7 +82,8 @@ func (p *presence[T]) edge(h *history[T], from, towards int64) int64 {
 	}
 	edge, sum, least := from, float32(0), float32(-presenceOdds)
 	for at := from; at != towards && sum < least+2*presenceOdds; at += step {
-		if sum += p.odds[binOf(h.ring[h.index(at-behind)], p.scale)]; sum < least {
+		sum += p.odds[binOf(h.ring[h.index(at-behind)], p.scale)]
+		if sum < least {
 			edge, least = at+step, sum
 		}
 	}

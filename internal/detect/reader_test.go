@@ -398,7 +398,8 @@ func TestASignalThatReplacesAnotherDuringASearchIsReadToo(t *testing.T) {
 	r, err := NewReader[float32](Config{Sequence: ForOutput})
 	require.NoError(t, err)
 	for block := range slices.Chunk(through(100_000, 1, 2, 1), blockLen) {
-		if require.NoError(t, r.Write(nil, block, false)); r.Sequenced() && r.hunter.running {
+		require.NoError(t, r.Write(nil, block, false))
+		if r.Sequenced() && r.hunter.running {
 			break
 		}
 	}

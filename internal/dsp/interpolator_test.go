@@ -35,7 +35,8 @@ func TestTheWaveformPassesThroughTheSymbolsAndIsSmooth(t *testing.T) {
 	for i, frame := range slices.Collect(slices.Chunk(y, 2)) {
 		tolerance := 1e-6
 		if i%factor != 0 {
-			if tolerance = 0.01; i < 4*factor || i > (n-5)*factor {
+			tolerance = 0.01
+			if i < 4*factor || i > (n-5)*factor {
 				continue
 			}
 		}

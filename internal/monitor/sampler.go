@@ -112,7 +112,8 @@ func (s *sampler) takeView() []byte {
 			v.Facts = append(v.Facts, fact{g.Label, g.Text, g.Large})
 		}
 	}
-	if v.Ended = r.Ended; v.HasFilter {
+	v.Ended = r.Ended
+	if v.HasFilter {
 		v.Filter = string(s.filter.get())
 	}
 	var figures []report.Figure
@@ -133,7 +134,8 @@ func (s *sampler) keepHistory(done <-chan struct{}) {
 		select {
 		case <-ticker.C:
 			r := s.reading.get()
-			if s.history.add(r.Gauges); r.Ended {
+			s.history.add(r.Gauges)
+			if r.Ended {
 				return
 			}
 		case <-done:

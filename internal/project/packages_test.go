@@ -56,7 +56,8 @@ func packages(t *testing.T, flags ...string) (all []pkg) {
 	for decoder := json.NewDecoder(strings.NewReader(listing)); decoder.More(); {
 		var p pkg
 		require.NoError(t, decoder.Decode(&p))
-		if p.ImportPath = strings.TrimPrefix(p.ImportPath, module+"/"); p.GoFiles != nil {
+		p.ImportPath = strings.TrimPrefix(p.ImportPath, module+"/")
+		if p.GoFiles != nil {
 			all = append(all, p)
 		}
 	}

@@ -85,7 +85,8 @@ type tick struct {
 // power of ten: about most of them, or fewer if their texts are long.
 func (a axis) marks(most int) (label string, ticks []tick) {
 	scale, unit := scaled(max(math.Abs(a.min), math.Abs(a.max)), a.unit)
-	if label = a.name; unit != "" {
+	label = a.name
+	if unit != "" {
 		label += " (" + unit + ")"
 	}
 	least := (a.max - a.min) / float64(most)

@@ -61,7 +61,8 @@ func (c *Charter) Charts(figures ...Figure) []Chart {
 		if f.absent == "" {
 			old := c.shown[f.Title]
 			f.x, f.y = f.spanned()
-			if f.y = f.y.steadied(old[1]); f.round {
+			f.y = f.y.steadied(old[1])
+			if f.round {
 				f.x = f.x.withSpanOf(f.y, old[0])
 			}
 			shown[f.Title] = [2]axis{f.x, f.y}
@@ -82,10 +83,12 @@ func (f Figure) spanned() (x, y axis) {
 			}
 		}
 	}
-	if x = f.x; !(x.min < x.max) {
+	x = f.x
+	if !(x.min < x.max) {
 		x = x.over(low.x, high.x, 0)
 	}
-	if y = f.y; !(y.min < y.max) {
+	y = f.y
+	if !(y.min < y.max) {
 		y = y.over(low.y, high.y, 0)
 	}
 	return x, y

@@ -78,7 +78,8 @@ func (g *Group) WritePage(dst io.Writer, run Run) error {
 			if after.iq {
 				f = after.plane("")
 			}
-			if f.Title = fmt.Sprintf("Output %d, %v", i, own.Status.State); run.Outputs[i].Named() {
+			f.Title = fmt.Sprintf("Output %d, %v", i, own.Status.State)
+			if run.Outputs[i].Named() {
 				f.Title += ": " + run.Outputs[i].Symbols.Alphabet.String()
 			}
 			s.figures = append(s.figures, f)

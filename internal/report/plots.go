@@ -149,7 +149,8 @@ func gridOf(at parzen.Points, density []float64, k int) grid {
 	g.mass = make([]float64, len(g.nodes))
 	for i, f := range density {
 		node, _ := slices.BinarySearch(g.nodes, at.At(i)[k])
-		if g.mass[node] += f; node > 0 {
+		g.mass[node] += f
+		if node > 0 {
 			g.step = min(g.step, g.nodes[node]-g.nodes[node-1])
 		}
 	}

@@ -148,7 +148,8 @@ func (k *keeper) prefers(e excerpt) bool { return e.outputs() >= max(leastStretc
 
 // best returns the stretch to show, if there is one.
 func (k *keeper) best(r *Recorder) (e excerpt, ok bool) {
-	if e = r.view(k.from, r.now); k.open && k.prefers(e) {
+	e = r.view(k.from, r.now)
+	if k.open && k.prefers(e) {
 		return e, true
 	}
 	return k.held, k.longest > 0

@@ -93,7 +93,8 @@ func TestALinksPanelsShowItsBurst(t *testing.T) {
 	require.NoError(t, err)
 	random, sent := rand.New(rand.NewPCG(1, 1)), make([]float32, symbols+latency)
 	for i := range sent {
-		if sent[i] = float32(3 * random.NormFloat64()); i >= burstFrom && i < burstTo {
+		sent[i] = float32(3 * random.NormFloat64())
+		if i >= burstFrom && i < burstTo {
 			sent[i] = float32(2*random.IntN(2) - 1)
 		}
 	}

@@ -37,7 +37,8 @@ func estimatedChannel(run Run) section {
 		}
 		figures := []Figure{gainFigure(paths, run.SourceRate), impulseFigure(paths, run.SourceRate)}
 		for i, what := range []string{"gain", "impulse response"} {
-			if figures[i].Title = name + ": " + what; largest(paths) == 0 {
+			figures[i].Title = name + ": " + what
+			if largest(paths) == 0 {
 				figures[i].absent = "The input is constant."
 			}
 		}
@@ -102,7 +103,8 @@ func impulseFigure(paths []pipeline.Response, rate float64) Figure {
 				from, to = min(from, k-2), max(to, k+2)
 			}
 		}
-		if from, to = max(from, 0), min(to, len(r.Impulse)-1); r.PerSymbol > 1 {
+		from, to = max(from, 0), min(to, len(r.Impulse)-1)
+		if r.PerSymbol > 1 {
 			m = line
 		}
 		at := func(i int) (float64, complex128) {

@@ -89,7 +89,8 @@ func burstFigure(b packets.Burst) Figure {
 		return f
 	}
 	f := Figure{x: axis{name: "time", unit: "symbols", min: -1, max: 1}, y: level}
-	if f.y.name = "frequency"; b.Name() == "OOK" {
+	f.y.name = "frequency"
+	if b.Name() == "OOK" {
 		f.y.name = "envelope"
 	}
 	t := newTally(eyeColumns, eyeRows, f.x, f.y)

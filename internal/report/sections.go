@@ -74,7 +74,8 @@ func (r *Recorder) compare(run Run) comparison {
 	// A fixed filter is as good between impacts as on them, and their spectrum needs length.
 	if !locked || run.Fixed && newSignal(afterSide, e.values[outputs], r.width == 2).kurtosis() > 0 {
 		var active bool
-		if e, active = r.active.best(r); !active {
+		e, active = r.active.best(r)
+		if !active {
 			e = r.view(position{}, r.now)
 		}
 		locked = run.Status.Locked()

@@ -51,11 +51,13 @@ func newSignal(from side, values []float32, iq bool) *signal {
 	re, im := make([]float64, 0, n), make([]float64, 0, n)
 	for len(values) > 0 {
 		v := complex(float64(values[0]), 0)
-		if values = values[1:]; iq {
+		values = values[1:]
+		if iq {
 			v, values = complex(real(v), float64(values[0])), values[1:]
 		}
 		missing := cmplx.IsNaN(v) || cmplx.IsInf(v)
-		if s.x, s.missing = append(s.x, v), append(s.missing, missing); !missing {
+		s.x, s.missing = append(s.x, v), append(s.missing, missing)
+		if !missing {
 			re, im = append(re, real(v)), append(im, imag(v))
 		}
 	}
@@ -73,7 +75,8 @@ func newSignal(from side, values []float32, iq bool) *signal {
 			distances = append(distances, cmplx.Abs(v-s.centre))
 		}
 	}
-	if s.reach = cmp.Or(quantile(distances, 1-rareShare), quantile(distances, 1)); s.reach == 0 {
+	s.reach = cmp.Or(quantile(distances, 1-rareShare), quantile(distances, 1))
+	if s.reach == 0 {
 		s.absent = "The signal is constant."
 	}
 	return s

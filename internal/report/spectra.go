@@ -31,7 +31,8 @@ func (s *signal) spectrum(kind spectrumKind, rate, sps float64) series {
 		if s.missing[i] {
 			v = cmplx.NaN()
 		}
-		if values = append(values, float32(min(max(real(v), -most), most))); s.iq {
+		values = append(values, float32(min(max(real(v), -most), most)))
+		if s.iq {
 			values = append(values, float32(min(max(imag(v), -most), most)))
 		}
 	}

@@ -44,7 +44,8 @@ func (s *spectrogram) record(frames []float32) {
 		n := min(len(room), in.Len()-at)
 		in.Slice(at, n).Load(room[:n])
 		at += n
-		if s.frame = s.frame[:len(s.frame)+n]; len(s.frame) == spectrogramBins {
+		s.frame = s.frame[:len(s.frame)+n]
+		if len(s.frame) == spectrogramBins {
 			s.addFrame()
 		}
 	}

@@ -46,7 +46,8 @@ func writeTable(w io.Writer, outputs []pipeline.Output) {
 		if len(outputs) > 1 {
 			name = fmt.Sprintf("Output %d: %s", i, name)
 		}
-		if row("th", name, "SNR", "EVM", "Eye openings"); o.HasBefore {
+		row("th", name, "SNR", "EVM", "Eye openings")
+		if o.HasBefore {
 			figures("Before", o.Before, a)
 		}
 		figures("After", o.Symbols.Quality, a)

@@ -27,7 +27,8 @@ func (w *Waterfall) Readings() int { return w.readings }
 
 // Add records a spectrum that was read after so many samples.
 func (w *Waterfall) Add(samples int64, s gcf.Spectrum) {
-	if w.to = float64(samples); w.readings == 0 {
+	w.to = float64(samples)
+	if w.readings == 0 {
 		w.from, w.perRow, w.twoSided = w.to, 1, s.Start < 0
 	}
 	if w.readings == waterfallRows*w.perRow {

@@ -231,7 +231,8 @@ func tallestPeaks(dst []peak, bins []complex64, from, to int, least float32) []p
 		}
 		if len(dst) == cap(dst) {
 			lowest := slices.MinFunc(dst, func(a, b peak) int { return cmp.Compare(a.power, b.power) })
-			if least = lowest.power; power <= least {
+			least = lowest.power
+			if power <= least {
 				continue
 			}
 			dst = slices.DeleteFunc(dst, func(p peak) bool { return p == lowest })

@@ -35,7 +35,8 @@ func (s *Survey) extractLinear() {
 
 // examineLinear looks for the lines of PSK, QAM and offset QPSK in the band's stretch.
 func (s *Survey) examineLinear() {
-	if s.linear.samples = s.stretch.samples; len(s.linear.samples) >= minStretch {
+	s.linear.samples = s.stretch.samples
+	if len(s.linear.samples) >= minStretch {
 		s.then((*Survey).whiten, (*Survey).seekLines, (*Survey).seekCarrierAlone)
 	}
 }

@@ -267,7 +267,8 @@ func (s *Survey) endInput() {
 		s.then((*Survey).beginInput)
 		return
 	}
-	if s.found = s.found[:0]; s.fallback.margin > 0 {
+	s.found = s.found[:0]
+	if s.fallback.margin > 0 {
 		s.found, s.input = append(s.found, s.fallback), s.fallback.Input
 	}
 }

@@ -190,7 +190,8 @@ func (d *Detector) retry(window []complex64, score float64) float64 {
 		gain, last := d.clean(), score
 		d.frame.gain /= cmplx.Abs(gain)
 		d.frame.phase += d.turns(gain)
-		if try(); score < last+growthMargin {
+		try()
+		if score < last+growthMargin {
 			break
 		}
 	}

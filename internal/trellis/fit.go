@@ -266,7 +266,8 @@ func (m *model) fitNoise(s *sums) {
 		mean := complex128(m.means[branch])
 		squares += count*vec.Power(mean) - 2*real(cmplx.Conj(mean)*m.whitened(&s.products[branch]))
 	}
-	if m.noise = squares / s.samples; !(m.noise > leastNoise) {
+	m.noise = squares / s.samples
+	if !(m.noise > leastNoise) {
 		m.noise = leastNoise
 	}
 }

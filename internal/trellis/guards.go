@@ -198,7 +198,8 @@ periods:
 			if label == labels[n] {
 				continue
 			}
-			if differences++; differences > periodSlack+2*share*float64(n) {
+			differences++
+			if differences > periodSlack+2*share*float64(n) {
 				continue periods
 			}
 		}
@@ -224,7 +225,8 @@ periods:
 			if label == labels[n] {
 				continue
 			}
-			if differences++; differences > periodSlack+2*share*compared {
+			differences++
+			if differences > periodSlack+2*share*compared {
 				continue periods
 			}
 		}

@@ -34,7 +34,8 @@ func (l link) make(seed uint64, n int) (sent []uint8, x []complex64) {
 	sent = make([]uint8, n)
 	symbols := make([]complex128, n)
 	for i := range sent {
-		if sent[i] = uint8(r.IntN(len(points))); l.code != nil {
+		sent[i] = uint8(r.IntN(len(points)))
+		if l.code != nil {
 			sent[i] = l.code(r)
 		}
 		symbols[i] = complex128(points[sent[i]])

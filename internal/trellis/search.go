@@ -138,7 +138,8 @@ func (s *Search) round() (work int) {
 	}
 	f.maximize(&s.sums)
 	score /= s.sums.samples
-	if f.rounds--; !(score-f.score > converged) {
+	f.rounds--
+	if !(score-f.score > converged) {
 		f.rounds = 0
 	}
 	f.score = score
@@ -151,7 +152,8 @@ func (m *model) passWork() int { return (m.branches + passCost) * BlockLen }
 // nextTrial moves on to the next trial that has a point, or ends the search.
 func (s *Search) nextTrial() {
 	for {
-		if s.trial++; s.trial == trials {
+		s.trial++
+		if s.trial == trials {
 			s.nextLength()
 		}
 		if s.done {

@@ -129,7 +129,8 @@ func factor(taps, correlation []complex128, s shape) {
 	}
 	spectrumFFT.Inverse(time[:], frequency[:])
 	for j := range taps {
-		if taps[j] = complex128(time[j]); s == maximumPhase {
+		taps[j] = complex128(time[j])
+		if s == maximumPhase {
 			taps[j] = cmplx.Conj(complex128(time[len(taps)-1-j]))
 		}
 	}
@@ -148,7 +149,8 @@ func (m model) unfolded() model {
 	best := m
 	best.setChannel(response[:m.length])
 	for from := 1; from < m.length; from++ {
-		if m.setChannel(response[from:][:m.length]); m.energy() > best.energy() {
+		m.setChannel(response[from:][:m.length])
+		if m.energy() > best.energy() {
 			best = m
 		}
 	}

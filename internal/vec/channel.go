@@ -8,7 +8,8 @@ func Channel(dst, frames []float32, channel, channels, width int) []float32 {
 	}
 	dst = dst[:0]
 	for at := channel * width; at < len(frames); at += channels * width {
-		if dst = append(dst, frames[at]); width == 2 {
+		dst = append(dst, frames[at])
+		if width == 2 {
 			dst = append(dst, frames[at+1])
 		}
 	}

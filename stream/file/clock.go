@@ -146,7 +146,8 @@ func (c *clock) follow(step float64, t *instant, at int64) (missing int64) {
 	excess, odd := c.excess(), 0.0
 	if math.Abs(excess) > evenStep*c.step {
 		c.measureRounding(t)
-		if excess = c.excess(); math.Abs(excess) > evenStep*c.step {
+		excess = c.excess()
+		if math.Abs(excess) > evenStep*c.step {
 			odd = 1
 		}
 	}

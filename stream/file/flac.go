@@ -100,7 +100,8 @@ func readFLACHeader(in *input) (info flacInfo, err error) {
 			return info, errFLACHeader
 		}
 		size := int(binary.BigEndian.Uint32(b) & 0xFFFFFF)
-		if last = b[0]&0x80 != 0; first {
+		last = b[0]&0x80 != 0
+		if first {
 			word := binary.BigEndian.Uint64(b[4+10:]) // after the bounds on the sizes of blocks
 			info = flacInfo{rate: int(word >> 44), channels: int(word>>41&7) + 1, bits: uint8(word>>36&31) + 1, frames: int64(word & (1<<36 - 1))}
 			info.largestBlock = int(binary.BigEndian.Uint16(b[4+2:]))

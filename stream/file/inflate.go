@@ -72,7 +72,8 @@ func (f *inflater) ReadAt(b []byte, offset int64) (int, error) {
 		return f.unpacked.ReadAt(b, offset)
 	}
 	skipped, err := io.CopyN(io.Discard, c, offset-c.at)
-	if c.at += skipped; err != nil {
+	c.at += skipped
+	if err != nil {
 		return 0, err
 	}
 	if len(b) <= lookBehind && offset+int64(len(b)) < f.size {
@@ -80,7 +81,8 @@ func (f *inflater) ReadAt(b []byte, offset int64) (int, error) {
 		return copy(b, ahead), err
 	}
 	n, err := io.ReadFull(c, b)
-	if c.at += int64(n); err == nil && c.at == f.size {
+	c.at += int64(n)
+	if err == nil && c.at == f.size {
 		if _, last := c.Peek(1); last != nil && !errors.Is(last, io.EOF) { // The checksum is wrong.
 			return 0, last
 		}

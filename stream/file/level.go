@@ -92,7 +92,8 @@ func quantize[T float32 | float64](q *quantizer, src []T, gain float64) []int32 
 			x := float64(float64(src[i]) * gain)
 			count := x + rounder - rounder
 			if size := math.Abs(x); !(size <= peak && size < full-1) {
-				if count, x = q.limit(c, x, count); math.Abs(x) > peak {
+				count, x = q.limit(c, x, count)
+				if math.Abs(x) > peak {
 					peak = math.Abs(x)
 				}
 			} else {

@@ -188,7 +188,8 @@ func (p *matParser) array(r *io.SectionReader, name string, depth int) error {
 	if flags&0xFF == matOpaque { // It has its name where others have their sizes.
 		nameBytes = sizeBytes
 	}
-	if name += matName(nameBytes); name == "" {
+	name += matName(nameBytes)
+	if name == "" {
 		return nil // MATLAB's own notes on objects.
 	}
 	var sizes []int64

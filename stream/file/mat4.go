@@ -80,7 +80,8 @@ func (s *variableSet) parseMAT4() error {
 		for range h.parts {
 			v.parts, at = append(v.parts, part{section(body, at, size), h.encoding}), at+size
 		}
-		if s.cut = at > body.Size(); h.class != 0 || size == 0 || v.name == "" {
+		s.cut = at > body.Size()
+		if h.class != 0 || size == 0 || v.name == "" {
 			s.passOver(v.name, size, h.class == 2)
 		} else {
 			s.variables = append(s.variables, v)

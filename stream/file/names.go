@@ -127,7 +127,8 @@ func neededOf(names, needed []string) (used []bool, found bool) {
 	used, found = slices.Repeat([]bool{len(needed) == 0}, len(names)), true
 	for _, channel := range needed {
 		pick, ok := ParseChannel(names, channel)
-		if found = found && ok; ok {
+		found = found && ok
+		if ok {
 			used[pick.Minus] = used[pick.Minus] || pick.Difference
 			used[pick.Channel] = true
 		}

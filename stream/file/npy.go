@@ -86,12 +86,14 @@ func readNPYHeader(r io.Reader) (dict string, start int64, err error) {
 	more := func(n int64) bool {
 		var b []byte
 		b, err = io.ReadAll(io.LimitReader(r, n))
-		if head = append(head, b...); err == nil && int64(len(b)) < n {
+		head = append(head, b...)
+		if err == nil && int64(len(b)) < n {
 			err = errors.New("the NPY header is cut short")
 		}
 		return err == nil
 	}
-	if more(int64(len(npyMagic)) + 2); !strings.HasPrefix(string(head), npyMagic) {
+	more(int64(len(npyMagic)) + 2)
+	if !strings.HasPrefix(string(head), npyMagic) {
 		return "", 0, errors.New("is not an NPY file: it does not start with NumPy's header")
 	} else if err != nil {
 		return "", 0, err

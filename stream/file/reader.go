@@ -262,7 +262,8 @@ func (r *Reader) Read(dst []float32) (int, error) {
 		return 0, r.err
 	}
 	n, err := r.readSegment(dst)
-	if r.end(err); r.format.FrameLen() == 2 && !r.format.Complex {
+	r.end(err)
+	if r.format.FrameLen() == 2 && !r.format.Complex {
 		r.quadrature.add(dst[:n])
 	}
 	return n, r.err

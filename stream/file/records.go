@@ -86,7 +86,8 @@ func NewRecords(format stream.Format, shape Shape, axis TimeAxis) *Records {
 	// Records that are not interleaved pass through as a single column.
 	columns := int64(1)
 	r.timeIsSlow = (r.axis == FirstAxis) != r.shape.ColumnMajor
-	if r.length, sizes = first, sizes[1:]; r.axis == LastAxis {
+	r.length, sizes = first, sizes[1:]
+	if r.axis == LastAxis {
 		r.length, sizes = last, append([]int64{first}, sizes...)[:len(sizes)]
 	}
 	if r.timeIsSlow {

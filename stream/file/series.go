@@ -67,7 +67,8 @@ func (s *Series) Pattern() string { return s.stem + "-*" + s.ext }
 
 func (s *Series) create() (*Writer, error) {
 	now, cfg := time.Now(), s.config.WriterConfig
-	if cfg.Segments = segmentsFrom(cfg.Segments, s.passed, s.format.Rate); s.config.Restamp && s.passed > 0 && len(cfg.Segments) > 0 {
+	cfg.Segments = segmentsFrom(cfg.Segments, s.passed, s.format.Rate)
+	if s.config.Restamp && s.passed > 0 && len(cfg.Segments) > 0 {
 		cfg.Segments[0].Time = now.Truncate(time.Millisecond)
 	}
 	if s.count > 0 { // A quiet file is no reason to end a long recording.
@@ -90,7 +91,8 @@ func segmentsFrom(all []Segment, frame int64, rate float64) []Segment {
 	all = slices.Clone(all)
 	for i := range all {
 		s := &all[i]
-		if s.Start -= frame; s.Start >= 0 {
+		s.Start -= frame
+		if s.Start >= 0 {
 			continue
 		}
 		if rate == 0 {

@@ -175,7 +175,8 @@ func (in *input) surveyCaptures(captures []sigmfCapture, offset whole, rate floa
 			}
 			lead = int64(*c.GlobalIndex - c.Start)
 		}
-		if s.Time = parseDatetime(c.Datetime); s.Time.IsZero() && c.Datetime != "" {
+		s.Time = parseDatetime(c.Datetime)
+		if s.Time.IsZero() && c.Datetime != "" {
 			undated.note(s.Start)
 		}
 		if i > 0 && s.Lost == 0 && segments[i-1].pausesBefore(s, rate) {

@@ -141,7 +141,8 @@ func (m Metadata) keptAnnotations(frames int64) (kept []sigmfAnnotation, err err
 		}
 		fields["core:sample_start"] = strconv.AppendInt(nil, int64(start), 10)
 		text, err := json.Marshal(fields)
-		if failure = cmp.Or(failure, err); int64(start) < frames {
+		failure = cmp.Or(failure, err)
+		if int64(start) < frames {
 			kept = append(kept, sigmfAnnotation{int64(start), text})
 		}
 	})

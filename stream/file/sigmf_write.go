@@ -104,12 +104,14 @@ func (m *sigmfMeta) markCaptures(frame, n int64, w *warnings) (err error) {
 		}
 		for ; len(m.segments) > 0 && m.segments[0].Start-m.lost <= c.Start; m.segments = m.segments[1:] {
 			s := m.segments[0]
-			if c.Frequency, c.Time = s.Frequency, s.Time; s.Start-m.lost < c.Start {
+			c.Frequency, c.Time = s.Frequency, s.Time
+			if s.Start-m.lost < c.Start {
 				c.Time = time.Time{} // Its first frame was lost.
 			}
 			m.skipped += max(s.Lost, 0)
 		}
-		if m.marked = m.lost; m.end > maxSigMFMeta-2*longestCapture {
+		m.marked = m.lost
+		if m.end > maxSigMFMeta-2*longestCapture {
 			if !m.full {
 				w.add("there are too many gaps to mark those from sample %d on", c.Start)
 			}

@@ -37,7 +37,8 @@ func (s *Spool) Write(src []float32) (err error) {
 		if s.held == nil {
 			s.held = new([]float32)
 		}
-		if *s.held = append(*s.held, src...); len(*s.held) <= spoolMemory {
+		*s.held = append(*s.held, src...)
+		if len(*s.held) <= spoolMemory {
 			return nil
 		}
 		if s.file, err = newScratch(); err != nil {
@@ -72,8 +73,10 @@ func (s *Spool) ReadAt(dst []float32, offset int64) (n int, err error) {
 	if offset < 0 {
 		return 0, fail("", fmt.Errorf("negative offset %d", offset))
 	}
-	if offset = min(offset, s.Len()); s.file == nil {
-		if n = copy(dst, s.inMemory()[offset:]); n < len(dst) {
+	offset = min(offset, s.Len())
+	if s.file == nil {
+		n = copy(dst, s.inMemory()[offset:])
+		if n < len(dst) {
 			err = io.EOF
 		}
 		return n, err
@@ -87,7 +90,8 @@ func (s *Spool) ReadAt(dst []float32, offset int64) (n int, err error) {
 
 // Close releases the temporary file.
 func (s *Spool) Close() error {
-	if s.held = nil; s.file == nil {
+	s.held = nil
+	if s.file == nil {
 		return nil
 	}
 	return s.file.Close()

@@ -101,7 +101,8 @@ func Resolve(path string) string {
 		if err != nil {
 			break
 		}
-		if path = next; !filepath.IsAbs(next) {
+		path = next
+		if !filepath.IsAbs(next) {
 			path = dir + string(filepath.Separator) + next
 		}
 	}

@@ -55,7 +55,8 @@ type textReader struct {
 type oddity struct{ count, first int64 }
 
 func (o *oddity) note(line int64) {
-	if o.count++; o.count == 1 {
+	o.count++
+	if o.count == 1 {
 		o.first = line
 	}
 }
@@ -82,7 +83,8 @@ func (t *textReader) survey(in *input) error {
 		}
 		if l.number > int64(in.SkipRows) {
 			l.text = bytes.Clone(l.text)
-			if t.surveyed, size = append(t.surveyed, l), size+len(l.text); bytes.ContainsAny(l.text, anyDigit) {
+			t.surveyed, size = append(t.surveyed, l), size+len(l.text)
+			if bytes.ContainsAny(l.text, anyDigit) {
 				rows++
 			}
 		}
@@ -130,7 +132,8 @@ func newTextReader(in *input) (t *textReader, rec recording, err error) {
 			t.fixed = append(t.fixed, c+1)
 		}
 	}
-	if t.needed, _ = neededOf(rec.names, in.Needed); in.takesPairs(&rec) {
+	t.needed, _ = neededOf(rec.names, in.Needed)
+	if in.takesPairs(&rec) {
 		t.needed, _ = neededOf(rec.names, nil)
 	} else if in.takesFirstPair(&rec) {
 		t.needed[1] = true
@@ -279,10 +282,12 @@ func (t *textReader) take(dst []float64, r *row) (n int, err error) {
 	case t.footer != nil:
 		return 0, nil
 	}
-	if t.footer = t.parse(dst, r); t.footer != nil {
+	t.footer = t.parse(dst, r)
+	if t.footer != nil {
 		return 0, nil
 	}
-	if t.last = r.number; t.blank != 0 {
+	t.last = r.number
+	if t.blank != 0 {
 		t.blanks.note(t.blank)
 		t.blank = 0
 	}

@@ -186,7 +186,8 @@ func (t *table) holdsOnlyChanges(channels []int, a *axis) bool {
 		for _, c := range channels {
 			values += r.name(c) + ","
 		}
-		if seen[values] = true; values == last || len(seen) > fewValues {
+		seen[values] = true
+		if values == last || len(seen) > fewValues {
 			return false
 		}
 		last = values
@@ -264,7 +265,8 @@ func (t *table) sortColumns(timeColumn string) (channels []int, best *axis, err 
 			best = a
 		}
 	}
-	if *t.warnings = append(*t.warnings, leftOut...); channels == nil {
+	*t.warnings = append(*t.warnings, leftOut...)
+	if channels == nil {
 		err = errors.New(strings.Join(append(warnings{"has dates or times but no column of numbers"}, leftOut...), "; "))
 	}
 	return channels, best, err

@@ -167,10 +167,12 @@ const maxCells = 4 * MaxChannels
 // 0 is none. A semicolon may end the row.
 func splitRow(cells [][]byte, l line, delimiter byte) row {
 	text, comment := cutComment(l.text, delimiter)
-	if text = bytes.TrimRight(text, "; \t"); delimiter == ' ' {
+	text = bytes.TrimRight(text, "; \t")
+	if delimiter == ' ' {
 		text = bytes.TrimSpace(text)
 	}
-	if cells = cells[:0]; len(text) > 0 {
+	cells = cells[:0]
+	if len(text) > 0 {
 		l.text = text
 	}
 	// A terminal may stamp the line, as "10:00:00 -> " or "[10:00:00] ".
@@ -197,7 +199,8 @@ func splitRow(cells [][]byte, l line, delimiter byte) row {
 		if len(cell) > 1 && (cell[0] == '"' || cell[0] == '\'') && cell[len(cell)-1] == cell[0] {
 			cell = bytes.TrimSpace(cell[1 : len(cell)-1])
 		}
-		if cells = append(cells, cell); len(cell) > 0 {
+		cells = append(cells, cell)
+		if len(cell) > 0 {
 			filled = len(cells)
 		}
 		if end == len(text) || len(cells) > maxCells {

@@ -20,7 +20,8 @@ func (t *table) commaIsDecimal(sure bool, w *warnings) bool {
 			return false
 		} else if whole, fraction, _ := bytes.Cut(text, []byte(",")); ok {
 			sure = sure || string(whole) == "-0" || len(fraction) > 1 && fraction[0] == '0' || bytes.ContainsAny(fraction, "eE")
-			if spansZero = spansZero || len(fraction) == 0 || fraction[0] == '0'; len(fraction) > 0 {
+			spansZero = spansZero || len(fraction) == 0 || fraction[0] == '0'
+			if len(fraction) > 0 {
 				wholes[string(whole)], numbers[string(text)] = true, true
 			}
 		}
@@ -61,7 +62,8 @@ func (t *table) findStyle() error {
 			case last < 0:
 				integers = integers || point && startsLikeNumber(cell)
 			case point && comma:
-				if groups[strings.IndexByte(",.", cell[last])]++; !amongIntegers {
+				groups[strings.IndexByte(",.", cell[last])]++
+				if !amongIntegers {
 					doubtful, at, doubts = cell, r.number, true
 				}
 			case point:
@@ -84,7 +86,8 @@ func (t *table) findStyle() error {
 	case amongIntegers:
 		return fmt.Errorf("line %d: %q could have a decimal mark or a separator of thousands; give --decimal . or --decimal ,", at, doubtful)
 	case hasComma:
-		if t.style = comma; t.delimiter != ';' {
+		t.style = comma
+		if t.delimiter != ';' {
 			t.warnings.add("line %d: %q is read with a decimal comma; --decimal . reads a separator of thousands", at, doubtful)
 		}
 	}

@@ -55,7 +55,8 @@ func scanNumber(text []byte, mark byte) (x float64, n int) {
 			start++
 		}
 		var power uint64
-		if power, n = scanDigits(text, start, 0); n == start || n > start+4 {
+		power, n = scanDigits(text, start, 0)
+		if n == start || n > start+4 {
 			return 0, 0
 		}
 		exponent += direction * int(power)

@@ -28,7 +28,8 @@ func (p *stampParser) parse(cell []byte) (t instant, ok bool) {
 			return t, false
 		}
 	}
-	if t.cyclic = len(date) == 0; t.cyclic {
+	t.cyclic = len(date) == 0
+	if t.cyclic {
 		return t, ok
 	}
 	if hasManyNumbers(date) {
@@ -77,7 +78,8 @@ func parseClock(b []byte) (seconds float64, ok bool) {
 	}
 	if len(b) > 0 && (b[0] == '.' || b[0] == ',' || b[0] == ':') {
 		var fraction float64
-		if fraction, digits, b = cutInt(b[1:]); digits == 0 || digits > 30 {
+		fraction, digits, b = cutInt(b[1:])
+		if digits == 0 || digits > 30 {
 			return 0, false
 		}
 		seconds += fraction / math.Pow10(digits)

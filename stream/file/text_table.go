@@ -94,10 +94,12 @@ func splitTable(lines []line, delimiter byte, w *warnings) *table {
 		if s := shapeOf(r); !r.comment && s.columns != nil {
 			key := s.key()
 			_, again := weights[key]
-			if weights[key] += s.weight; len(s.affixes) > 0 && !again {
+			weights[key] += s.weight
+			if len(s.affixes) > 0 && !again {
 				continue // One line with a label is a setting.
 			}
-			if s.weight = weights[key]; s.weight*len(s.columns) >= t.weight*len(t.columns) {
+			s.weight = weights[key]
+			if s.weight*len(s.columns) >= t.weight*len(t.columns) {
 				t.shape = s
 			}
 		}
@@ -141,7 +143,8 @@ func findTable(lines []line, in *input) (*table, error) {
 		return nil, fmt.Errorf("line %d has %d names for %d numbers, as if commas were decimal marks too; save it with semicolons, or give --delimiter ,",
 			t.names.number, n, 2*n)
 	}
-	if t.style = (numberStyle{in.Decimal, true}); in.Decimal == 0 {
+	t.style = (numberStyle{in.Decimal, true})
+	if in.Decimal == 0 {
 		return t, t.findStyle()
 	}
 	return t, nil

@@ -92,7 +92,8 @@ func (t *transposer) fetch() error {
 			copy(t.buffer[column*height+(first-t.row)*t.width:], part[column*run:][:run])
 		}
 	}
-	if t.fetched, t.row = t.buffer, end; end == t.rows {
+	t.fetched, t.row = t.buffer, end
+	if end == t.rows {
 		t.column, t.row = t.column+columns, 0
 	}
 	return nil

@@ -52,7 +52,8 @@ func (s *variableSet) checkCount() error {
 
 // passOver notes a variable of so many bytes that cannot be read.
 func (s *variableSet) passOver(name string, size int64, mayBeSignal bool) {
-	if s.others = append(s.others, name); mayBeSignal {
+	s.others = append(s.others, name)
+	if mayBeSignal {
 		s.unread = append(s.unread, name)
 		s.largestUnread = max(s.largestUnread, size)
 	}
@@ -173,7 +174,8 @@ func (s *variableSet) settings() (rate, frequency float64) {
 		if err != nil || len(x) == 0 {
 			continue
 		}
-		if rates.add(v.field(), x[0]); v.field() == "InputCenter" {
+		rates.add(v.field(), x[0])
+		if v.field() == "InputCenter" {
 			frequency = x[0]
 		}
 	}

@@ -50,7 +50,8 @@ func (in *input) timed(rec recording, axis variable) (_ recording, err error) {
 
 func (t *timedReader) read(dst []float64) (n int, err error) {
 	frames := 0
-	if t.gap, t.nextGap = t.nextGap, 0; t.held {
+	t.gap, t.nextGap = t.nextGap, 0
+	if t.held {
 		frames, t.held = 1, false
 	}
 	for frames*t.frameLen < len(dst) && !t.held {

@@ -75,7 +75,8 @@ func openWAV(in *input) (recording, error) {
 	}
 	rec, err := in.packed(decoder, stream.Format{Rate: float64(info.SampleRate), Channels: info.Channels}, e, declared, size)
 	rec.isIQ, rec.segments = chunks.kiwi || chunks.tuning != nil, chunks.tuning
-	if rec.atEnd = data.report; info.SourceFormat.Companded() {
+	rec.atEnd = data.report
+	if info.SourceFormat.Companded() {
 		rec.encoding, rec.ceiling = "8-bit "+info.SourceFormat.String(), 0
 	} else if e.class == 'i' && info.ValidBits > 1 {
 		rec.ceiling = 1 - math.Ldexp(1, 1-info.ValidBits)
@@ -108,7 +109,8 @@ func surveyWAV(head []byte) (c wavChunks) {
 			c.kiwi = true
 		}
 		// Some programs leave out the byte that pads a chunk to an even size.
-		if at += size; size%2 == 1 && at < int64(len(head)) && head[at] < ' ' {
+		at += size
+		if size%2 == 1 && at < int64(len(head)) && head[at] < ' ' {
 			at++
 		}
 	}

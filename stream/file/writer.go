@@ -82,7 +82,8 @@ func Create(path string, format stream.Format, cfg WriterConfig) (*Writer, error
 			return nil, fail(w.meta.path, err)
 		}
 	}
-	if w.held = cfg.Level == FittedLevel && w.target.beside && (w.quantizer != nil || w.Type == "wav"); w.held {
+	w.held = cfg.Level == FittedLevel && w.target.beside && (w.quantizer != nil || w.Type == "wav")
+	if w.held {
 		w.stored = f32
 		if w.encoding.wide() {
 			w.stored = f64
@@ -107,7 +108,8 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	}
 	w := &Writer{output: output{WriterConfig: cfg, path: path, format: format}, gain: 1}
 	create := fileTypes[cfg.Type].create
-	switch err = checkFormat(format); {
+	err = checkFormat(format)
+	switch {
 	case err != nil:
 	case cfg.Type == "":
 		err = ErrUnknownType
@@ -127,7 +129,8 @@ func newWriter(path string, format stream.Format, cfg WriterConfig) (_ *Writer, 
 	if w.separator != 0 {
 		valueSize = maxCellLen
 	}
-	if w.stored = w.encoding; cfg.IntegerBits() != 0 {
+	w.stored = w.encoding
+	if cfg.IntegerBits() != 0 {
 		w.quantizer = newQuantizer(w.encoding, format.FrameLen())
 	}
 	if w.quantizer != nil || cfg.Type == "wav" {

@@ -69,7 +69,8 @@ var errDiskFull = errors.New("no space left")
 
 func (d *smallDisk) Write(b []byte) (int, error) {
 	n, err := d.w.Write(b[:min(len(b), d.room)])
-	if d.room -= n; n < len(b) {
+	d.room -= n
+	if n < len(b) {
 		err = errDiskFull
 	}
 	return n, err
