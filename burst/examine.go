@@ -116,13 +116,17 @@ func (s *Scanner) search(q *inquiry, part span, depth int) {
 	// The pulses of this depth stay in place while those of the next are found after them.
 	all := s.envelope.pulses
 	pulses := s.newPulses(q, part, on, off)
+	deeper := depth < maxDepth && off > 2*s.envelope.noise
+	if deeper { // A burst that is near this depth's threshold would be found in pieces.
+		pulses = slices.DeleteFunc(pulses, func(pulse span) bool { return s.envelope.mean(pulse) < on/weakRatio })
+	}
 	if len(pulses) == 0 {
 		return
 	}
 	s.envelope.pulses = pulses[len(pulses):]
 	pause := s.envelope.longestPause(pulses, q.channel)
 	guard := q.channel.slack()
-	deeper := depth < maxDepth && off > 2*s.envelope.noise && cap(s.envelope.pulses) > 0
+	deeper = deeper && cap(s.envelope.pulses) > 0
 	quietFrom := part.from
 	for train, rest := nextTrain(pulses, pause); train != nil && q.pending.len() == 0; train, rest = nextTrain(rest, pause) {
 		when := extent(train)

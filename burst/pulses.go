@@ -160,12 +160,32 @@ func nextTrain(pulses []span, pause int64) (train, rest []span) {
 	return pulses[:n], pulses[n:]
 }
 
-// widestGap returns the length of the longest silence in a train.
-func widestGap(train []span) (widest int64) {
+// separation says how likely two neighbouring pulses are to be of different bursts, in samples.
+// It is the silence between them, and part of the longer pulse: one that is far longer than any
+// silence of OOK is a packet by itself, however closely it is followed.
+func separation(a, b span) int64 { return b.from - a.to + max(a.len(), b.len())/4 }
+
+// widestSeparation returns the greatest separation in a train, or 0 if no silence is longer than a least one.
+func widestSeparation(train []span, least int64) (widest int64) {
 	for i := 1; i < len(train); i++ {
-		widest = max(widest, train[i].from-train[i-1].to)
+		if train[i].from-train[i-1].to > least {
+			widest = max(widest, separation(train[i-1], train[i]))
+		}
 	}
 	return widest
+}
+
+// nextPart splits a train after the first pulse whose separation from the next is above a limit.
+// The part is nil if the train is empty.
+func nextPart(train []span, limit int64) (part, rest []span) {
+	if len(train) == 0 {
+		return nil, nil
+	}
+	n := 1
+	for n < len(train) && separation(train[n-1], train[n]) <= limit {
+		n++
+	}
+	return train[:n], train[n:]
 }
 
 // extent returns the span from the first pulse of a train to its last.

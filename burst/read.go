@@ -7,8 +7,8 @@ import (
 	"github.com/deconv/deconv/internal/dsp"
 )
 
-// maxSplits is how many times over a train that cannot be read is split at its longest silences.
-const maxSplits = 2
+// maxSplits is how many times over a train that cannot be read is split at its widest separations.
+const maxSplits = 3
 
 // readTrain reads a train of pulses, which was found in a channel, as one burst or else as
 // several that were sent close together. It has been split a number of times. It reports
@@ -38,8 +38,8 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 		return true
 	}
 	plain = plain || len(train) == 1 && float64(when.len())*c.spread < plainPulse
-	if gap := widestGap(train); gap > slack/2 && splits < maxSplits && !plain {
-		if s.readParts(train, gap/2, around, splits+1) {
+	if widest := widestSeparation(train, slack/2); widest > 0 && splits < maxSplits && !plain {
+		if s.readParts(train, widest*3/4, around, splits+1) {
 			return true
 		}
 		s.viewWhole(when)
@@ -53,16 +53,16 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 	return false
 }
 
-// readParts splits a train at the silences that are longer than a pause, and reads each part.
+// readParts splits a train where the separation of its pulses is above a limit, and reads each part.
 // If any locks, the others are listed as bursts of their own.
-func (s *Scanner) readParts(train []span, pause int64, around channel, splits int) (locked bool) {
-	for part, rest := nextTrain(train, pause); part != nil; part, rest = nextTrain(rest, pause) {
+func (s *Scanner) readParts(train []span, limit int64, around channel, splits int) (locked bool) {
+	for part, rest := nextPart(train, limit); part != nil; part, rest = nextPart(rest, limit) {
 		if s.readTrain(part, around, splits, false) {
 			locked = true
 		}
 	}
 	if locked {
-		for part, rest := nextTrain(train, pause); part != nil; part, rest = nextTrain(rest, pause) {
+		for part, rest := nextPart(train, limit); part != nil; part, rest = nextPart(rest, limit) {
 			s.readTrain(part, around, maxSplits, true) // The claims skip those that were read.
 		}
 	}
