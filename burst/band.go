@@ -23,6 +23,9 @@ type channel struct {
 // slack returns the samples within which the ends of a burst in the channel are known.
 func (c channel) slack() int64 { return int64(8 / width(c.Band)) }
 
+// dip returns the longest silence, in samples, that the envelope of PSK or QAM shows in the channel.
+func (c channel) dip() int64 { return c.slack() / 2 }
+
 // A view is the mean spectrum of a span, with the noise under it.
 type view struct {
 	density, noise spectrum

@@ -90,9 +90,10 @@ func TestFSKThroughAStrongEchoIsNotTakenForAnotherKind(t *testing.T) {
 
 // Each of these captures has a packet that is easily mistaken: FSK through an echo for OOK or
 // PSK, rectangular QPSK for 4-FSK, or 16-QAM whose band is wider than that of the packet before.
+// The last two have weak BPSK whose envelope shows only part of it, and 16-QAM whose carrier slips.
 func TestNoPacketInAMixedCaptureLocksWrongly(t *testing.T) {
 	check.Long(t)
-	for _, seed := range []uint64{5000, 5012, 5019, 5021, 5033} {
+	for _, seed := range []uint64{5000, 5012, 5019, 5021, 5033, 5057, 5130} {
 		r := newRand(seed)
 		var packets []sent
 		for _, name := range slices.Repeat(modulations, 2) {

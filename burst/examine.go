@@ -118,7 +118,7 @@ func (s *Scanner) search(q *inquiry, part span, depth int) {
 	pulses := s.newPulses(q, part, on, off)
 	deeper := depth < maxDepth && off > 2*s.envelope.noise
 	if deeper { // A burst that is near this depth's threshold would be found in pieces.
-		pulses = slices.DeleteFunc(pulses, func(pulse span) bool { return s.envelope.mean(pulse) < on/weakRatio })
+		pulses = s.envelope.withoutWeak(pulses, on/weakRatio)
 	}
 	if len(pulses) == 0 {
 		return

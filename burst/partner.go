@@ -114,7 +114,7 @@ func (p *partner) readAhead(in demod.Input) demod.Reading {
 	j := &job{input: in, row: p.scout.row}
 	j.input.Samples = slices.Clone(in.Samples)
 	if !p.takeOn(j) {
-		return demod.Reading{Start: float64(in.From), End: float64(in.To), Locked: true}
+		return demod.Reading{Start: float64(in.From), End: float64(in.To), SymbolRate: in.Width, Locked: true}
 	}
 	defer j.done.Done()
 	r := p.scout.reader.Read(in)

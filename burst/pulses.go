@@ -123,6 +123,28 @@ func (e *envelope) appendPulse(pulses []span, from, to int) []span {
 	return append(pulses, pulse)
 }
 
+// withoutWeak removes the pulses whose power is below a least one. Neighbours of like power
+// may be one burst, so they stay or go together, as the strongest of them does.
+func (e *envelope) withoutWeak(pulses []span, least float64) []span {
+	const alike = 4 // ratio of powers
+	kept := pulses[:0]
+	for len(pulses) > 0 {
+		n, strongest := 1, e.mean(pulses[0])
+		for ; n < len(pulses); n++ {
+			power := e.mean(pulses[n])
+			if power > alike*strongest || strongest > alike*power {
+				break
+			}
+			strongest = max(strongest, power)
+		}
+		if strongest >= least {
+			kept = append(kept, pulses[:n]...)
+		}
+		pulses = pulses[n:]
+	}
+	return kept
+}
+
 // longestPause returns the longest silence that can be inside a burst with these pulses, in a channel.
 func (e *envelope) longestPause(pulses []span, c channel) int64 {
 	pause := int64(pauseWidths / width(c.Band))
@@ -162,27 +184,31 @@ func nextTrain(pulses []span, pause int64) (train, rest []span) {
 
 // separation says how likely two neighbouring pulses are to be of different bursts, in samples.
 // It is the silence between them, and part of the longer pulse: one that is far longer than any
-// silence of OOK is a packet by itself, however closely it is followed.
-func separation(a, b span) int64 { return b.from - a.to + max(a.len(), b.len())/4 }
+// silence of OOK is a packet by itself, however closely it is followed. A silence that is no
+// longer than dip separates nothing, as the envelope of PSK has those.
+func separation(a, b span, dip int64) int64 {
+	if b.from-a.to <= dip {
+		return 0
+	}
+	return b.from - a.to + max(a.len(), b.len())/4
+}
 
-// widestSeparation returns the greatest separation in a train, or 0 if no silence is longer than a least one.
-func widestSeparation(train []span, least int64) (widest int64) {
+// widestSeparation returns the greatest separation in a train.
+func widestSeparation(train []span, dip int64) (widest int64) {
 	for i := 1; i < len(train); i++ {
-		if train[i].from-train[i-1].to > least {
-			widest = max(widest, separation(train[i-1], train[i]))
-		}
+		widest = max(widest, separation(train[i-1], train[i], dip))
 	}
 	return widest
 }
 
 // nextPart splits a train after the first pulse whose separation from the next is above a limit.
 // The part is nil if the train is empty.
-func nextPart(train []span, limit int64) (part, rest []span) {
+func nextPart(train []span, dip, limit int64) (part, rest []span) {
 	if len(train) == 0 {
 		return nil, nil
 	}
 	n := 1
-	for n < len(train) && separation(train[n-1], train[n]) <= limit {
+	for n < len(train) && separation(train[n-1], train[n], dip) <= limit {
 		n++
 	}
 	return train[:n], train[n:]

@@ -33,13 +33,14 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 	}
 	b, plain := s.read(when, c)
 	if b.Locked {
+		b = s.readOn(b, when, c)
 		s.list(b, c)
 		s.readLeftovers(train, span{b.Start, b.End}.widened(slack), around, splits)
 		return true
 	}
 	plain = plain || len(train) == 1 && float64(when.len())*c.spread < plainPulse
-	if widest := widestSeparation(train, slack/2); widest > 0 && splits < maxSplits && !plain {
-		if s.readParts(train, widest*3/4, around, splits+1) {
+	if widest := widestSeparation(train, around.dip()); widest > 0 && splits < maxSplits && !plain {
+		if s.readParts(train, widest*2/3, around, splits+1) {
 			return true
 		}
 		s.viewWhole(when)
@@ -53,17 +54,51 @@ func (s *Scanner) readTrain(train []span, around channel, splits int, listFailur
 	return false
 }
 
+// readOn reads a locked burst again over a longer span, for as long as its symbols run on beyond
+// the span that was read. The envelope of a weak burst, or of a preamble that an echo cancels,
+// may have shown only part of it.
+func (s *Scanner) readOn(b Burst, when span, c channel) Burst {
+	const (
+		overrun = 4.5 // symbols, which is more than an echo adds
+		rounds  = 10  // in each of which an end moves by a quarter of the length
+	)
+	// The baseband may end sooner than that.
+	beyond := int64(min(overrun/b.SymbolRate, 0.75*basebandMargin*planFor(c.Band).Ratio))
+	for range rounds {
+		read := span{b.Start, b.End}
+		longer := read
+		if read.from < when.from-beyond {
+			longer.from -= read.len() / 4
+		}
+		if read.to > when.to+beyond {
+			longer.to += read.len() / 4
+		}
+		if longer == read {
+			break
+		}
+		longer = longer.within(s.history.held())
+		name, symbols := b.Name(), len(b.Labels)
+		if b, _ = s.read(longer, c); b.Name() != name || len(b.Labels) < symbols {
+			b, _ = s.read(when, c) // The reader has kept only the latest reading.
+			break
+		}
+		when = longer
+	}
+	return b
+}
+
 // readParts splits a train where the separation of its pulses is above a limit, and reads each part.
 // If any locks, the others are listed as bursts of their own.
 func (s *Scanner) readParts(train []span, limit int64, around channel, splits int) (locked bool) {
-	for part, rest := nextPart(train, limit); part != nil; part, rest = nextPart(rest, limit) {
-		if s.readTrain(part, around, splits, false) {
-			locked = true
+	dip := around.dip()
+	for part, rest := nextPart(train, dip, limit); part != nil; part, rest = nextPart(rest, dip, limit) {
+		if !s.readTrain(part, around, splits, locked) || locked {
+			continue
 		}
-	}
-	if locked {
-		for part, rest := nextPart(train, limit); part != nil; part, rest = nextPart(rest, limit) {
-			s.readTrain(part, around, maxSplits, true) // The claims skip those that were read.
+		locked = true
+		unlisted := train[:len(train)-len(rest)-len(part)]
+		for failed, more := nextPart(unlisted, dip, limit); failed != nil; failed, more = nextPart(more, dip, limit) {
+			s.readTrain(failed, around, maxSplits, true)
 		}
 	}
 	return locked

@@ -17,6 +17,7 @@ func (s *Scanner) withOtherTones(when span, own hill) hill {
 	v := &s.view
 	var hills [otherHills]hill
 	var scores [otherHills]float64
+	var ownTone dsp.Band // through which the hill's own envelope was last taken
 	others := *v
 	for i, last := 0, own; i < otherHills; i++ {
 		for bin := last.low; bin <= last.high; bin++ {
@@ -29,7 +30,11 @@ func (s *Scanner) withOtherTones(when span, own hill) hill {
 		last = others.hillAt(peak)
 		apart := math.Abs(dsp.Wrap(float64(last.peak-own.peak) * v.step))
 		tone := dsp.Band{Low: -0.5, High: 0.5}.Times(max(min(apart/2, width(v.band(own))), v.step))
-		hills[i], scores[i] = last, s.alternation(when, tone, v.frequency(own.peak), v.frequency(last.peak))
+		if tone != ownTone {
+			ownTone, s.tones[0] = tone, s.toneEnvelope(s.tones[0], when, tone, own)
+		}
+		s.tones[1] = s.toneEnvelope(s.tones[1], when, tone, last)
+		hills[i], scores[i] = last, alternation(s.tones[0], s.tones[1])
 	}
 	if slices.Max(scores[:]) < partnerScore {
 		return own
@@ -45,15 +50,18 @@ func (s *Scanner) withOtherTones(when span, own hill) hill {
 	return whole
 }
 
-// alternation returns how clearly, in standard deviations, the signal round one frequency switches
-// off whenever that round another switches on. Each is taken through a band that is given round 0.
-func (s *Scanner) alternation(when span, band dsp.Band, first, second float64) (score float64) {
-	for i, frequency := range [...]float64{first, second} {
-		s.tones[i], _ = s.history.envelope(s.tones[i], when, dsp.Band{Low: frequency + band.Low, High: frequency + band.High})
-	}
+// toneEnvelope sets dst to the power round the peak of a hill of the view, through a band that is given round 0.
+func (s *Scanner) toneEnvelope(dst []float32, when span, band dsp.Band, h hill) []float32 {
+	frequency := s.view.frequency(h.peak)
+	dst, _ = s.history.envelope(dst, when, dsp.Band{Low: frequency + band.Low, High: frequency + band.High})
+	return dst
+}
+
+// alternation returns how clearly, in standard deviations, one envelope switches off whenever another switches on.
+func alternation(a, b []float32) (score float64) {
 	// The further apart the tones are, the more cells the sender may take from one to the other.
 	for _, cells := range [...]int{2, 8, 32} {
-		score = max(score, opposition(s.tones[0], s.tones[1], cells))
+		score = max(score, opposition(a, b, cells))
 	}
 	return score
 }

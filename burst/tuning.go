@@ -75,7 +75,7 @@ const (
 	quietRows  = 3    // after which activity in a bin is examined
 	fadeRatio  = 300  // by which activity falls below its peak when it has ended, though not to the floor
 	skirtRatio = 1000 // by which a burst's density or its power falls at the edge of its band or its extent
-	weakRatio = 50 // by which a pulse is below the strongest when it is left to a deeper search
+	weakRatio  = 50   // by which a pulse is below the strongest when it is left to a deeper search
 	// valleyRatio is the depth of the valley that parts two signals of like strength. An
 	// echo of 0.7 makes notches of 1 in 32.
 	valleyRatio = 40

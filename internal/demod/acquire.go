@@ -159,8 +159,8 @@ func (l *linearReader) begin(output []complex64, alphabet constellation.Alphabet
 			t.carrier[k] = phasor
 		}
 	}
-	t.frequency = line.Frequency / symmetry
-	dsp.Shift(t.carrier, t.carrier, 0, t.frequency)
+	t.sweep = dsp.Sweep{Frequency: line.Frequency / symmetry}
+	dsp.Shift(t.carrier, t.carrier, 0, t.sweep.Frequency)
 	t.derotate(output)
 	inner := t.soft[from:to]
 	vec.Scale(t.soft, math.Sqrt(float64(len(inner))/vec.Dot(inner, inner)))

@@ -200,6 +200,8 @@ func (r *Reader) isSettled(ripple float64) bool {
 	switch best := r.best; {
 	case best.Kind == survey.FM && !best.dependent:
 		return ripple < steadyRipple || best.Margin >= 1.5*clearMargin
+	case best.Kind == survey.OOK && r.spectrum.shortfall(best) > maxShortfall:
+		return best.worth() >= 2*clearMargin // BPSK through an echo has three levels, and their envelope two.
 	case best.Kind == survey.Linear && !best.dependent && r.spectrum.shortfall(best) < nearlyPossible:
 		return true
 	}
@@ -213,7 +215,7 @@ func (r *Reader) readAs(kind survey.Kind) {
 	case survey.OOK:
 		r.readOOK()
 	default:
-		r.consider(r.linear.read(r.spectrum))
+		r.readLinear()
 	}
 }
 
@@ -232,12 +234,14 @@ func (r *Reader) consider(reading Reading) {
 // believes reports whether a locked reading agrees with the spectrum.
 func (r *Reader) believes(reading Reading) bool {
 	s := r.spectrum
-	fallsShort := s.shortfall(reading) > maxShortfall
+	// Levels that an echo has made out of fewer are too close for the ordinary lock to tell.
+	if reading.worth() < lockMargin && len(reading.Alphabet.Points()) > 2 {
+		return false
+	}
 	ample, longestPeriod := ampleKeyedMargin, float64(maxKeyedPeriod)
 	if reading.Kind == survey.Linear {
 		ample, longestPeriod = clearMargin, maxPeriod
-		// Feedback can read OOK or FSK as BPSK, and then finds symbols in the silence beyond it too.
-		if reading.Alphabet == constellation.BPSK && reading.madeUp > 0 && (fallsShort || s.mayHaveCarrier()) {
+		if reading.Alphabet == constellation.BPSK && s.isFalseBPSK(reading) {
 			return false
 		}
 	} else if reading.Margin > 2*clearMargin { // however much of it is a preamble
@@ -245,8 +249,15 @@ func (r *Reader) believes(reading Reading) bool {
 	}
 	// A modest margin is believed only if the noise accounts for it. Otherwise the error is
 	// the model's own, as when the rate or the kind is wrong.
-	if reading.Margin < ample && fallsShort {
+	if reading.Margin < ample && s.shortfall(reading) > maxShortfall {
 		return false
 	}
 	return !s.repeats(2/reading.SymbolRate, longestPeriod/reading.SymbolRate)
+}
+
+// isFalseBPSK reports whether a reading as BPSK is likely to have been made out of FSK.
+// Feedback can do that, and then finds symbols in the silence beyond the burst too.
+func (s *spectrum) isFalseBPSK(r Reading) bool {
+	isSuspect := r.madeUp > 0 && s.shortfall(r) > maxShortfall
+	return s.isOffCentre(r) || isSuspect && (r.Margin < 2*clearMargin || s.mayHaveCarrier())
 }

@@ -3,6 +3,7 @@ package demod
 import (
 	"math"
 
+	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/dsp"
 	"github.com/deconv/deconv/internal/survey"
 	"github.com/deconv/deconv/internal/vec"
@@ -89,6 +90,8 @@ func (r *Reader) detectEnvelope(centre, width float64) Reading {
 	// The envelope of PSK dips at its transitions too, but does not stay off.
 	reading.dependent = levels.Low > levels.High/3
 	if !reading.dependent || s.hasCarrier() {
+		// With no carrier, it may be the envelope that an echo gives to BPSK or to FSK.
+		reading.dependent = reading.dependent || !s.mayHaveCarrier()
 		r.consider(reading)
 	}
 	return reading
@@ -131,7 +134,12 @@ func (r *Reader) discriminate(band baseband) {
 	}
 	reading, levels := r.keyed.read(frequency, band.from, band.to, survey.FM, r.spectrum.width()/band.scale)
 	reading.Center = band.centre + (levels.Low+levels.High)/2*band.scale
-	r.consider(band.rescale(reading))
+	reading = band.rescale(reading)
+	isNarrow := (levels.High-levels.Low)*band.scale < maxMSKShift*reading.SymbolRate
+	if reading.Locked && reading.Alphabet == constellation.PAM2 && isNarrow && r.spectrum.isOffCentre(reading) {
+		reading.dependent = true
+	}
+	r.consider(reading)
 }
 
 // halfAmplitude returns where a steady envelope first and last has half of its usual size.

@@ -94,8 +94,8 @@ func (k *keyedReader) read(waveform []float32, from, to float64, kind survey.Kin
 			k.equalize(&k.best[i])
 		}
 	}
-	if k.best[1].margin > 0 && (winner.margin == 0 || k.best[1].strength() > winner.strength() && k.best[1].margin > winner.margin) {
-		winner = &k.best[1]
+	if four := &k.best[1]; four.margin > 0 && (winner.margin == 0 || four.beats(winner)) {
+		winner = four
 	}
 	if winner.margin == 0 {
 		return Reading{Kind: kind}, levelRange{}
@@ -237,13 +237,21 @@ func (t *keyedTrial) score(parameters float64) {
 	}
 }
 
-// isMostlyOneLabel reports whether over half of the symbols are the same one of four.
-func (t *keyedTrial) isMostlyOneLabel() bool {
+// isLopsided reports whether over half of the symbols are the same one of four, or nine in ten
+// are the same two. A preamble of half the burst leaves a quarter to the other two.
+func (t *keyedTrial) isLopsided() bool {
 	var counts [4]int
 	for _, label := range t.labels[t.from:t.to] {
 		counts[label]++
 	}
-	return 2*slices.Max(counts[:]) > t.count()
+	slices.Sort(counts[:])
+	return 2*counts[3] > t.count() || 10*(counts[3]+counts[2]) > 9*t.count()
+}
+
+// beats reports whether a trial with four levels is better than one with two. Two of its
+// levels may fit the burst, and the others the end of a neighbour.
+func (t *keyedTrial) beats(two *keyedTrial) bool {
+	return t.strength() > two.strength() && t.margin > two.margin && !(t.isLopsided() && two.margin >= lockMargin)
 }
 
 // strength ranks the trials at different rates, before any is equalized. It is the evidence
@@ -307,16 +315,17 @@ func (k *keyedReader) reading(t *keyedTrial) Reading {
 			to--
 		}
 	}
-	r := t.reading(k.kind, from, to, t.evidence(1))
+	r := t.reading(k.kind, from, to)
 	r.Start, r.End = t.bounds[from], t.bounds[to]
 	r.SymbolRate = float64(to-from) / (r.End - r.Start)
 	// Some clock fits even transitions that come at random, though not well.
-	r.Locked = r.Locked && (t.clock >= clockLine || t.margin >= unclockedMargin)
+	r.Locked = t.locks(t.evidence(1)) && (t.clock >= clockLine || t.margin >= unclockedMargin)
 	// A burst with too few symbols to lock has enough at a multiple of its rate.
-	r.Locked = r.Locked && t.repeats() == 1
+	repeats, _ := t.repeats()
+	r.Locked = r.Locked && repeats == 1
 	// An echo one symbol late makes four levels out of two. So do the phase steps of
 	// rectangular PSK at twice its rate, with no step at every other symbol.
-	r.dependent = t.alphabet == constellation.PAM4 && (t.dependence() > 0 || t.isMostlyOneLabel())
+	r.dependent = t.alphabet == constellation.PAM4 && (t.dependence() > 0 || t.isLopsided())
 	if r.Locked {
 		r.Trace = k.traceFrom(t, from, to)
 	}

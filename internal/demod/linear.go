@@ -34,9 +34,9 @@ type clock struct{ first, period float64 }
 // A linearTrial is a trial with the carrier that it was taken with.
 type linearTrial struct {
 	trial
-	carrier   []complex64 // its phasor at each symbol
-	frequency float64     // its mean, in turns a symbol
-	shape     shape
+	carrier []complex64 // its phasor at each symbol
+	sweep   dsp.Sweep   // its frequency, in turns a symbol, without any wander
+	shape   shape
 
 	locked, dependent bool // once it has been refined
 	madeUp            int  // symbols that it found in the silence beyond the burst, and dropped
@@ -67,35 +67,58 @@ func newLinearReader(tools *toolkit) *linearReader {
 func (t *linearTrial) set(other *linearTrial) {
 	t.trial.set(&other.trial)
 	t.carrier = append(t.carrier[:0], other.carrier...)
-	t.frequency, t.shape = other.frequency, other.shape
+	t.sweep, t.shape = other.sweep, other.shape
 	t.locked, t.dependent, t.simplified = other.locked, other.dependent, false
 	t.madeUp = other.madeUp
 }
 
-// read returns the reading at the first symbol rate that locks. It is valid until the next call.
-func (l *linearReader) read(s *spectrum) Reading {
+// readLinear reads the burst at the likeliest symbol rates, until one gives independent symbols.
+func (r *Reader) readLinear() {
+	s, l := r.spectrum, r.linear
 	centre, width := s.outline(s.window, s.typicalDensity())
-	var found [rateTries]symbolLine
-	for _, line := range l.symbolLines(found[:0], s, centre, width) {
-		reading := l.readAt(s, s.centreFor(line.rate, centre), line)
-		if !reading.Locked {
-			continue
-		}
-		// Rectangular pulses have lines at the multiples of their rate too.
-		if repeats := float64(l.best.repeats()); repeats > 1 {
-			k := l.best.from + 1
-			for l.best.labels[k] == l.best.labels[k-1] {
-				k++
-			}
-			edge := reading.Start + float64(k-l.best.from)/reading.SymbolRate
-			rate := reading.SymbolRate / repeats
-			return l.readAt(s, s.centreFor(rate, centre), symbolLine{rate: rate, peak: edge + 0.5/rate})
-		}
-		// Feedback can round any slow waveform to the nearest points of a large alphabet.
-		reading.Locked = l.best.alphabet.Real() || l.best.dependence() < maxDependence
-		return reading
+	var found [rateTries + 1]symbolLine
+	lines := l.symbolLines(found[:0], s, centre, width)
+	if len(lines) > 0 { // Rectangular pulses may show only the line at twice their rate.
+		lines = append(lines, symbolLine{rate: lines[0].rate / 2, peak: lines[0].peak})
 	}
-	return Reading{}
+	for _, line := range lines {
+		r.consider(l.read(s, centre, line))
+		if l.best.locked && !l.best.dependent {
+			return
+		}
+	}
+}
+
+// read returns the reading at the rate of a line, or at the true rate if the line's is a multiple of that.
+// It is valid until the next call.
+func (l *linearReader) read(s *spectrum, centre float64, line symbolLine) (reading Reading) {
+	for more := true; more; line, more = l.slowerLine() {
+		reading = l.readAt(s, s.centreFor(line.rate, centre), line)
+	}
+	switch {
+	case !reading.Locked:
+	case l.best.alphabet != constellation.BPSK:
+		// Feedback can round any slow waveform to the nearest points of a large alphabet.
+		reading.Locked = l.best.dependence() < maxDependence
+	default:
+		if off, ok := l.silentLabel(&l.best); ok {
+			return l.rereadAsOnOff(s, off)
+		}
+	}
+	return reading
+}
+
+// slowerLine returns the true clock, if the best trial has locked at a multiple of its rate.
+// Rectangular pulses have lines at those multiples too.
+func (l *linearReader) slowerLine() (line symbolLine, ok bool) {
+	if !l.best.locked {
+		return line, false
+	}
+	repeats, first := l.best.repeats()
+	middle := float64(first) + float64(repeats-1)/2
+	line.rate = l.band.scale / (l.clock.period * float64(repeats))
+	line.peak = (l.clock.first + middle*l.clock.period) / l.band.scale
+	return line, repeats > 1
 }
 
 // readAt returns the reading at a centre and a symbol rate.
@@ -120,13 +143,13 @@ func (l *linearReader) tune(s *spectrum, centre float64, line symbolLine) {
 }
 
 func (l *linearReader) reading(t *linearTrial) Reading {
-	r := t.reading(survey.Linear, t.from, t.to, t.evidence(t.dimensions()))
+	r := t.reading(survey.Linear, t.from, t.to)
 	r.Start = l.clock.first + (float64(t.from)-0.5)*l.clock.period
 	r.End = r.Start + float64(t.count())*l.clock.period
 	r.SymbolRate = 1 / l.clock.period
-	r.dependent, r.madeUp = t.dependent, t.madeUp
+	r.Locked, r.dependent, r.madeUp = t.locked, t.dependent, t.madeUp
 	r = l.band.rescale(r)
-	r.Center = l.band.centre + t.frequency*r.SymbolRate
+	r.Center = l.band.centre + t.sweep.Frequency*r.SymbolRate
 	return r
 }
 

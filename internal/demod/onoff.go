@@ -40,8 +40,16 @@ func (l *linearReader) readOnOffAt(s *spectrum, line symbolLine) Reading {
 			break
 		}
 	}
+	if slower, ok := l.slowerLine(); ok {
+		return l.readOnOffAt(s, slower)
+	}
+	return l.onOffReading()
+}
+
+// onOffReading returns the best trial as OOK whose "on" is label 1, or no reading if it cannot be that.
+func (l *linearReader) onOffReading() Reading {
 	t := &l.best
-	if !t.locked || t.repeats() > 1 {
+	if !t.locked {
 		return Reading{}
 	}
 	// Silence reads as "off", so the burst is from the first "on" to the last.
@@ -63,17 +71,17 @@ func (l *linearReader) readOnOffAt(s *spectrum, line symbolLine) Reading {
 func (l *linearReader) beginOnOff(samples []complex64, from, to int) {
 	t := &l.now
 	t.resize(l.symbols)
-	t.alphabet, t.from, t.to, t.frequency = constellation.BPSK, from, to, 0
+	t.alphabet, t.from, t.to = constellation.BPSK, from, to
 	t.carrier = t.carrier[:l.symbols]
 
 	// The line was found to the nearest bin only.
-	t.frequency = dsp.Refine(0, samples[from:to])
-	dsp.Shift(t.soft, samples[:l.symbols], 0, -t.frequency)
+	t.sweep = dsp.Sweep{Frequency: dsp.Refine(0, samples[from:to])}
+	dsp.Shift(t.soft, samples[:l.symbols], 0, -t.sweep.Frequency)
 	sum, _, _ := vec.Moments(t.soft[from:to])
 	for k := range t.carrier {
 		t.carrier[k] = complex64(dsp.Phasor(dsp.Turns(sum)))
 	}
-	dsp.Shift(t.carrier, t.carrier, 0, t.frequency)
+	dsp.Shift(t.carrier, t.carrier, 0, t.sweep.Frequency)
 	t.derotate(samples)
 	sum, _, _ = vec.Moments(t.soft[from:to])
 	mean := float32(real(sum)) / float32(to-from)
@@ -94,6 +102,41 @@ func (l *linearReader) isOffSilent() bool {
 		}
 	}
 	return count[0] > 0 && power[0]/count[0] < power[1]/count[1]/2
+}
+
+// silentLabel returns the label of a BPSK trial in whose runs nothing is received, if it has one.
+// Feedback can make such a trial out of OOK. The two points of true BPSK have the same power.
+func (l *linearReader) silentLabel(t *linearTrial) (label uint8, ok bool) {
+	const ratio = 3 // the least between the two powers
+	var power, count [2]float32
+	for k := t.from + 2; k < t.to-1; k++ {
+		ones := t.labels[k-2] + t.labels[k-1] + t.labels[k] + t.labels[k+1]
+		if ones%4 == 0 { // All four are alike, so no echo of the other label is left.
+			power[t.labels[k]] += dsp.Power(l.halves[0][gridPad+k])
+			count[t.labels[k]]++
+		}
+	}
+	zero, one := power[0]*count[1], power[1]*count[0]
+	if one < zero {
+		return 1, ratio*one < zero
+	}
+	return 0, ratio*zero < one
+}
+
+// rereadAsOnOff reads OOK, starting from a best trial of BPSK that has a label for "off".
+func (l *linearReader) rereadAsOnOff(s *spectrum, off uint8) Reading {
+	t := &l.now
+	t.set(&l.best)
+	if off == 1 {
+		vec.Scale(t.soft, -1)
+		t.decide()
+	}
+	l.best.margin, l.best.locked = 0, false
+	l.refit(t, shape{reach: blindReach, offset: true, wander: t.shape.wander})
+	l.refine(t)
+	reading := l.onOffReading()
+	reading.Locked = reading.Locked && s.isAroundCarrier(reading)
+	return reading
 }
 
 // isOneWord reports whether labels of OOK can be of one sender. A long silence parts two bursts,

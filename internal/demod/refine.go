@@ -24,10 +24,10 @@ var shapes = [...]shape{
 	{reach: maxReach, feedback: maxFeedback},
 }
 
-// parameters returns how many complex values are fitted to some symbols. One is the
-// carrier's frequency and the symbol rate together.
+// parameters returns how many complex values are fitted to some symbols. The carrier's
+// frequency, its drift and the symbol rate are half of one each.
 func (s shape) parameters(symbols int) float64 {
-	n := float64(2*s.reach + 1 + s.feedback + 1)
+	n := float64(2*s.reach+1+s.feedback) + 1.5
 	if s.wander {
 		n += float64(symbols) / (2 * wanderSymbols)
 	}
@@ -54,6 +54,7 @@ func (l *linearReader) refine(start *linearTrial) {
 		wandering := kept.shape
 		wandering.wander = true
 		l.try(wandering)
+		l.tryWithoutPreamble()
 		if pass > 0 && kept.margin < 1.05*before || kept.margin > 2*clearMargin {
 			break
 		}
@@ -66,7 +67,7 @@ func (l *linearReader) refine(start *linearTrial) {
 		l.refit(kept, kept.shape)
 	}
 	kept.scoreTransitions(kept.shape.parameters(kept.count()))
-	kept.locked = kept.locks(kept.evidence(kept.dimensions()))
+	kept.locked = kept.locks(kept.evidence(kept.dimensions())) && l.isWhole(kept)
 	kept.dependent = kept.dependence() > 0
 	if kept.beats(&l.best) {
 		l.best.set(kept)
@@ -76,9 +77,9 @@ func (l *linearReader) refine(start *linearTrial) {
 // dropSilence takes the symbols at which nothing was received off the ends of a trial, and
 // returns their number. Feedback can go on making symbols out of its own decisions.
 func (l *linearReader) dropSilence(t *linearTrial) (dropped int) {
-	const reach, quiet = 2, 0.03 // symbols on each side, and the share of the mean power below which they are silent
+	const reach, quiet = 2, 0.03 // symbols on each side, and the share of the mean power that is silence, beside the noise
 	before := t.count()
-	threshold := quiet * l.power(t.from, t.to)
+	threshold := quiet*l.power(t.from, t.to) + 1.5*l.band.noise
 	for t.count() > MinSymbols && l.power(t.from-reach, t.from+reach+1) < threshold {
 		t.from++
 	}
@@ -86,6 +87,17 @@ func (l *linearReader) dropSilence(t *linearTrial) (dropped int) {
 		t.to--
 	}
 	return before - t.count()
+}
+
+// isWhole reports whether a trial has all the symbols that were received. One that has lost
+// the carrier partway through is trimmed to the part that fits, and then looks clear.
+func (l *linearReader) isWhole(t *linearTrial) bool {
+	const ramp = overhang // symbols at each end of the extent that may be left out
+	threshold := l.power(t.from, t.to) / 2
+	first, last := overhang, l.symbols-overhang
+	missesStart := t.from > first+ramp && l.power(first, t.from) > threshold
+	missesEnd := t.to < last-ramp && l.power(t.to, last) > threshold
+	return !missesStart && !missesEnd
 }
 
 // dimensions returns the number in which the trial's errors are evidence. The carrier of OOK
@@ -97,17 +109,22 @@ func (t *linearTrial) dimensions() int {
 	return 2
 }
 
-// beats reports whether t is the better trial. Of two that lock, a filter may have made
-// the larger alphabet out of the smaller, so the smaller wins unless it is much the worse.
+// displaces reports whether t is to be preferred to a trial with a larger alphabet, which a filter
+// may have made out of t's. It is, unless it is much the worse and the other shows no sign of that.
+func (t *linearTrial) displaces(larger *linearTrial) bool {
+	return t.margin > simplerShare*larger.margin || larger.dependent && !t.dependent
+}
+
+// beats reports whether t is the better trial.
 func (t *linearTrial) beats(other *linearTrial) bool {
 	switch {
 	case t.locked != other.locked:
 		return t.locked
 	case t.locked && t.alphabet != other.alphabet:
 		if len(t.alphabet.Points()) < len(other.alphabet.Points()) {
-			return t.margin > simplerShare*other.margin
+			return t.displaces(other)
 		}
-		return simplerShare*t.margin > other.margin
+		return !other.displaces(t)
 	}
 	return t.margin > other.margin
 }
@@ -122,6 +139,42 @@ func (l *linearReader) try(s shape) {
 	if l.now.margin > l.kept.margin {
 		l.kept, l.now = l.now, l.kept
 	}
+}
+
+// tryWithoutPreamble fits the kept trial to the symbols after its preamble, decides them all
+// afresh, and keeps the result if it is better. A preamble is one tone, which a filter can turn
+// into any two opposite points, so wrong decisions there would otherwise confirm themselves.
+func (l *linearReader) tryWithoutPreamble() {
+	const minPreamble = 12 // symbols
+	t, kept := &l.now, &l.kept
+	end := kept.preambleEnd()
+	if end-kept.from < minPreamble || kept.to-end < MinSymbols {
+		return
+	}
+	t.set(kept)
+	t.from = end
+	l.refit(t, shape{reach: min(t.count()/8, maxReach), offset: kept.shape.offset})
+	t.from = kept.from
+	l.refit(t, kept.shape)
+	if t.margin > kept.margin {
+		l.kept, l.now = l.now, l.kept
+	}
+}
+
+// preambleEnd returns the symbol up to which the trial's first labels mostly repeat every second symbol.
+func (t *trial) preambleEnd() (end int) {
+	const missCost = 3 // matches
+	sum, best := 0, 0
+	for k := t.from + 2; k < t.to; k++ {
+		sum++
+		if t.labels[k] != t.labels[k-2] {
+			sum -= 1 + missCost
+		}
+		if sum > best {
+			best, end = sum, k+1
+		}
+	}
+	return end
 }
 
 // refit fits a trial with a shape.
@@ -176,34 +229,49 @@ func (t *linearTrial) silenceEnds(target []complex64) {
 	}
 }
 
-// followCarrier corrects the carrier's frequency by the slope of the phase errors, and with
-// wander its phase by their local average too.
+// followCarrier corrects the carrier by the parabola that fits the phase errors, and with
+// wander by their local average too.
 func (t *linearTrial) followCarrier(scratch []complex64, wander bool) {
 	turned := scratch[:len(t.soft)]
 	vec.Conjugate(turned, t.decided)
 	vec.Product(turned, turned, t.soft)
-	middle := float32(t.from+t.to-1) / 2
-	var moment, weight float32
-	for k := t.from; k < t.to; k++ {
-		away := float32(k) - middle
-		moment += away * imag(turned[k])
-		weight += away * away * real(turned[k])
-	}
-	if !(weight > 0) {
+	correction, ok := fitSweep(turned, t.from, t.to)
+	if !ok {
 		return
 	}
-	slope := float64(moment/weight) / (2 * math.Pi)
-	t.frequency += slope
+	t.sweep.Frequency += t.sweep.Chirp*(correction.Middle-t.sweep.Middle) + correction.Frequency
+	t.sweep.Chirp += correction.Chirp
+	t.sweep.Middle = correction.Middle
 	if !wander {
-		dsp.Shift(t.carrier, t.carrier, -slope*float64(middle), slope)
+		correction.Inverse().Remove(t.carrier, t.carrier)
 		return
 	}
 	// The smoothing is of the whole carrier, so that further rounds do not fit it more closely.
 	vec.Product(turned, turned, t.carrier)
-	dsp.Shift(turned, turned, 0, -t.frequency)
+	t.sweep.Remove(turned, turned)
 	dsp.Smooth(turned, 1-1.0/wanderSymbols)
 	for k, v := range turned {
 		turned[k] = dsp.Scaled32(v, 1/float32(math.Sqrt(float64(dsp.Power(v))+1e-30)))
 	}
-	dsp.Shift(t.carrier, turned, 0, t.frequency)
+	t.sweep.Inverse().Remove(t.carrier, turned)
+}
+
+// fitSweep returns the sweep that fits the small phases of x, from one symbol up to another.
+func fitSweep(x []complex64, from, to int) (s dsp.Sweep, ok bool) {
+	middle, n := float32(from+to-1)/2, float32(to-from)
+	var slope, slopeWeight, bend, bendWeight float32
+	for k := from; k < to; k++ {
+		away := float32(k) - middle
+		square := away*away - n*n/12 // which has no mean
+		slope += away * imag(x[k])
+		slopeWeight += away * away * real(x[k])
+		bend += square * imag(x[k])
+		bendWeight += square * square * real(x[k])
+	}
+	s = dsp.Sweep{
+		Middle:    float64(middle),
+		Frequency: float64(slope/slopeWeight) / (2 * math.Pi),
+		Chirp:     float64(bend/bendWeight) / math.Pi,
+	}
+	return s, slopeWeight > 0 && bendWeight > 0
 }

@@ -3,7 +3,6 @@ package demod
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/internal/dsp"
@@ -67,17 +66,10 @@ func (t *trial) unbias() {
 // fit of some parameters. It takes the larger of the errors along and across each point's
 // radius, so that a steady envelope alone does not pass for PSK.
 func (t *trial) score(parameters float64) {
-	var along, across float32
-	for k := t.from; k < t.to; k++ {
-		point := t.decided[k]
-		e := vec.Times(t.soft[k]-point, dsp.Conj(point))
-		weight := 1 / dsp.Power(point)
-		along += weight * real(e) * real(e)
-		across += weight * imag(e) * imag(e)
-	}
+	along, across := dsp.SplitError(t.soft[t.from:t.to], t.decided[t.from:t.to])
 	scale := overfit(t.count(), parameters) / float64(t.count())
-	t.errorPower = float64(along+across) * scale
-	t.margin = t.marginFor(float64(max(along, across)) * scale)
+	t.errorPower = (along + across) * scale
+	t.margin = t.marginFor(max(along, across) * scale)
 }
 
 // scoreTransitions lowers the margin to that of the symbols beside a transition, if they are
@@ -197,11 +189,7 @@ func (t *trial) dependence() float64 {
 		points := t.decided[from:][:half]
 		energy, most := vec.Dot(points, points), 0.0
 		for lag := 1; lag <= min(lags, half/2); lag++ {
-			var sum complex64
-			for k, point := range points[lag:] {
-				sum += vec.Times(point, dsp.Conj(points[k]))
-			}
-			most = max(most, float64(dsp.Power(sum))/(energy*energy))
+			most = max(most, float64(dsp.Power(dsp.Lagged(points, lag)))/(energy*energy))
 		}
 		if most < chance {
 			return 0
@@ -211,23 +199,39 @@ func (t *trial) dependence() float64 {
 	return least
 }
 
-// repeats returns how many times over each symbol has been read, if the rate is a multiple of the true one.
-func (t *trial) repeats() int {
+// repeats returns how many times over each symbol has been read, if the rate is a multiple of
+// the true one, and a place at which a true symbol begins.
+func (t *trial) repeats() (repeats, first int) {
 	const most = 6
+	turn := t.usualTurn()
+	half := float32(t.alphabet.MinDistance() / 2)
 	for repeats := most; repeats > 1; repeats-- {
 		var changes [most]int
 		total := 0
 		for k := t.from + 1; k < t.to; k++ {
-			if t.labels[k] != t.labels[k-1] {
+			if dsp.Power(t.decided[k]-vec.Times(turn, t.decided[k-1])) > half*half {
 				changes[k%repeats]++
 				total++
 			}
 		}
-		if 10*slices.Max(changes[:]) > 9*total {
-			return repeats
+		for first, count := range changes {
+			if 10*count > 9*total {
+				return repeats, first
+			}
 		}
 	}
-	return 1
+	return 1, 0
+}
+
+// usualTurn returns the rotation of the alphabet onto itself that most often leads from one decision
+// to the next. A symbol that is read twice turns by that if the carrier was taken at an alias.
+func (t *trial) usualTurn() complex64 {
+	if t.alphabet.Real() {
+		return 1
+	}
+	symmetry := float64(t.alphabet.Symmetry())
+	steps := math.Round(symmetry * dsp.Turns(complex128(dsp.Lagged(t.decided[t.from:t.to], 1))))
+	return complex64(dsp.Phasor(steps / symmetry))
 }
 
 // bitErrorRate returns the share of bits that Gaussian errors would turn at the
@@ -249,8 +253,8 @@ func (t *trial) bitErrorRate() float64 {
 // snr returns that of the symbols, in dB.
 func (t *trial) snr() float64 { return -10 * math.Log10(max(t.errorPower, 1e-7)) }
 
-// reading returns what the trial says of the symbols from one up to another.
-func (t *trial) reading(kind survey.Kind, from, to int, evidence float64) Reading {
+// reading returns what the trial says of the symbols from one up to another, apart from the lock.
+func (t *trial) reading(kind survey.Kind, from, to int) Reading {
 	return Reading{
 		Kind:     kind,
 		Alphabet: t.alphabet,
@@ -259,6 +263,5 @@ func (t *trial) reading(kind survey.Kind, from, to int, evidence float64) Readin
 		SNR:      t.snr(),
 		BER:      t.bitErrorRate(),
 		Margin:   t.margin,
-		Locked:   t.locks(evidence),
 	}
 }

@@ -177,6 +177,13 @@ func (s *spectrum) centreFor(rate, centre float64) float64 {
 	return centre
 }
 
+// isOffCentre reports whether the band's centre is nearer to a quarter of the symbol rate from a
+// reading's centre than to that centre. MSK is also BPSK at that distance, with other bits, and an
+// echo can give either the envelope of the other. Only the edges of the band then tell them apart.
+func (s *spectrum) isOffCentre(r Reading) bool {
+	return math.Abs(s.centreFor(r.SymbolRate, r.Center)-r.Center) > r.SymbolRate/8
+}
+
 // repeats reports whether the waveform, apart from its strongest line, repeats after some number
 // of samples in a range. Data does not, and a beat, a modulating tone or a repeated sweep does.
 func (s *spectrum) repeats(shortest, longest float64) bool {

@@ -90,6 +90,7 @@ const (
 	clockSymbols    = 20   // time constant with which a wandering clock is followed
 	clockLine       = 14   // Rayleigh's statistic that transitions with no clock reach at one rate in a million
 	unclockedMargin = 7.0  // that locks without such a line, as when the clock wanders
+	maxMSKShift     = 0.72 // symbol rates between two tones, up to which they may be BPSK; MSK has 0.5
 	maxRipple       = 0.4  // deviation of the envelope beyond which it is not FSK; that of OOK is about 1
 	keyedReach      = 3    // taps on each side of the middle one, half a symbol apart
 	maxMeanRun      = 8    // symbols between transitions, on average, beyond which they show no clock

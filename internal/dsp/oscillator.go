@@ -21,6 +21,33 @@ func (o *Oscillator) Turn(v complex64) complex64 {
 	return v
 }
 
+// A Sweep is a frequency that changes slowly and steadily, as that of a drifting carrier does.
+type Sweep struct {
+	Middle           float64 // the sample at which it has its frequency, and phase 0
+	Frequency, Chirp float64 // in cycles a sample, and their change a sample
+}
+
+// At returns the phase and the frequency at a sample.
+func (s Sweep) At(n int) (phase, frequency float64) {
+	t := float64(n) - s.Middle
+	return t * (s.Frequency + s.Chirp*t/2), s.Frequency + s.Chirp*t
+}
+
+// Inverse returns the sweep that undoes s.
+func (s Sweep) Inverse() Sweep { return Sweep{s.Middle, -s.Frequency, -s.Chirp} }
+
+// Remove sets dst to x with the sweep taken off. dst may be x.
+func (s Sweep) Remove(dst, x []complex64) {
+	const piece = 16 // samples that share a frequency
+	for first := 0; first < len(x); first += piece {
+		phase, frequency := s.At(first)
+		o := NewOscillator(-phase, -frequency-s.Chirp*piece/2)
+		for i := first; i < min(first+piece, len(x)); i++ {
+			dst[i] = o.Turn(x[i])
+		}
+	}
+}
+
 const tableBits = 10
 
 // circle holds the phasors in the middles of equal arcs.

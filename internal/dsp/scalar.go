@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+
+	"github.com/deconv/deconv/internal/vec"
 )
 
 // Phasor returns the point on the unit circle at an angle in turns.
@@ -29,6 +31,26 @@ func Power(z complex64) float32 { return real(z)*real(z) + imag(z)*imag(z) }
 
 // Conj returns the complex conjugate of z.
 func Conj(z complex64) complex64 { return complex(real(z), -imag(z)) }
+
+// Lagged returns the sum of each sample of x times the conjugate of the one that is lag before it.
+func Lagged(x []complex64, lag int) (sum complex64) {
+	for i, v := range x[lag:] {
+		sum += vec.Times(v, Conj(x[i]))
+	}
+	return sum
+}
+
+// SplitError returns the energy of the errors between symbols and the decisions on them, along
+// each decision's radius and across it. A ring that spins has only the second. No decision may be 0.
+func SplitError(symbols, decisions []complex64) (along, across float64) {
+	for i, point := range decisions {
+		e := vec.Times(symbols[i]-point, Conj(point))
+		weight := 1 / Power(point)
+		along += float64(weight * real(e) * real(e))
+		across += float64(weight * imag(e) * imag(e))
+	}
+	return along, across
+}
 
 // Sinc returns sin(πx)/(πx).
 func Sinc(x float64) float64 {

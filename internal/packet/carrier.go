@@ -23,30 +23,6 @@ func newCarrierFinder() carrierFinder {
 	return carrierFinder{periodogram: dsp.NewPeriodogram(maxWindowLen), line: newSymbols(), dechirped: newSymbols()}
 }
 
-// A sweep is a frequency that changes steadily.
-type sweep struct {
-	middle           float64 // the symbol at which it has its frequency
-	frequency, chirp float64 // in cycles a symbol, and their change a symbol
-}
-
-// at returns the phase and the frequency at a symbol.
-func (s sweep) at(symbol int) (phase, frequency float64) {
-	t := float64(symbol) - s.middle
-	return t * (s.frequency + s.chirp*t/2), s.frequency + s.chirp*t
-}
-
-// remove sets dst to x with the sweep taken off.
-func (s sweep) remove(dst, x []complex64) {
-	const piece = 4 * phaseStep
-	for first := 0; first < len(x); first += piece {
-		phase, frequency := s.at(first)
-		o := dsp.NewOscillator(-phase, -frequency-s.chirp*piece/2)
-		for i := first; i < min(first+piece, len(x)); i++ {
-			dst[i] = o.Turn(x[i])
-		}
-	}
-}
-
 // remove sets dst to src less the carrier that the burst has as an alphabet, and
 // returns its frequency. It reports false if there is none.
 func (c *carrierFinder) remove(dst, src *halves, burst span, a constellation.Alphabet) (frequency float64, ok bool) {
@@ -61,10 +37,10 @@ func (c *carrierFinder) remove(dst, src *halves, burst span, a constellation.Alp
 	}
 	// Lines a whole cycle apart look the same. The carrier is not to hop between them.
 	last := c.lastGood * symmetry
-	if nearest := last + dsp.Wrap(s.frequency-last); math.Abs(nearest) < maxAlias {
-		s.frequency = nearest
+	if nearest := last + dsp.Wrap(s.Frequency-last); math.Abs(nearest) < maxAlias {
+		s.Frequency = nearest
 	}
-	s.remove(line, line)
+	s.Remove(line, line)
 	c.sums.set(line)
 
 	// The weaker the line is, the more symbols it takes to show its phase.
@@ -75,25 +51,25 @@ func (c *carrierFinder) remove(dst, src *halves, burst span, a constellation.Alp
 		symbol := first - tapReach/2
 		seen := dsp.Turns(complex128(c.sums.over(burst.near(symbol+phaseStep/2, reach)))) - own
 		rest += dsp.Wrap(seen - rest)
-		phase, frequency := s.at(symbol)
+		phase, frequency := s.At(symbol)
 		o := dsp.NewOscillator((frequency/2-phase-rest)/symmetry, -frequency/2/symmetry)
 		for k := first; k < min(first+phaseStep, len(dst.on)); k++ {
 			dst.between[k] = o.Turn(src.between[k])
 			dst.on[k] = o.Turn(src.on[k])
 		}
 	}
-	return s.frequency / symmetry, true
+	return s.Frequency / symmetry, true
 }
 
 // findLine returns the sweep of the strongest line in a burst, and its power over that of noise.
-func (c *carrierFinder) findLine(line []complex64, burst span, a constellation.Alphabet) (s sweep, strength float64) {
+func (c *carrierFinder) findLine(line []complex64, burst span, a constellation.Alphabet) (s dsp.Sweep, strength float64) {
 	reach := carrierReach
 	if a == constellation.PSK8 { // the largest symmetry, whose line can be no other alphabet's
 		reach = 0.5
 	}
 	x := burst.of(line)
-	s.middle = float64(burst.start+burst.end-1) / 2
-	s.frequency, strength = c.peak(x, reach)
+	s.Middle = float64(burst.start+burst.end-1) / 2
+	s.Frequency, strength = c.peak(x, reach)
 
 	// Doppler, or a mixer that is still closing in, smears the line. Each half then has its own.
 	half := len(x) / 2
@@ -102,10 +78,10 @@ func (c *carrierFinder) findLine(line []complex64, burst span, a constellation.A
 	if min(earlyStrength, lateStrength) < lineThreshold || strength > steadyShare*(earlyStrength+lateStrength) {
 		return s, strength
 	}
-	moving := sweep{middle: s.middle, chirp: dsp.Wrap(late-early) / float64(half)}
-	moving.remove(c.dechirped, line)
+	moving := dsp.Sweep{Middle: s.Middle, Chirp: dsp.Wrap(late-early) / float64(half)}
+	moving.Remove(c.dechirped, line)
 	frequency, movingStrength := c.peak(burst.of(c.dechirped), reach)
-	moving.frequency = frequency
+	moving.Frequency = frequency
 	if movingStrength > chirpGain*strength {
 		return moving, movingStrength
 	}

@@ -185,10 +185,10 @@ func (f *fitter) startingTaps(a constellation.Alphabet) taps {
 // follow decides the filtered samples, fits the tracker to those decisions, and decides again.
 func (f *fitter) follow(a constellation.Alphabet, burst span) {
 	f.tracker.correct(f.symbols, f.filtered)
-	decide(f.decisions, f.symbols, a)
+	constellation.Decide(f.decisions, nil, f.symbols, a)
 	f.tracker.fit(f.filtered, f.decisions, burst, f.iq)
 	f.tracker.correct(f.symbols, f.filtered)
-	decide(f.decisions, f.symbols, a)
+	constellation.Decide(f.decisions, nil, f.symbols, a)
 }
 
 // findEnds moves each end of a span to where the errors grow.

@@ -29,9 +29,9 @@ type Grader struct{ scaled, decisions [maxWindowLen]complex64 }
 func (g *Grader) Grade(symbols []complex64, a constellation.Alphabet, iq bool) Grade {
 	scaled, decisions := g.scaled[:len(symbols)], g.decisions[:len(symbols)]
 	vec.Normalize(scaled, symbols, 0, float32(math.Sqrt(float64(len(symbols))/(vec.Dot(symbols, symbols)+tiny))))
-	decide(decisions, scaled, a)
+	constellation.Decide(decisions, nil, scaled, a)
 	vec.Scale(scaled, vec.Dot(decisions, decisions)/(vec.Dot(scaled, decisions)+1))
-	decide(decisions, scaled, a)
+	constellation.Decide(decisions, nil, scaled, a)
 	return gradeOf(scaled, decisions, a, iq)
 }
 
@@ -47,15 +47,7 @@ func (g *Grader) Best(symbols []complex64, iq bool) Grade {
 }
 
 func gradeOf(symbols, decisions []complex64, a constellation.Alphabet, iq bool) Grade {
-	// The error is split along each point and across it, as a spinning ring has only the second.
-	var along, across float64
-	for i, d := range decisions {
-		e := symbols[i] - d
-		if !a.Real() {
-			e = dsp.Scaled32(vec.Times(e, dsp.Conj(d)), 1/float32(math.Sqrt(float64(dsp.Power(d)))))
-		}
-		along, across = along+float64(real(e)*real(e)), across+float64(imag(e)*imag(e))
-	}
+	along, across := dsp.SplitError(symbols, decisions)
 	n, half, dimensions := float64(len(symbols)), a.MinDistance()/2, float64(dsp.Width(iq))
 	worst := max(along, across)
 	if a.Real() {
@@ -67,12 +59,6 @@ func gradeOf(symbols, decisions []complex64, a constellation.Alphabet, iq bool) 
 		Alphabet: a,
 		Score:    dimensions/2*math.Log(power/noise) - math.Log(float64(len(a.Points()))),
 		Opening:  half / math.Sqrt(worst/n+tiny),
-	}
-}
-
-func decide(dst, symbols []complex64, a constellation.Alphabet) {
-	for i, v := range symbols {
-		dst[i], _ = a.Nearest(v)
 	}
 }
 
@@ -130,9 +116,5 @@ func repeats(decisions []complex64) bool {
 
 // dependence returns the magnitude of the decisions' correlation at a lag.
 func dependence(decisions []complex64, lag int) float64 {
-	var sum complex64
-	for i, d := range decisions[lag:] {
-		sum += vec.Times(d, dsp.Conj(decisions[i]))
-	}
-	return cmplx.Abs(complex128(sum)) / vec.Dot(decisions, decisions)
+	return cmplx.Abs(complex128(dsp.Lagged(decisions, lag))) / vec.Dot(decisions, decisions)
 }
