@@ -14,6 +14,8 @@ linters:
     errcheck:
       # Status lines go to a terminal; there is nowhere to report their failure.
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+    gocritic:
+      enabled-checks: [initClause]
     nolintlint:
       require-explanation: true
       require-specific: true

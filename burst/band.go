@@ -90,7 +90,8 @@ func (v *view) hillAt(bin int) hill {
 		last := h
 		h.low, h.high = v.edge(last, -1), v.edge(last, 1)
 		h.high = min(h.high, h.low+bins-1)
-		if h.peak, _ = v.highest(h.low, h.high); h == last {
+		h.peak, _ = v.highest(h.low, h.high)
+		if h == last {
 			break
 		}
 	}
@@ -149,7 +150,8 @@ func (v *view) concentration(h hill) (middle float64, narrow bool) {
 			sum += v.rough.at(near) - v.noise.at(near)
 		}
 		// The bin's own power settles which of several equal windows is the middle one.
-		if sum += v.rough.at(bin) / 100; sum > most {
+		sum += v.rough.at(bin) / 100
+		if sum > most {
 			most, middle = sum, v.frequency(bin)
 		}
 	}

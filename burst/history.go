@@ -227,7 +227,8 @@ func (h *history) envelope(dst []float32, s span, band dsp.Band) (power []float3
 	h.tune(s, band.Middle(), plan, func(x []complex64) {
 		for _, v := range x {
 			sum += dsp.Power(v)
-			if count++; count == perCell {
+			count++
+			if count == perCell {
 				dst = append(dst, sum/float32(perCell))
 				sum, count = 0, 0
 			}

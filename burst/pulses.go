@@ -97,7 +97,8 @@ func (e *envelope) findPulses(when span, on, off float64) []span {
 		if isOn {
 			gain = -gain
 		}
-		if lead += gain; lead <= 0 {
+		lead += gain
+		if lead <= 0 {
 			lead, edge = 0, i+1
 		} else if lead > 2*switchPenalty {
 			if isOn {

@@ -78,7 +78,8 @@ func (s *Scanner) readOn(b Burst, when span, c channel) Burst {
 		}
 		longer = longer.within(s.history.held())
 		name, symbols := b.Name(), len(b.Labels)
-		if b, _ = s.read(longer, c); b.Name() != name || len(b.Labels) < symbols {
+		b, _ = s.read(longer, c)
+		if b.Name() != name || len(b.Labels) < symbols {
 			b, _ = s.read(when, c) // The reader has kept only the latest reading.
 			break
 		}

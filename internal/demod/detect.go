@@ -64,7 +64,8 @@ func (r *Reader) readOOK() {
 		reading = r.detectEnvelope(reading.Center, 1.1*reading.SymbolRate)
 	}
 	if r.best.Margin < 2*clearMargin && s.mayHaveCarrier() {
-		if reading = r.linear.readOnOff(s, reading); reading.Locked && s.isAroundCarrier(reading) {
+		reading = r.linear.readOnOff(s, reading)
+		if reading.Locked && s.isAroundCarrier(reading) {
 			r.consider(reading)
 		}
 	}

@@ -145,7 +145,8 @@ func isOneWord(labels []uint8) bool {
 	longest := [...]int{maxSilence, maxPulse}
 	run := 0
 	for i, label := range labels {
-		if run++; i > 0 && label != labels[i-1] {
+		run++
+		if i > 0 && label != labels[i-1] {
 			run = 1
 		}
 		if run > longest[label] {
