@@ -52,8 +52,9 @@ help: ## List these targets
 demo: ## Distort a signal, recover it, and show before and after
 	go run ./cmd/deconv demo
 
+# Some tests wait on a clock, so two packages run for each core. go vet is part of lint.
 test: ## Run the tests, and the commands in the docs
-	go test $(TESTFLAGS) ./...
+	go test -vet=off -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTFLAGS) ./...
 
 build: ## Build bin/deconv for this machine
 	$(build) -o bin/ ./cmd/deconv
