@@ -99,6 +99,9 @@ func (f *fitter[T]) fit() (*Filter, Status) {
 	if (f.config.trained() || mayGain) && status.State != Silent {
 		feedback = f.train(&outputs[0], &status)
 	}
+	if status.Decisions && f.config.Reference != nil { // The blind search may have found another output.
+		status.Entropy = f.entropyOf(outputs[0])
+	}
 	if !status.Decisions {
 		for _, taps := range outputs {
 			f.unitPower(taps)
@@ -173,6 +176,15 @@ func (f *fitter[T]) polish(best *candidate[T]) {
 		best.Set(d.Filter)
 		best.Summary = d.Summary
 	}
+}
+
+// entropyOf measures a filter's output on blocks from all over the recording.
+func (f *fitter[T]) entropyOf(taps adapt.Filter[T]) float64 {
+	d, some := f.search.descent, spread[T]{f.blockReader, trialBlocks}
+	d.Filter.Set(taps)
+	d.Start(some, some, f.search.pre, adapt.Plan{From: adapt.Narrowest, To: adapt.Narrowest})
+	d.Finish()
+	return d.Entropy
 }
 
 // try searches from a start.

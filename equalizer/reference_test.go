@@ -11,6 +11,7 @@ import (
 
 	"github.com/deconv/deconv/constellation"
 	"github.com/deconv/deconv/equalizer"
+	"github.com/deconv/deconv/internal/check"
 	"github.com/deconv/deconv/internal/synth"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -49,6 +50,20 @@ func TestAReferenceResolvesSignAndPhase(t *testing.T) {
 		x := interleave(noise[float32](taps(1), 7, len(sent)), hear(sent, synth.Mixed, 30, 0))
 		requireReference(t, equalizer.Config{Reference: referenceTo(t, counts), Inputs: 2}, sent, x, -27.5)
 	})
+}
+
+// The pattern is bits with echoes, so a blind search finds the bits, whose entropy is far lower.
+func TestAFitToAReferenceGivesTheEntropyOfItsOwnOutput(t *testing.T) {
+	check.Long(t)
+	period := hear(symbolsOf[float32](synth.PAM(2), 0, 4095), taps(1, 0.5, 0.3, 0.2), 100, 0)
+	x := hear(cycled(period, 0, 9000), synth.Mixed, 30, 0)
+	_, blind, err := equalizer.Fit[float32](t.Context(), equalizer.InMemory(x), equalizer.Config{})
+	require.NoError(t, err)
+	_, trained, err := equalizer.Fit[float32](t.Context(), equalizer.InMemory(x), equalizer.Config{Reference: referenceTo(t, period)})
+	require.NoError(t, err)
+	require.True(t, trained.Locked())
+	assert.Less(t, blind.Entropy, -1.0)
+	assert.InDelta(t, -0.2, trained.Entropy, 0.19)
 }
 
 // A trained feedback filter reaches -25.8 dB.

@@ -89,7 +89,10 @@ func (s *search[T]) advance(budget int) int {
 	for budget > 0 && s.task != idle && s.HasCredit() {
 		if s.task == preconditioning {
 			budget -= s.precondition()
-		} else if budget = s.descent.Advance(budget); s.descent.Done() {
+			continue
+		}
+		budget = s.descent.Advance(budget)
+		if s.descent.Done() {
 			s.judge()
 			s.startNext()
 		}
