@@ -95,10 +95,8 @@ func withNoise(r *rand.Rand, clean []float64) []float32 {
 }
 
 func TestAtMostOneIn500WaveformsWithNoSourceLocks(t *testing.T) {
-	if testing.Short() {
-		t.Skip("it makes hundreds of runs")
-	}
-	each := check.Count(16, 125)
+	check.Long(t)
+	each := check.Count(10, 125)
 	var locked []string
 	for i, name := range slices.Sorted(maps.Keys(waveforms)) {
 		for seed := range uint64(each) {

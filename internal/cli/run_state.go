@@ -184,7 +184,10 @@ func (c *checkpointer) save(filter *equalizer.Filter) {
 	}
 	if err == nil {
 		c.saves.Add(1)
-	} else if c.errors.Add(1); !c.failing {
+	} else {
+		c.errors.Add(1)
+	}
+	if err != nil && !c.failing {
 		warnf(c.run.cmd, "%s; the run goes on, and will try again to save its state", oneLine(err))
 	}
 	c.failing = err != nil

@@ -287,9 +287,10 @@ func (w *Writer) Close() error {
 	}
 	if err = cmp.Or(err, w.checkLevel()); err != nil {
 		w.Abort()
-	} else if w.closed = true; w.target != nil {
+	} else if w.target != nil {
 		err = w.finish()
 	}
+	w.closed = true
 	if err != nil {
 		w.err = fail(w.path, err)
 	}
