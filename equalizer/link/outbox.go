@@ -1,6 +1,8 @@
 package link
 
 import (
+	"slices"
+
 	"github.com/deconv/deconv/internal/packet"
 	"github.com/deconv/deconv/internal/vec"
 )
@@ -57,7 +59,7 @@ func (o *outbox[T]) addRead(symbols []complex64, turn complex64, locked bool) {
 	}
 }
 
-// grow returns the places of n more symbols.
+// grow returns the places of n more symbols, which the caller must fill.
 func (o *outbox[T]) grow(n int, locked bool, by provenance) []T {
 	if len(o.symbols)+n > cap(o.symbols) {
 		o.symbols = o.symbols[:copy(o.symbols, o.symbols[len(o.symbols)-o.waiting-spliceLen:])]
@@ -71,7 +73,7 @@ func (o *outbox[T]) grow(n int, locked bool, by provenance) []T {
 		o.runs = append(o.runs, run{by, n})
 	}
 	o.waiting, o.added = o.waiting+n, o.added+int64(n)
-	o.symbols = append(o.symbols, make([]T, n)...)
+	o.symbols = slices.Grow(o.symbols, n)[:len(o.symbols)+n]
 	return o.symbols[len(o.symbols)-n:]
 }
 
