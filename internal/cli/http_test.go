@@ -162,9 +162,9 @@ func TestOtherCommandsServeTheirOwnSummaries(t *testing.T) {
 		_, x := closedEye(1, 20_000)
 		h.feed(x)
 		url := pageOf(t, &h.stderr)
+		await(t, url+"view", c.figure) // Until a busy command has given a reading, the status has only the input's keys.
 		status := await(t, url+"status", `"samples":20000`)
 		lint(t, await(t, url+"metrics", "deconv_samples_total 20000"))
-		await(t, url+"view", c.figure)
 		assert.ElementsMatch(t, keysOf(t, h.end().ok().stdout), keysOf(t, status), command)
 	}
 }
