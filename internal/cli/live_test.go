@@ -24,8 +24,11 @@ func TestTheCollectorIsHeldUntilMemoryGrows(t *testing.T) {
 	assert.True(t, collecting())
 
 	defer holdCollector()()
-	require.Eventually(t, func() bool {
+	// The garbage is bounded, as a slow machine could run out of addresses before one collection has ended.
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	for range (memory.Sys-memory.HeapReleased)/collectorSlack + 4 {
 		runtime.KeepAlive(make([]byte, collectorSlack))
-		return collecting()
-	}, time.Minute, time.Millisecond)
+	}
+	require.Eventually(t, collecting, time.Minute, time.Millisecond)
 }
