@@ -3,6 +3,8 @@ package gcf
 import (
 	"math"
 	"slices"
+
+	"github.com/deconv/deconv/internal/dsp"
 )
 
 const (
@@ -70,12 +72,11 @@ func (m *remedian) merge() {
 			continue
 		}
 		for k := range group[0].power {
-			var values [rowsMerged]uint32
+			var values [rowsMerged]float64
 			for j := range values {
-				values[j] = group[j].power[k]
+				values[j] = float64(group[j].power[k])
 			}
-			slices.Sort(values[:])
-			group[0].power[k] = values[rowsMerged/2]
+			group[0].power[k] = uint32(dsp.Median(values[:]))
 		}
 		group[0].level++
 		group[0].start = group[rowsMerged-1].start
@@ -112,16 +113,16 @@ func (m *remedian) median(dst []float64, now int64) bool {
 	if total == 0 {
 		return false
 	}
-	var room [mostRows]uint64
+	var room [mostRows]int64
 	for k := range dst {
 		sorted := room[:len(m.rows)] // each power, with its row's number in the lower half
 		for i, r := range m.rows {
-			sorted[i] = uint64(r.power[k])<<32 | uint64(i)
+			sorted[i] = int64(r.power[k])<<32 | int64(i)
 		}
 		slices.Sort(sorted)
 		for i, below := 0, 0.0; below < total/2; i++ {
 			below += weights[uint32(sorted[i])]
-			dst[k] = math.Float64frombits(sorted[i] &^ math.MaxUint32)
+			dst[k] = math.Float64frombits(uint64(sorted[i]) &^ math.MaxUint32)
 		}
 	}
 	return true
