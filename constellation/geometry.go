@@ -178,3 +178,6 @@ func isIQ[T Sample]() bool { return vec.Width[T]() == 2 }
 
 // asIQ views I/Q samples as what they are.
 func asIQ[T Sample](y []T) []complex64 { return vec.Samples[complex64](vec.Floats(y)) }
+
+// isLattice reports whether the points are evenly spaced in rows and columns.
+func (g *geometry) isLattice() bool { return g.family == pamFamily || g.family == qamFamily }

@@ -41,17 +41,41 @@ func Slice[T Sample](s *Slicer, y, symbols, errors []T, labels []uint8) {
 		s.slicePoints(asIQ(y), asIQ(symbols), asIQ(errors), labels)
 		return
 	}
-	grid := vec.Grid{Offset: float32(real(s.Offset)), Spacing: float32(2 * s.Margin), Top: float32(s.Alphabet.Eyes()) / 2, Limit: s.limit()}
+	grid := s.grid()
 	vec.Quantize(vec.Floats(symbols), vec.Floats(errors), vec.Floats(y), &grid)
 	if labels != nil {
 		geometries[s.Alphabet].labelLevels(labels, vec.Floats(symbols)[:len(y)], grid.Spacing)
 	}
 }
 
+// SliceFedBack is [Slice] with decision feedback. symbols begins with len(taps) earlier symbols, the oldest
+// first. Before each of y is decided, the taps times the symbols that came before it are added to it.
+func SliceFedBack[T Sample](s *Slicer, y, symbols, errors, taps []T) {
+	if isIQ[T]() {
+		s.slicePointsFedBack(asIQ(y), asIQ(symbols), asIQ(errors), asIQ(taps))
+		return
+	}
+	grid := s.grid()
+	vec.QuantizeFedBack(vec.Floats(symbols), vec.Floats(errors), vec.Floats(y), vec.Floats(taps), &grid)
+}
+
+func (s *Slicer) slicePointsFedBack(y, symbols, errors, taps []complex64) {
+	g := &geometries[s.Alphabet]
+	s.startLoop()
+	if g.isLattice() {
+		lattice := s.lattice(g)
+		s.loop.SliceFedBack(symbols, errors, y, taps, &lattice)
+	} else {
+		decided := symbols[len(taps):]
+		vec.FeedBack(y, symbols, taps, func(n int) { s.sliceRings(g, y[n:n+1], decided[n:], errors[n:], nil) })
+	}
+	s.endLoop()
+}
+
 func (s *Slicer) slicePoints(y, symbols, errors []complex64, labels []uint8) {
 	g := &geometries[s.Alphabet]
 	s.startLoop()
-	if g.family == pamFamily || g.family == qamFamily {
+	if g.isLattice() {
 		s.sliceLattice(g, y, symbols, errors, labels)
 	} else {
 		s.sliceRings(g, y, symbols, errors, labels)
@@ -59,12 +83,23 @@ func (s *Slicer) slicePoints(y, symbols, errors []complex64, labels []uint8) {
 	s.endLoop()
 }
 
-func (s *Slicer) sliceLattice(g *geometry, y, symbols, errors []complex64, labels []uint8) {
+// grid returns the levels of a real alphabet, at the slicer's gain and offset.
+func (s *Slicer) grid() vec.Grid {
+	return vec.Grid{Offset: float32(real(s.Offset)), Spacing: float32(2 * s.Margin), Top: float32(s.Alphabet.Eyes()) / 2, Limit: s.limit()}
+}
+
+// lattice returns the I/Q points of PAM or QAM, at the slicer's gain and offset.
+func (s *Slicer) lattice(g *geometry) vec.Lattice {
 	spacing := float32(s.Gain * g.distance)
 	lattice := vec.Lattice{Offset: complex64(s.Offset), Spacing: spacing, PerSpacing: 1 / spacing, TopI: float32(g.levels-1) / 2}
 	if g.family == qamFamily {
 		lattice.TopQ = lattice.TopI
 	}
+	return lattice
+}
+
+func (s *Slicer) sliceLattice(g *geometry, y, symbols, errors []complex64, labels []uint8) {
+	lattice := s.lattice(g)
 	s.loop.Slice(symbols, errors, y, labels, &lattice)
 	if labels != nil {
 		for n, cell := range labels[:len(y)] {

@@ -54,10 +54,12 @@ func (f *feedbackFilter[T]) emit(s *slicer, y, e []T, b adapt.Block[T], first in
 	decide(s, z, own, f.filter.W[f.Rows*f.Taps:], b, f.Feedback, first)
 	copy(e, y)
 	vec.Mix(e, 1, b.Symbols[f.Feedback+first:][:len(e)], -1)
+	burst, perPower := f.burst, closure[T](s, 1)
 	for n, v := range own {
-		f.burst += burstRate * (closure[T](s, vec.Power(vec.Complex(v))) - f.burst)
-		if f.burst < burstClosure || s.pattern.Reference != nil {
+		burst += burstRate * (perPower*vec.Power(vec.Complex(v)) - burst)
+		if burst < burstClosure || s.pattern.Reference != nil {
 			y[n] = z[n]
 		}
 	}
+	f.burst = burst
 }

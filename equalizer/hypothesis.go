@@ -104,10 +104,7 @@ func (t *trainer[T]) afterZeros() []T {
 func (t *trainer[T]) divideByB() {
 	t.Spend(len(t.u) * feedbackWork[T](t.past))
 	padded := t.afterZeros()
-	for n := range t.u {
-		t.u[n] += feedBack(padded[n:], t.minusB, t.errors[:1])
-		padded[t.past+n] = t.u[n]
-	}
+	vec.FeedBack(t.u, padded, t.minusB, func(n int) { padded[t.past+n] = t.u[n] })
 }
 
 // guessAlphabet takes the next alphabet, and makes the first decisions with B for the feedback.

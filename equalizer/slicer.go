@@ -48,32 +48,22 @@ func closureOf[T Sample](fit constellation.Fit) float64 {
 // The outputs lose their offset and, if the symbols are known, their carrier. The
 // errors are limited, so that a spike does no more harm than a wrong decision.
 func decide[T Sample](s *slicer, y, e, feedback []T, b adapt.Block[T], past, first int) {
-	symbols, run := b.Symbols[past+first:][:len(y)], len(y)
-	if len(feedback) > 0 {
-		run = 1
-	}
-	for n, end := 0, run; n < len(y); n, end = end, end+run {
-		if len(feedback) > 0 {
-			y[n] += feedBack(b.Symbols[first+n:], feedback, e[n:end])
-		}
-		if s.pattern.Reference == nil {
-			constellation.Slice(&s.Slicer, y[n:end], symbols[n:end], e[n:end], nil)
-		} else {
-			sliceKnown(s, y[n:end], symbols[n:end], e[n:end])
-		}
+	history, symbols := b.Symbols[first:], b.Symbols[past+first:][:len(y)]
+	e = e[:len(y)]
+	known, fed := s.pattern.Reference != nil, len(feedback) > 0
+	switch {
+	case known && fed:
+		vec.FeedBack(y, history, feedback, func(n int) { sliceKnown(s, y[n:n+1], symbols[n:n+1], e[n:n+1]) })
+	case known:
+		sliceKnown(s, y, symbols, e)
+	case fed:
+		constellation.SliceFedBack(&s.Slicer, y, history, e, feedback)
+	default:
+		constellation.Slice(&s.Slicer, y, symbols, e, nil)
 	}
 }
 
-// feedBack returns the sum of the taps times the symbols from the oldest on. scratch holds one sample.
-func feedBack[T Sample](symbols, taps, scratch []T) T {
-	if vec.Width[T]() == 1 {
-		return vec.From[T](complex(vec.Dot(taps, symbols[:len(taps)]), 0))
-	}
-	vec.Filter(scratch, symbols, taps)
-	return scratch[0]
-}
-
-// feedbackWork returns the work of feedBack for one symbol.
+// feedbackWork returns the work of the feedback taps for one symbol.
 func feedbackWork[T Sample](taps int) int {
 	if vec.Width[T]() == 1 {
 		return taps * realFeedbackWork

@@ -166,7 +166,7 @@ const (
 	visitPasses      = 3     // passes of a filter over a block in one visit of a search
 	decisionWork     = 1000  // work of deciding one symbol with feedback, apart from its taps
 	realFeedbackWork = 4     // work of one real feedback tap for one symbol
-	iqFeedbackWork   = 40    // work of one I/Q feedback tap for one symbol, which no vector loop takes
+	iqFeedbackWork   = 40    // work of one I/Q feedback tap for one symbol
 	identifyWork     = 5000  // work of naming the alphabet, for each real value
 	assumeWork       = 18000 // work of fitting a given alphabet to a closed eye, for each real value
 	patternWork      = 200   // work of reading one symbol of a reference, and turning it

@@ -99,6 +99,12 @@ func (l *PhaseLoop) Slice(symbols, e, y []complex64, cells []uint8, g *Lattice) 
 	}
 }
 
+// SliceFedBack is [PhaseLoop.Slice] inside the loop of [FeedBack]. symbols begins with len(taps) earlier ones.
+func (l *PhaseLoop) SliceFedBack(symbols, e, y, taps []complex64, g *Lattice) {
+	decided := symbols[len(taps):]
+	FeedBack(y, symbols, taps, func(n int) { l.sliceOne(&decided[n], &e[n], &y[n], g) })
+}
+
 // sliceOne is the plain twin of the assembly, for one sample.
 func (l *PhaseLoop) sliceOne(symbol, e, y *complex64, g *Lattice) (cell uint8) {
 	*y -= g.Offset

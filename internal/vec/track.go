@@ -24,15 +24,28 @@ func Quantize(levels, e, y []float32, g *Grid) {
 func quantize(levels, e, y []float32, g *Grid, perSpacing float32) {
 	levels, e = levels[:len(y)], e[:len(y)]
 	for i, v := range y {
-		v -= g.Offset
-		_, level := nearestLevel(v, g.Top, g.Spacing, perSpacing)
-		y[i], levels[i], e[i] = v, level, within(v-level, -g.Limit, g.Limit)
+		y[i], levels[i], e[i] = quantizeOne(v, g, perSpacing)
 	}
+}
+
+// QuantizeFedBack is [Quantize] inside the loop of [FeedBack]. levels begins with len(taps) earlier ones.
+func QuantizeFedBack(levels, e, y, taps []float32, g *Grid) {
+	decided, perSpacing := levels[len(taps):], 1/g.Spacing
+	FeedBack(y, levels, taps, func(n int) {
+		y[n], decided[n], e[n] = quantizeOne(y[n], g, perSpacing)
+	})
+}
+
+func quantizeOne(y float32, g *Grid, perSpacing float32) (centred, level, e float32) {
+	centred = y - g.Offset
+	_, level = nearestLevel(centred, g.Top, g.Spacing, perSpacing)
+	return centred, level, within(centred-level, -g.Limit, g.Limit)
 }
 
 // nearestLevel rounds as the assembly does: its conversions keep products from being fused.
 func nearestLevel(v, top, spacing, perSpacing float32) (index int32, level float32) {
-	index = int32(within(float32(v*perSpacing)+(top+0.5), 0, 2*top))
+	// The upper limit is at the far side of the top level's cell, so that its branch is seldom taken.
+	index = int32(within(float32(v*perSpacing)+(top+0.5), 0, 2*top+0.99))
 	return index, float32((float32(index) - top) * spacing)
 }
 
