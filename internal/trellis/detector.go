@@ -177,7 +177,7 @@ func (d *Detector) retry(window []complex64, score float64) float64 {
 		}
 		d.frame = best
 	}
-	level := standardize(d.window[:], window[:WindowLen])
+	level := frameOf(window[:WindowLen], d.window[:])
 	d.frame.gain = level.gain
 	try()
 	d.frame.gain, d.frame.mean = level.gain, level.mean

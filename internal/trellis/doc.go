@@ -19,6 +19,7 @@
 //	lattice.go    the forward-backward pass, on eight stretches at once
 //	fit.go        the E-step's sums, and the M-step
 //	starts.go     where a fit starts from
+//	frame.go      the level and the carrier of a signal, and what becomes of its spikes
 //	view.go       an excerpt, its carrier, and the score of Gaussian noise on it
 //	trials.go     the fits of one alphabet and length
 //	search.go     the order of the alphabets and lengths

@@ -61,6 +61,32 @@ func TestTheSearchIgnoresScaleOffsetAndSpikes(t *testing.T) {
 	assert.Less(t, result.SymbolErrors, 0.01)
 }
 
+func TestRingingSpikesNeitherHideAnAlphabetNorMakeItACoarserOne(t *testing.T) {
+	check.Long(t)
+	const seeds = 8
+	response := []complex64{0.03, 0.1, -0.3, 1, 0.35, 0.1, -0.1, 0.04}
+	for _, a := range []constellation.Alphabet{constellation.PAM8, constellation.QAM16} {
+		for _, spikes := range []int{4, 40} {
+			var found int
+			for seed := range uint64(seeds) {
+				_, x := link{alphabet: a, taps: []complex128{1}, snr: 32}.make(seed, ExcerptLen)
+				r := rand.New(rand.NewPCG(seed, 7))
+				for range spikes {
+					at, size := r.IntN(len(x)-len(response)), float32(40*r.NormFloat64())
+					for k, h := range response {
+						x[at+k] += dsp.Scaled32(h, size)
+					}
+				}
+				if result := search(x, !a.Real(), constellation.None); result.Source {
+					assert.Equal(t, a, result.Alphabet, "with %d spikes, from seed %d", spikes, seed)
+					found++
+				}
+			}
+			assert.GreaterOrEqual(t, found, seeds-1, "%v with %d spikes", a, spikes)
+		}
+	}
+}
+
 func TestBitsWinATieWithDuobinaryUnlessItIsAskedFor(t *testing.T) {
 	_, x := link{alphabet: constellation.PAM2, taps: []complex128{1, 1}, snr: 20}.make(1, ExcerptLen)
 	for hint, want := range map[constellation.Alphabet][2]constellation.Alphabet{

@@ -17,6 +17,12 @@ const (
 	// spike is the amplitude, in a signal of unit power, beyond which a sample is taken for 0.
 	// Six equal taps on 2-PAM reach 2.5, and noise passes 6 once in 500 million samples.
 	spike = 6
+	// smallSpike is that amplitude for a search, in an excerpt that has a larger spike too. Noise alone passes it too often.
+	smallSpike = 3
+	// ringing is the number of samples on each side of a spike that a search leaves out, as an equalizer spreads it over them.
+	ringing = 4
+	// A level is measured again without the spikes, up to levelRounds times, until settledPower of the power stays.
+	levelRounds, settledPower = 8, 0.98
 )
 
 // Lengths, in symbols.

@@ -10,49 +10,6 @@ import (
 	"github.com/deconv/deconv/internal/vec"
 )
 
-// A frame brings a signal to zero mean and unit power, and stills its carrier.
-type frame struct {
-	mean      complex64
-	gain      float64
-	phase     float64 // of the carrier at the first sample, in cycles
-	frequency float64 // in cycles a sample
-}
-
-// apply sets dst to x in the frame. A spike, or a sample that is not finite, becomes 0.
-func (f *frame) apply(dst, x []complex64) {
-	dst = dst[:len(x)]
-	if peak := vec.Normalize(dst, x, f.mean, float32(f.gain)); !(peak < spike) {
-		for n, v := range dst {
-			if !(dsp.Power(v) < spike*spike) {
-				dst[n] = 0
-			}
-		}
-	}
-	if f.phase != 0 || f.frequency != 0 {
-		dsp.Shift(dst, dst, -f.phase, -f.frequency)
-	}
-}
-
-// standardize returns the frame of x with a still carrier, and sets dst to x in it.
-func standardize(dst, x []complex64) frame {
-	dst = dst[:len(x)]
-	dsp.Mend(vec.Floats(dst), vec.Floats(x))
-	f := frame{gain: 1}
-	if peak := dsp.Normalize(dst); peak > 0 { // so that no square overflows
-		f.gain = 1 / peak
-	}
-	for range 3 { // The first rounds may be of the spikes.
-		sum, energy, _ := vec.Moments(dst)
-		mean := dsp.Scaled(sum, 1/float64(len(x)))
-		f.mean += complex64(dsp.Scaled(mean, 1/f.gain))
-		if variance := energy/float64(len(x)) - vec.Power(mean); variance > 0 {
-			f.gain /= math.Sqrt(variance)
-		}
-		f.apply(dst, x)
-	}
-	return f
-}
-
 // A view is an excerpt of a signal, made ready for a search. The even blocks are
 // for fitting, and the odd ones are held out.
 type view struct {
@@ -86,13 +43,14 @@ func newViewer(l *Lattice, e *Examiner) viewer {
 // prepare makes a view of an excerpt, unless its tails are not lighter than those of noise.
 func (w *viewer) prepare(v *view, excerpt []complex64) bool {
 	x := w.x[:len(excerpt)]
-	v.frame = standardize(x, excerpt)
+	v.frame = frameOf(excerpt, x)
+	v.applyPatched(x, excerpt)
 	if !hasLightTails(x, w.dims) {
 		return false
 	}
 	if w.dims == 2 {
 		v.frequency = w.carrier(x)
-		v.apply(x, excerpt)
+		v.applyPatched(x, excerpt)
 	} else {
 		w.findQuantiles(v, x)
 	}
