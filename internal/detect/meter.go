@@ -90,26 +90,34 @@ func (m *meter[T]) last(n, but int) []T {
 func (m *meter[T]) routineLook(labelling constellation.Alphabet) constellation.Fit {
 	before, pattern := m.seen, m.pattern
 	fit := m.look(blockLen, 0, constellation.None)
-	if m.pooled >= m.due {
-		wanted := m.insistent || m.reading.Alphabet != constellation.None
-		if fit.Alphabet == constellation.None && m.run >= longLen && wanted {
-			fit = m.longLook(longLen, 0)
-		}
-		m.gap *= gapGrowth
-		if fit.Alphabet != before || m.pattern.Dependent != pattern.Dependent {
-			m.gap = 0
-		}
-		if m.reading.Current && m.bitErrors > worthwhileErrors || m.insistent && fit.Alphabet == constellation.None {
-			m.gap = min(m.gap, noisyGap)
-		}
-		m.gap = min(max(m.gap, blockLen), m.maxGap)
-		m.due = m.pooled + m.gap
+	isDue := m.pooled >= m.due
+	wanted := m.insistent || m.reading.Alphabet != constellation.None
+	if isDue && fit.Alphabet == constellation.None && m.run >= longLen && wanted {
+		fit = m.longLook(longLen, 0)
+	}
+	// A look out of turn that finds a change is followed up too, or what it saw would stand until the next is due.
+	changed := fit.Alphabet != before || m.pattern.Dependent != pattern.Dependent
+	if changed {
+		m.gap = 0
+	}
+	if isDue || changed {
+		m.schedule(fit.Alphabet)
 	}
 	m.seen = fit.Alphabet
 	if labelling != constellation.None && fit.Alphabet != labelling && fit.Alphabet != before {
 		return constellation.Fit{} // It takes two looks in a row to change what the labels mean.
 	}
 	return fit
+}
+
+// schedule lengthens the gap to the next look, given the alphabet that this one found.
+func (m *meter[T]) schedule(found constellation.Alphabet) {
+	m.gap *= gapGrowth
+	if m.reading.Current && m.bitErrors > worthwhileErrors || m.insistent && found == constellation.None {
+		m.gap = min(m.gap, noisyGap)
+	}
+	m.gap = min(max(m.gap, blockLen), m.maxGap)
+	m.due = m.pooled + m.gap
 }
 
 // lastLook identifies the end of the stream, if that was locked or nothing has been named.

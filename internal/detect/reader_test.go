@@ -374,6 +374,21 @@ func TestSpikesCostOnlyTheirOwnSymbols(t *testing.T) {
 	assert.InDelta(t, math.Log(wrong*2/3), math.Log(reading.BitErrorRate), math.Log(2), "two thirds of a wrong symbol's bits are wrong")
 }
 
+func TestAnEyeThatOneLookMissesIsLookedAtAgain(t *testing.T) {
+	r, a := seeded(1), constellation.PAM4
+	y, _ := synth.Draw[float32](synth.Stretch{Source: sending(a, randomLabels(a, 120*blockLen, r)), Sigma: 0.03, Gain: 1}, 120*blockLen, r)
+	// A spike and its ringing make the slicer call for a look out of turn, which finds no alphabet.
+	for k := range 60 {
+		y[100*blockLen+200+k] += float32(50 * math.Pow(-0.9, float64(k)))
+	}
+	reader, err := NewReader[float32](Config{Labels: &labelLog{}})
+	require.NoError(t, err)
+	require.NoError(t, reader.Write(nil, y[:101*blockLen], true))
+	require.False(t, reader.Reading().Current)
+	require.NoError(t, reader.Write(nil, y[101*blockLen:], true))
+	assert.True(t, reader.Reading().Current)
+}
+
 func TestASearchThatABurstsEndStartsIsPacedHoweverTheSymbolsAreCut(t *testing.T) {
 	_, y := synth.Make[float32](synth.Scene{Source: synth.PAM(2), Channel: synth.Channel{B: []complex128{1, 2, 1}}, SNR: 15}, 6000)
 	credit := func(call int) int {
