@@ -129,11 +129,13 @@ func (d *decisionTracker[T]) linearShare() float64 {
 	return 1 + vec.Dot(d.e, symbols)/vec.Dot(symbols, symbols)
 }
 
-// rescale keeps the output as it is when the inputs' latest scalings are applied.
+// rescale keeps the output and the speed of tracking as they are when the inputs' latest scalings are applied.
 func (d *decisionTracker[T]) rescale(linear adapt.Filter[T], in inputs[T]) {
 	shift := in.rescale(linear)
+	d.lms.InputPower = in.power()
 	if d.fed {
 		shift = in.rescale(d.feedback.filter)
+		d.feedback.lms.InputPower = d.lms.InputPower
 	}
 	d.Offset += shift
 }

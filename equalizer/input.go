@@ -152,6 +152,14 @@ func (in inputs[T]) clearDead(f adapt.Filter[T]) {
 	}
 }
 
+// power returns the usual power of a normalized sample, over all inputs.
+func (in inputs[T]) power() (mean float64) {
+	for i := range in.each {
+		mean += in.each[i].power / float64(len(in.each))
+	}
+	return mean
+}
+
 // volume returns the amplitude of the loudest input, relative to the last lock.
 func (in inputs[T]) volume() (most float64) {
 	for i := range in.each {

@@ -15,6 +15,8 @@ import (
 type LMS[T Sample] struct {
 	// Step is the normalized step.
 	Step float64
+	// InputPower is the usual power of the input's samples. It matters only once it has drifted below 1, the power of past symbols.
+	InputPower float64
 
 	r               *Regressor[T]
 	gradient, slope []T
@@ -25,7 +27,7 @@ type LMS[T Sample] struct {
 // NewLMS returns a tracker for a regressor.
 func NewLMS[T Sample](r *Regressor[T]) *LMS[T] {
 	taps := func() []T { return make([]T, r.Len()) }
-	return &LMS[T]{Step: firstLMSStep, r: r, gradient: taps(), slope: taps(), run: taps(), lastRun: taps()}
+	return &LMS[T]{Step: firstLMSStep, InputPower: 1, r: r, gradient: taps(), slope: taps(), run: taps(), lastRun: taps()}
 }
 
 // Reset starts again, from a channel that is taken to be still.
@@ -56,7 +58,8 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 		x := r.Row(b, i)[start:][:window]
 		energy += vec.Dot(x, x)
 	}
-	energy = max(energy*float64(r.Taps)/float64(window), float64(r.Rows*r.Taps)/2) + float64(r.Feedback)
+	power := min(l.InputPower, 1)
+	energy = max(energy*float64(r.Taps)/float64(window), power*float64(r.Rows*r.Taps)/2) + power*float64(r.Feedback)
 	r.Correlate(l.gradient, e, b, f.At, first)
 
 	rate := l.Step / float64(r.Len()) // the share of the taps' error that one output removes
@@ -66,6 +69,9 @@ func (l *LMS[T]) Update(f Filter[T], e []T, b Block[T], first int) {
 	// pull one way, and their sum would overshoot. Polyak's step is the longest that cannot.
 	if r.Taps > lmsUpdateTaps {
 		gain = min(gain, vec.Dot(e, e)/(vec.Dot(l.gradient, l.gradient)+1e-30)/l.Step)
+	}
+	if r.Feedback > 0 { // The past symbols count as if they were as weak as the input.
+		vec.Scale(l.gradient[r.Rows*r.Taps:], power)
 	}
 	vec.Track(vec.Floats(f.W), vec.Floats(l.slope), vec.Floats(l.run), vec.Floats(l.gradient), &vec.Gains{
 		Keep: float32(1 - alpha*lmsLeak), Slope: float32(-lmsMomentum * rate * l.Step * gain),
