@@ -197,7 +197,7 @@ func (o *output[T]) acquire() {
 		margin = leadMargin + leadShare*max(a.search.incumbent.negentropy, 0)
 	}
 	fair := !o.in.rarePulses() || !best.tooFewImpulses()
-	if best.beats(&a.search.incumbent, margin) && fair && (!guarded || o.significant(best)) {
+	if best.beats(&a.search.incumbent, margin) && fair && (!guarded || o.significant(best) && !o.outdated(best)) {
 		o.adopt(best)
 		a.adopted = true
 	} else if !a.hasSearched() {
@@ -235,6 +235,13 @@ func (o *output[T]) significant(c *candidate[T]) bool {
 		chance = overfit(o.Len(), c.Outputs) + leadMargin
 	}
 	return -c.Entropy > chance && !c.tooFewImpulses() && c.PredictionGain < toneGain
+}
+
+// outdated reports whether the taps in use plainly beat a result on the latest block.
+// A search can be long, or wait while decisions are in use, and the channel moves meanwhile.
+func (o *output[T]) outdated(c *candidate[T]) bool {
+	b := o.in.block
+	return o.lock == locked && o.examiner.structure(o.filter, b) > o.examiner.structure(c.Filter, b)+plainStructure
 }
 
 // adopt replaces the taps. A lock carries over, as the new ones are better,

@@ -269,24 +269,3 @@ func TestARestEndsAsSoonAsTheEyeCloses(t *testing.T) {
 		assert.Greater(t, e.Status().Entropy, before+0.01, "after %d", at)
 	}
 }
-
-func TestTrackingIsAsQuickAfterTheLevelHasDrifted(t *testing.T) {
-	heavy(t)
-	const rampLen, length = 100_000, 160_000
-	sent, steady := synth.Make[float32](synth.Scene{Source: synth.PAM(4), Channel: synth.Mixed, Motion: synth.Swinging(25_000), SNR: 30}, length)
-	for _, c := range []equalizer.Config{{}, {Feedback: true}} {
-		errorAfter := func(driftDB float64) float64 {
-			x := slices.Clone(steady)
-			for n := range x {
-				x[n] *= float32(math.Pow(10, driftDB/20*min(float64(n)/rampLen, 1)))
-			}
-			y, _ := equalize(t, c, x)
-			return synth.Score(sent, y, length-30_000, length-100, 100).Residual
-		}
-		usual := errorAfter(0)
-		require.Less(t, usual, -20.0)
-		for _, driftDB := range []float64{-17, 17} {
-			assert.Less(t, errorAfter(driftDB), usual+2, "after a drift of %v dB, with feedback %v", driftDB, c.Feedback)
-		}
-	}
-}

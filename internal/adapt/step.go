@@ -15,7 +15,8 @@ type Kalman[T Sample] struct {
 	// Bias is the length of the mean step, less what chance could make it. If no steps
 	// are taken, it is the error that they would remove.
 	Bias float64
-	// Drifting says that the mean step is far longer than chance would make it.
+	// Drifting says that the taps lag behind the channel: the mean step is far longer than
+	// chance would make it, or steps have had to be lengthened, which keeps their mean short.
 	Drifting bool
 
 	boost                  float64 // factor by which the curvature has been overstated
@@ -41,8 +42,10 @@ func (k *Kalman[T]) Reset(tapError float64) {
 // would make at least as long as noise.
 func (k *Kalman[T]) Gain(step, gradient []T, length, noise float64) float64 {
 	// Steps that keep agreeing are too short, whatever the curvature says.
-	agreement := vec.Dot(k.meanStep, gradient) / math.Sqrt(k.drift*length+1e-30)
-	k.boost = vec.Clamp(k.boost*math.Exp(vec.Clamp(agreement, -1, 1)-boostAgreement), 1, maxBoost)
+	dimensions := float64(len(vec.Floats(step)))
+	agreement := vec.Clamp(vec.Dot(k.meanStep, gradient)/math.Sqrt(k.drift*length+1e-30), -1, 1)
+	agreement *= math.Sqrt(min(dimensions/agreementTaps, 1)) // Fewer taps agree more by chance.
+	k.boost = vec.Clamp(k.boost*math.Exp(agreement-boostAgreement), 1, maxBoost)
 
 	const keep = 1 - driftRate
 	vec.Mix(k.meanStep, keep, step, driftRate)
@@ -51,8 +54,8 @@ func (k *Kalman[T]) Gain(step, gradient []T, length, noise float64) float64 {
 	k.weight += driftRate * (1 - k.weight)
 	k.drift = max(vec.Dot(k.meanStep, k.meanGradient), 0)
 	k.chance = keep*keep*k.chance + driftRate*driftRate*length
-	sigma := k.chance * math.Sqrt(2/float64(len(vec.Floats(step))))
-	k.Drifting = k.drift > k.chance+driftSigmas*sigma
+	sigma := k.chance * math.Sqrt(2/dimensions)
+	k.Drifting = k.drift > k.chance+driftSigmas*sigma || k.boost > driftBoost
 
 	excess := max(k.drift-k.chance-reopenSigmas*sigma, 0)
 	k.Error, k.Bias = max(k.Error, excess), excess/(k.weight*k.weight)

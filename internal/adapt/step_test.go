@@ -33,6 +33,21 @@ func TestKalmanAveragesNoiseAwayAndReopensForADrift(t *testing.T) {
 	assert.Less(t, follow(k, w, 0.005), 2e-3, "the target has moved by 1.5")
 }
 
+func TestKalmanSeldomTakesNoiseForADriftWithAnyNumberOfTaps(t *testing.T) {
+	const steps = 5000
+	for _, taps := range []int{4, 8, 32, 128} {
+		k, drifting := NewKalman[float32](taps), 0
+		noise := random[float32](1, steps*taps)
+		for step := range slices.Chunk(noise, taps) {
+			k.Gain(step, step, vec.Dot(step, step), float64(taps))
+			if k.Drifting {
+				drifting++
+			}
+		}
+		assert.Less(t, drifting, steps/100, "%d taps", taps)
+	}
+}
+
 func TestBarzilaiBorweinFindsTheTrueCurvature(t *testing.T) {
 	for _, curvature := range []float64{0.05, 3} {
 		b, w := newBarzilaiBorwein[float32](2), []float32{0.03, -0.04}

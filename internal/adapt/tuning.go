@@ -47,6 +47,8 @@ const (
 	reopenSigmas   = 3    // sigmas by which the mean step must exceed chance to raise the gain
 	driftSigmas    = 6    // sigmas by which the mean step must exceed chance to be called drift
 	boostAgreement = 0.12 // cosine between a step and the mean step above which steps lengthen
+	agreementTaps  = 32   // real taps for which that cosine is two thirds of what chance gives
+	driftBoost     = 4    // lengthening of the steps that is called drift, as chance hardly ever gives it
 	maxGrowth      = 4    // factor by which one step on a batch may be longer than the last
 	convergedStep  = 0.01 // share of a batch's own statistical error at which steps stop
 	smallStep      = 1e-3 // length that steps must be under to stop, however large the statistical error is
