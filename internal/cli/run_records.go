@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -34,13 +35,20 @@ func addRunRecords(cmd *cobra.Command) runFeature {
 		"fit one filter to a matrix of short records, one in each column, or with --records=rows in each row; the output has the same shape")
 	flag := cmd.Flags().Lookup("records")
 	flag.NoOptDefVal, flag.DefValue = axisNames[file.UsualAxis], ""
-	return runFeature{configure: f.configure, open: f.open, summarize: summarizeRecords}
+	return runFeature{configure: f.configure, open: f.open, summarize: f.summarize}
 }
 
 func (f *recordsFlag) configure(r *run) error {
 	given := r.cmd.Flags().Changed
 	if !given("records") {
 		return nil
+	}
+	if args := r.cmd.Flags().Args(); len(args) > 1 {
+		for _, axis := range axisNames {
+			if slices.Contains(args, axis) {
+				return usagef("write --records=%s, with an equals sign", axis)
+			}
+		}
 	}
 	for _, flag := range []string{"duration", "adc", "live", "realtime", "rotate", "state", "http", "trace", "decisions", "soft"} {
 		if given(flag) {
@@ -91,7 +99,7 @@ func otherAxis(records *file.Records) string {
 	return "; if time runs down the columns, give --records=columns"
 }
 
-func summarizeRecords(r *run, s *runSummary) {
+func (f *recordsFlag) summarize(r *run, s *runSummary) {
 	records := r.in.records
 	if records == nil {
 		if in := r.in; in.file != nil && r.inputFlags.channels == nil && in.file.Format().Channels > equalizer.MaxInputs {
@@ -102,7 +110,7 @@ func summarizeRecords(r *run, s *runSummary) {
 	}
 	s.Records, s.RecordLength = records.Count(), records.Length()
 	doubt := ""
-	if !s.Locked || s.Records > s.RecordLength {
+	if !s.Locked || f.axis == file.UsualAxis { // Across the records, pulses are a source too.
 		doubt = otherAxis(records)
 	}
 	s.notef("That is %s of %s%s.", count(s.Records, "record"), count(s.RecordLength, "sample"), doubt)

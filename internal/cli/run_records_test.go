@@ -96,6 +96,20 @@ func TestManyColumnsSuggestRecords(t *testing.T) {
 		deconv(t, append(strings.Fields("run --records --json "+flags), path)...).fails(exitUsage, words)
 	}
 	deconv(t, "run", writeRecording(t, "short.npy", stream.Format{Channels: 10}, x[:200]), "--records", "--json").fails(exitUsage, "--records=rows")
+	deconv(t, "run", path, "--records", "rows", "--json").fails(exitUsage, "--records=rows")
+}
+
+func TestOnlyAnAxisThatWasNotNamedIsDoubted(t *testing.T) {
+	check.Long(t)
+	_, x := shotFrames()
+	rows := make([]float32, len(x))
+	for i, v := range x {
+		rows[i%shotCount*shotLength+i/shotCount] = v
+	}
+	table, out := writeRecording(t, "shots.csv", stream.Format{Channels: shotLength}, rows), filepath.Join(t.TempDir(), "out.npy")
+	assert.Contains(t, deconv(t, "run", table, "--records", "-o", out).ok().stdout, "--records=rows")
+	named := deconv(t, "run", table, "--records=rows", "-o", out).ok()
+	assert.NotContains(t, named.stdout+named.stderr, "columns")
 }
 
 func TestTraceWritesTheLearningCurve(t *testing.T) {

@@ -34,6 +34,7 @@ type keyedTrial struct {
 	bounds []float64 // where each symbol starts, and the last one ends
 	levels levelRange
 	clock  float64 // Rayleigh's statistic for the phases of the transitions, which is 1 by chance
+	rank   float64 // among the trials at other rates
 	isOOK  bool
 }
 
@@ -64,7 +65,7 @@ func newKeyedReader(tools *toolkit) *keyedReader {
 func (t *keyedTrial) set(other *keyedTrial) {
 	t.trial.set(&other.trial)
 	t.bounds = append(t.bounds[:0], other.bounds...)
-	t.levels, t.clock, t.isOOK = other.levels, other.clock, other.isOOK
+	t.levels, t.clock, t.rank, t.isOOK = other.levels, other.clock, other.rank, other.isOOK
 }
 
 // read returns the best reading of a waveform from one place to another, with a symbol
@@ -194,10 +195,35 @@ func (k *keyedReader) slice() {
 		t.alphabet = alphabet
 		t.fitLevels()
 		t.score(2)
-		if t.margin > 0 && (k.best[i].margin == 0 || t.strength() > fasterGain*k.best[i].strength()) {
+		t.rank = k.rank()
+		if t.margin > 0 && (k.best[i].margin == 0 || t.rank > fasterGain*k.best[i].rank) {
 			k.best[i].set(t)
 		}
 	}
+}
+
+// rank rates the present trial against those at other rates. A lone pulse of OOK gives a clean mean
+// in any symbol that holds it, so a very clear margin earns no more, and the pulses must fill their symbols.
+func (k *keyedReader) rank() float64 {
+	t := &k.now
+	if !t.isOOK {
+		return t.strength()
+	}
+	return t.strengthAt(min(t.margin, 2*clearMargin)) * k.explainedEnergy()
+}
+
+// explainedEnergy returns the energy in the waveform that the present trial's two labels
+// account for, as rectangles that fill their symbols.
+func (k *keyedReader) explainedEnergy() float64 {
+	t := &k.now
+	var sums, lengths [2]float64
+	for i, label := range t.labels {
+		from, to := max(t.bounds[i], k.from), min(t.bounds[i+1], k.to)
+		sums[label] += k.integral.At(to) - k.integral.At(from)
+		lengths[label] += to - from
+	}
+	step := sums[1]/lengths[1] - sums[0]/lengths[0]
+	return step * step * lengths[0] * lengths[1] / (lengths[0] + lengths[1])
 }
 
 // standardize takes an offset off the soft values, and divides them by a scale. The
@@ -254,10 +280,12 @@ func (t *keyedTrial) beats(two *keyedTrial) bool {
 	return t.strength() > two.strength() && t.margin > two.margin && !(t.isLopsided() && two.margin >= lockMargin)
 }
 
-// strength ranks the trials at different rates, before any is equalized. It is the evidence
-// in the transitions, over a margin so low that the true rate is above it despite echoes.
-func (t *keyedTrial) strength() float64 {
-	return float64(t.transitions) * math.Log(t.margin/uniformMargin)
+// strength is the evidence in a trial's transitions, over a margin so low that the true rate
+// is above it despite echoes.
+func (t *keyedTrial) strength() float64 { return t.strengthAt(t.margin) }
+
+func (t *keyedTrial) strengthAt(margin float64) float64 {
+	return float64(t.transitions) * math.Log(margin/uniformMargin)
 }
 
 // equalize fits a short filter, an offset and a drift to a trial's decisions, and keeps

@@ -48,7 +48,8 @@ type ReaderConfig struct {
 	// lengths, and a bad cell in another column of a table reads as NaN.
 	Needed []string
 	// Flat reads an array of NPY, NPZ or MAT, of any number of axes, as one channel in the
-	// order in which it is stored. [Reader.Shape] describes it. Other types ignore this.
+	// order in which it is stored. [Reader.Shape] describes it. Other types are read as
+	// usual, with no warning of a table that is wider than it is long.
 	Flat bool
 
 	// The rest settle how a text table is laid out, which by default is found from

@@ -118,7 +118,7 @@ func newTextReader(in *input) (t *textReader, rec recording, err error) {
 		return t, rec, err
 	case n > MaxChannels:
 		return t, rec, fmt.Errorf("has more than %d columns; a table needs one line for each sample", MaxChannels)
-	case n > max(mostColumns, len(t.rows)):
+	case n > max(mostColumns, len(t.rows)) && !in.Flat:
 		in.warnings.add("it has more columns than rows; each of the %d columns is read as a channel", n)
 	}
 	rec = recording{format: stream.Format{Rate: t.rate(), Channels: n}, frames: unknown, encoding: t.describe(), readWide: t.read}
