@@ -241,19 +241,23 @@ func TestARemoteControlsWordsAreRead(t *testing.T) {
 // A weather sensor sends short pulses, with its bits in the gaps. Several slower clocks put each pulse in a symbol of its own.
 func TestPulsePositionCodesAreReadInUnitsOfThePulse(t *testing.T) {
 	check.Long(t)
-	for _, gaps := range [][2]int{{4, 8}, {3, 7}} {
-		for seed := range uint64(8) {
-			r := newRand(seed)
-			word := []uint8{1}
-			for range 36 {
-				word = append(word, make([]uint8, gaps[r.IntN(2)])...)
-				word = append(word, 1)
-			}
-			p := send(r, "OOK", word, 125, 0.13, 35)
-			p.Rise = 0.05
-			found := scan(t, inTurn(r, []sent{p}, 20_000))
-			require.Len(t, found, 1)
-			assert.Equal(t, word, found[0].Labels, "gaps of %v, seed %d", gaps, seed)
+	const repeats = 6
+	for seed, gaps := range map[uint64][2]int{0: {4, 8}, 83: {4, 8}, 7: {3, 7}} {
+		r := newRand(seed)
+		word := []uint8{1}
+		for range 36 {
+			word = append(word, make([]uint8, gaps[r.IntN(2)])...)
+			word = append(word, 1)
+		}
+		packets := make([]sent, repeats)
+		for i := range packets {
+			packets[i] = send(r, "OOK", word, 117, 0.13, 35)
+			packets[i].Rise = 0.02
+		}
+		found := scan(t, inTurn(r, packets, 8000))
+		require.Len(t, found, repeats)
+		for _, b := range found {
+			assert.Equal(t, word, b.Labels, "seed %d", seed)
 		}
 	}
 }

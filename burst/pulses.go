@@ -148,6 +148,10 @@ func (e *envelope) withoutWeak(pulses []span, least float64) []span {
 
 // longestPause returns the longest silence that can be inside a burst with these pulses, in a channel.
 func (e *envelope) longestPause(pulses []span, c channel) int64 {
+	// A pulse that the envelope ends in may be longer than it seems.
+	if last := len(pulses) - 1; last > 0 && pulses[last].to >= e.start+int64(len(e.power)-1)*e.cellLen {
+		pulses = pulses[:last]
+	}
 	pause := int64(pauseWidths / width(c.Band))
 	lengths := e.lengths[:0]
 	for _, pulse := range pulses {

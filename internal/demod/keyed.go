@@ -203,13 +203,15 @@ func (k *keyedReader) slice() {
 }
 
 // rank rates the present trial against those at other rates. A lone pulse of OOK gives a clean mean
-// in any symbol that holds it, so a very clear margin earns no more, and the pulses must fill their symbols.
+// in any symbol that holds it. So a very clear margin earns no more, and it counts whether the
+// pulses keep to the clock and fill their symbols.
 func (k *keyedReader) rank() float64 {
 	t := &k.now
 	if !t.isOOK {
 		return t.strength()
 	}
-	return t.strengthAt(min(t.margin, 2*clearMargin)) * k.explainedEnergy()
+	evidence := t.strengthAt(min(t.margin, 2*clearMargin)) + t.clock
+	return evidence * k.explainedEnergy()
 }
 
 // explainedEnergy returns the energy in the waveform that the present trial's two labels
