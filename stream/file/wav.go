@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,9 @@ func openWAV(in *input) (recording, error) {
 	frameSize := int64(info.Channels * info.SourceBitDepth / 8)
 	chunks := surveyWAV(head.Bytes())
 	blockAlign, dataStart, dataSize := chunks.blockAlign, chunks.dataStart, chunks.dataSize
+	if dataSize == unknown {
+		return recording{}, errors.New("the WAV header is inconsistent: its chunks do not lead to the samples")
+	}
 	if blockAlign != frameSize {
 		return recording{}, fmt.Errorf("the WAV header is inconsistent: %d channels of %d bits do not make frames of %d bytes",
 			info.Channels, info.SourceBitDepth, blockAlign)
@@ -110,12 +114,17 @@ func surveyWAV(head []byte) (c wavChunks) {
 		}
 		// Some programs leave out the byte that pads a chunk to an even size.
 		at += size
-		if size%2 == 1 && at < int64(len(head)) && head[at] < ' ' {
+		if size%2 == 1 && at < int64(len(head)) && !startsWithName(head[at:]) {
 			at++
 		}
 	}
-	c.dataStart, c.dataSize = int64(len(head)), unknown
+	c.dataSize = unknown
 	return c
+}
+
+// startsWithName reports whether b starts with four printable characters, which the decoder takes for a chunk's name.
+func startsWithName(b []byte) bool {
+	return len(b) >= 4 && !slices.ContainsFunc(b[:4], func(c byte) bool { return c < ' ' || c > '~' })
 }
 
 // parseAuxi reads the chunk that SpectraVue defined and other radio programs write: the

@@ -62,6 +62,17 @@ func TestWAVChunksAreNotSamples(t *testing.T) {
 	}
 }
 
+func TestWAVChunksMayBePaddedWithAnyByteThatStartsNoName(t *testing.T) {
+	values := counts(8, 16)
+	whole := load(t, save(t, "x.wav", mono, WriterConfig{Bits: 16}, values))
+	for _, padding := range []string{"", "\x00", "\x7f", "\xff"} {
+		b := slices.Concat(whole[:12], []byte("LIST\x05\x00\x00\x00abcde"+padding), whole[12:])
+		binary.LittleEndian.PutUint32(b[4:], uint32(len(b)-8))
+		assert.Equal(t, values, readBytes("wav", b).values, "%q on a pipe", padding)
+		assert.Equal(t, values, readPath(store(t, filepath.Join(t.TempDir(), "y.wav"), b)).values, "%q in a file", padding)
+	}
+}
+
 func TestWAVWithAStaleLengthIsReadWhole(t *testing.T) {
 	for _, bits := range []int{8, 16, 24} {
 		values := counts(5000, 8)
