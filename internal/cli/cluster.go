@@ -71,8 +71,10 @@ has empty values and the label -1.`,
 		}); err != nil {
 			return err
 		}
-		if err := plot.commitOne(func() report.Figure { return report.Clusters(set.Points, found.Labels, plot.coordinates) }); err != nil {
-			return err
+		if report.Available {
+			if err := plot.commitOne(func() report.Figure { return report.Clusters(set.Points, found.Labels, plot.coordinates) }); err != nil {
+				return err
+			}
 		}
 		if !printer.json {
 			printer.tabled = true

@@ -129,13 +129,15 @@ func (c *demoCommand) run() (err error) {
 	if s.Signals[1], err = c.equalize(qam, scratch); err != nil {
 		return err
 	}
-	if err := c.plot.commit(func() (figures []report.Figure) {
-		for _, r := range s.Signals {
-			figures = append(figures, report.Symbols(r.Name, r.input, r.output, r.complex)...)
+	if report.Available {
+		if err := c.plot.commit(func() (figures []report.Figure) {
+			for _, r := range s.Signals {
+				figures = append(figures, report.Symbols(r.Name, r.input, r.output, r.complex)...)
+			}
+			return figures
+		}); err != nil {
+			return err
 		}
-		return figures
-	}); err != nil {
-		return err
 	}
 	return c.printer.summary(s, s.words())
 }

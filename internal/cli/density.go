@@ -73,8 +73,10 @@ More give the density at samples from all along the recording.`,
 		}); err != nil {
 			return err
 		}
-		if err := plot.commitOne(func() report.Figure { return report.Density(t.at, t.density, plot.coordinates) }); err != nil {
-			return err
+		if report.Available {
+			if err := plot.commitOne(func() report.Figure { return report.Density(t.at, t.density, plot.coordinates) }); err != nil {
+				return err
+			}
 		}
 
 		table, row := printer.table(slices.Concat(set.columns, []string{"density"})...), []float64(nil)

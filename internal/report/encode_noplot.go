@@ -8,7 +8,7 @@ import (
 	"github.com/deconv/deconv/internal/fault"
 )
 
-// Available says whether this build can draw.
+// Available says whether this build can draw. It is a constant, so the linker drops the figures that it guards.
 const Available = false
 
 func encode(io.Writer, Encoding, size, ...Figure) error {
